@@ -1,0 +1,1 @@
+"""Device drivers. Each is a Source that does transport only."""

@@ -1,0 +1,7 @@
+"""The networks, in torch, and their export to ONNX."""
+
+from typing import TypeAlias
+
+from rtscreen_models.fsc_bimamba import FscBiMambaSettings
+
+AnyNetwork: TypeAlias = FscBiMambaSettings  # a new architecture joins this union

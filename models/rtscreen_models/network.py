@@ -1,0 +1,71 @@
+"""The protocol of a network: encode each window once, then decide over a block of tokens."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple, TypeAlias
+
+import torch
+from torch import Tensor, nn
+
+from rtscreen.values import Value
+
+Inputs: TypeAlias = dict[str, Tensor]
+Shapes: TypeAlias = Mapping[str, tuple[int, ...]]  # of each input, for one window
+
+
+class Logits(NamedTuple):
+    windows: Tensor  # (blocks, context, targets, 2)
+    block: Tensor | None = None  # (blocks, targets, 2), from an auxiliary head
+
+
+class Scaler(nn.Module):
+    """Standardises an input by statistics of the training windows alone."""
+
+    mean: Tensor
+    scale: Tensor
+
+    def __init__(self, shape: tuple[int, ...]) -> None:
+        """`shape` is the input's, with 1 along each axis that shares its statistics."""
+        super().__init__()
+        self.register_buffer("mean", torch.zeros(shape))
+        self.register_buffer("scale", torch.ones(shape))
+
+    def fit(self, batches: Iterable[Tensor]) -> None:
+        axes = [0, *(axis + 1 for axis, size in enumerate(self.mean.shape) if size == 1)]
+        count, sums = 0, torch.zeros((2, *self.mean.shape), dtype=torch.float64)
+        for batch in batches:
+            values = batch.double()
+            count += len(values)
+            moments = [power.mean(axes, keepdim=True) for power in (values, values.square())]
+            sums += len(values) * torch.cat(moments)
+        mean, square = sums / count
+        deviation = (square - mean.square()).clamp(min=0).sqrt()
+        self.mean.copy_(mean)
+        self.scale.copy_(torch.where(deviation > 1e-6, 1 / deviation, 1.0))
+
+    def forward(self, values: Tensor) -> Tensor:
+        return (values - self.mean) * self.scale
+
+
+class Network(nn.Module):
+    """A block holds up to `context` consecutive windows, padded on the left."""
+
+    def __init__(self, context: int = 1, scaled: Shapes | None = None) -> None:
+        super().__init__()
+        self.context = context
+        self.scalers = nn.ModuleDict({name: Scaler(s) for name, s in (scaled or {}).items()})
+
+    def scale(self, inputs: Inputs) -> Inputs:
+        return inputs | {name: scaler(inputs[name]) for name, scaler in self.scalers.items()}
+
+    def encode(self, inputs: Inputs) -> Tensor:
+        """Scaled inputs, (windows, ...), to tokens, (windows, width)."""
+        raise NotImplementedError
+
+    def decide(self, tokens: Tensor, mask: Tensor) -> Logits:
+        """Tokens, (blocks, context, width), and a mask, (blocks, context), 1 where one is real."""
+        raise NotImplementedError
+
+
+class NetworkSettings(Value, frozen=True, tag_field="kind"):
+    def build(self, shapes: Shapes, targets: int) -> Network:
+        raise NotImplementedError

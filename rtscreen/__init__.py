@@ -1,0 +1,40 @@
+"""Screens for mental-health conditions from live EEG. A research aid, not a diagnosis.
+
+Each command has a twin here. They load on first use, so that `rtscreen --help` stays quick.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from rtscreen.dashboard.feed import monitor as monitor
+    from rtscreen.errors import UserError as UserError
+    from rtscreen.inspection import inspect as inspect
+    from rtscreen.layout.header import Overrides as Overrides
+    from rtscreen.scoring.model import load_model as load_model
+    from rtscreen.scoring.screening import screen as screen
+    from rtscreen.session.start import demo as demo
+    from rtscreen.session.start import run as run
+    from rtscreen.sources.publish import replay as replay
+
+_HOMES = {
+    "Overrides": "layout.header",
+    "UserError": "errors",
+    "demo": "session.start",
+    "inspect": "inspection",
+    "load_model": "scoring.model",
+    "monitor": "dashboard.feed",
+    "replay": "sources.publish",
+    "run": "session.start",
+    "screen": "scoring.screening",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'rtscreen' has no attribute {name!r}")
+    return getattr(import_module(f"rtscreen.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(_HOMES)

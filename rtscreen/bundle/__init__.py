@@ -1,0 +1,1 @@
+"""The `.rtmodel` file: a zip of a manifest, an ONNX graph and safetensors weights."""

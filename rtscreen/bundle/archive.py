@@ -1,0 +1,68 @@
+"""Reading and writing bundles."""
+
+import zipfile
+import zlib
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from rtscreen.bundle.manifest import FORMAT, Manifest
+from rtscreen.errors import UserError
+
+SUFFIX = ".rtmodel"
+SHIPPED = Path(__file__).parents[1] / "shipped"
+MAX_BYTES = 2**30  # unpacked
+MANIFEST, GRAPH, WEIGHTS = "manifest.json", "model.onnx", "weights.safetensors"
+
+
+class Bundle(NamedTuple):
+    name: str
+    manifest: Manifest
+    graph: bytes
+    weights: bytes
+
+
+class _Versioned(msgspec.Struct):
+    format: int
+
+
+def shipped() -> list[str]:
+    return sorted(path.stem for path in SHIPPED.glob(f"*{SUFFIX}"))
+
+
+def read_bundle(model: str | Path) -> Bundle:
+    """`model` is a shipped model's name, or a path."""
+    path = SHIPPED / f"{model}{SUFFIX}" if model in shipped() else Path(model)
+    if not path.is_file():
+        raise UserError(
+            f"there is no model {model}. Give a {SUFFIX} file (`rtscreen train` makes one), "
+            f"or one of: {', '.join([*shipped(), 'none'])}."
+        )
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
+                raise UserError(f"{path} unpacks to more than the limit of {MAX_BYTES >> 20} MiB.")
+            text = archive.read(MANIFEST)
+            if (version := msgspec.json.decode(text, type=_Versioned).format) > FORMAT:
+                raise UserError(
+                    f"{path} is a newer bundle (format {version}; this rtscreen reads up to "
+                    f"{FORMAT}). Upgrade rtscreen."
+                )
+            manifest = msgspec.json.decode(text, type=Manifest)
+            return Bundle(path.stem, manifest, archive.read(GRAPH), archive.read(WEIGHTS))
+    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, RuntimeError, EOFError) as error:
+        raise UserError(
+            f"{path} is damaged, or no rtscreen bundle ({error}). Copy or train it again."
+        ) from error
+
+
+def write_bundle(path: Path, bundle: Bundle) -> None:
+    """Write whole or not at all. Equal bundles give equal bytes."""
+    manifest = msgspec.json.format(msgspec.json.encode(bundle.manifest))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f"{path.name}.partial")
+    with zipfile.ZipFile(partial, "w") as archive:
+        for name, data in ((MANIFEST, manifest), (GRAPH, bundle.graph), (WEIGHTS, bundle.weights)):
+            archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
+    partial.replace(path)

@@ -1,0 +1,57 @@
+"""Everything about a model but its weights. It holds nobody's signal or identifier."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta
+
+from rtscreen.features import AnyFeatures
+from rtscreen.stages.graph import GraphSettings
+from rtscreen.values import Value
+
+FORMAT = 1
+
+
+class Target(Value, frozen=True):
+    name: str
+    kind: Literal["trait", "state"] = "trait"
+    threshold: float = 0.5
+    needed_seconds: float = 60.0  # of clean signal, for a verdict
+
+
+class Setup(Value, frozen=True):
+    """How the people on whom the model was validated were recorded."""
+
+    name: str
+    sfreq: float
+    electrodes: tuple[str, ...]
+    device: str | None = None
+    reference: str | None = None
+    condition: str | None = None
+
+
+class Card(Value, frozen=True):
+    data: str  # what it was trained on, with the credit
+    people: int
+    protocol: str
+    results: dict[str, Any]  # cross-validated: the content of metrics.json
+    cautions: tuple[str, ...] = ()
+
+
+class Reference(Value, frozen=True):
+    """What the model made of the reference signal when it was exported."""
+
+    features: dict[str, tuple[float, ...]]
+    scores: tuple[float, ...]
+
+
+class Manifest(Value, frozen=True):
+    format: int
+    graph: GraphSettings
+    features: AnyFeatures
+    context: Annotated[int, Meta(ge=1, le=64)]
+    targets: tuple[Target, ...]
+    setups: tuple[Setup, ...]
+    card: Card
+    recipe: dict[str, Any]  # how it was trained; only the offline module reads it
+    reference: Reference
+    simulated: bool = False

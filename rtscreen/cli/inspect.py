@@ -1,0 +1,78 @@
+import textwrap
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument
+
+from rtscreen.cli.options import Json, with_overrides
+from rtscreen.cli.output import print_json
+from rtscreen.text import printable
+
+if TYPE_CHECKING:
+    from rtscreen.inspection import BundleFacts, RecordingFacts
+
+MOST_GAPS = 5
+
+
+@with_overrides
+def inspect(
+    file: Annotated[str, Argument(help="A recording, a session's folder, or a model.")],
+    *,
+    json: Json = False,
+    overrides: Any,
+) -> None:
+    """Say what a recording or a model holds."""
+    from rtscreen.inspection import RecordingFacts, inspect
+
+    facts = inspect(file, overrides)
+    if json:
+        print_json(facts)
+        return
+    for name, text in _recording(facts) if isinstance(facts, RecordingFacts) else _bundle(facts):
+        if text:
+            print(textwrap.fill(f"{name:<12}{printable(text)}", 100, subsequent_indent=" " * 12))
+
+
+def _recording(facts: "RecordingFacts") -> list[tuple[str, str | None]]:
+    gaps = [f"{gap.seconds:.3f} s at {gap.start:.1f} s ({gap.cause})" for gap in facts.gaps]
+    more = f", and {len(gaps) - MOST_GAPS} more" if len(gaps) > MOST_GAPS else ""
+    return [
+        ("Recording", facts.source),
+        ("Signal", f"{facts.seconds:g} s at {facts.sfreq:g} Hz"),
+        ("Device", facts.device),
+        ("Reference", facts.reference),
+        ("EEG", " ".join(facts.eeg_channels)),
+        ("RMS, µV", ", ".join(f"{name} {rms:.3g}" for name, rms in facts.rms_uv.items())),
+        ("Gaps", ", ".join(gaps[:MOST_GAPS]) + more or "none"),
+        ("Markers", str(facts.markers)),
+        *(("Notice", notice) for notice in facts.notices),
+    ]
+
+
+def _bundle(facts: "BundleFacts") -> list[tuple[str, str | None]]:
+    from rtscreen.dashboard.lines import SIMULATED
+
+    card = facts.card
+    setups = (
+        ", ".join(filter(None, (s.name, s.device, f"{s.sfreq:g} Hz", s.reference, s.condition)))
+        for s in facts.setups
+    )
+    results = (
+        (level.capitalize(), f"accuracy {found['accuracy']:.1%}, AUC {found['auc']:.2f}")
+        for level in ("window", "participant")
+        if (found := card.results.get(level))
+    )
+    return [
+        ("Model", f"{facts.model}, {SIMULATED}" if facts.simulated else facts.model),
+        ("Recipe", facts.recipe),
+        ("Electrodes", ", ".join(" or ".join(choices) for choices in facts.electrodes)),
+        (
+            "Windows",
+            f"{facts.window_seconds:g} s at {facts.sfreq:g} Hz, {facts.context} in context",
+        ),
+        ("Targets", ", ".join(f"{target.name} ({target.kind})" for target in facts.targets)),
+        ("Set-ups", "; ".join(setups) or "none"),
+        ("Data", f"{card.people} people. {card.data}"),
+        ("Protocol", card.protocol),
+        *results,
+        *(("Caution", caution) for caution in card.cautions),
+    ]

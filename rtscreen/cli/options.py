@@ -1,0 +1,67 @@
+"""Options that several commands share."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+Json = Annotated[bool, Option("--json", help="Print JSON lines, and nothing else.")]
+Model = Annotated[
+    list[str] | None,
+    Option(
+        metavar="M", help="A bundle, a shipped model or none; repeatable. [default: depression]"
+    ),
+]
+Setup = Annotated[
+    str | None, Option(metavar="NAME", help="The set-up in use. Without it there is no verdict.")
+]
+Engine = Annotated[str, Option(metavar="NAME", help="auto or onnxruntime.")]
+Out = Annotated[
+    Path | None, Option(metavar="DIR", help="The session's folder. [default: sessions/<time>]")
+]
+Network = Annotated[bool, Option("--network", help="Let other computers discover the stream.")]
+Cohort = Annotated[Path, Argument(help="A known data set's folder, or a CSV.")]
+Recipe = Annotated[str, Option(metavar="R", help="A named recipe, or a TOML file.")]
+Epochs = Annotated[int | None, Option(metavar="N", help="In place of the recipe's.")]
+
+
+def grouped(
+    name: str, build: Callable[..., Any]
+) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Show `build`'s parameters as options, and pass its result as the parameter `name`."""
+    group = [p.replace(kind=p.KEYWORD_ONLY) for p in inspect.signature(build).parameters.values()]
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        @functools.wraps(command)
+        def wrapper(**values: Any) -> None:
+            built = build(**{parameter.name: values.pop(parameter.name) for parameter in group})
+            command(**values, **{name: built})
+
+        own = [p for p in inspect.signature(command).parameters.values() if p.name != name]
+        wrapper.__signature__ = inspect.Signature(own + group)  # type: ignore[attr-defined]
+        wrapper.__annotations__ = {p.name: p.annotation for p in own + group}
+        return wrapper
+
+    return decorate
+
+
+def _overrides(
+    channels: Annotated[
+        str | None,
+        Option(metavar="A,B,...", help="Electrodes in order (- skips one), or OLD=NEW pairs."),
+    ] = None,
+    unit: Annotated[str | None, Option(metavar="U", help="uV, mV, V or counts.")] = None,
+    sfreq: Annotated[float | None, Option(metavar="HZ", help="Samples a second.")] = None,
+    mains: Annotated[int | None, Option(metavar="HZ", help="50 or 60.")] = None,
+    reference: Annotated[str | None, Option(metavar="NAME", help="Such as linked-ears.")] = None,
+) -> Any:
+    from rtscreen.layout.header import Overrides
+
+    names = tuple(name.strip() for name in channels.split(",")) if channels else None
+    return Overrides(names, unit, sfreq, mains, reference)
+
+
+with_overrides = grouped("overrides", _overrides)

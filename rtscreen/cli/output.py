@@ -1,0 +1,31 @@
+"""Printing events, as JSON lines or plain ones."""
+
+import sys
+from typing import TYPE_CHECKING
+
+from rtscreen.text import printable
+
+if TYPE_CHECKING:
+    from rtscreen.events import Event
+
+
+def tell(message: str) -> None:
+    """To the operator, and never into the JSON."""
+    print(printable(message), file=sys.stderr, flush=True)
+
+
+def print_json(value: object, *, flush: bool = True) -> None:
+    from msgspec.json import encode
+
+    sys.stdout.buffer.write(encode(value) + b"\n")
+    if flush:
+        sys.stdout.buffer.flush()
+
+
+def print_event(event: "Event", *, json: bool, flush: bool = True) -> None:
+    from rtscreen.dashboard.lines import lines
+
+    if json:
+        print_json(event, flush=flush)
+    elif text := lines(event):
+        print("\n".join(text), flush=flush)

@@ -1,0 +1,38 @@
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument
+
+from rtscreen.cli.options import Engine, Json, Model, Setup, with_overrides
+from rtscreen.cli.output import print_event
+from rtscreen.errors import UserError
+
+
+@with_overrides
+def screen(
+    files: Annotated[list[Path], Argument(help="Recordings, or sessions' folders.")],
+    *,
+    model: Model = None,
+    setup: Setup = None,
+    engine: Engine = "auto",
+    json: Json = False,
+    overrides: Any,
+) -> None:
+    """Score recordings at full speed, as a live session would."""
+    from rtscreen.dashboard.lines import DISCLAIMER
+    from rtscreen.events import Window
+    from rtscreen.scoring.model import load_models
+    from rtscreen.scoring.screening import screen
+
+    models, refusals = load_models(model or "depression", engine), []
+    for file in files:
+        try:
+            for event in screen(file, models, setup=setup, overrides=overrides):
+                if json or not isinstance(event, Window):
+                    print_event(event, json=json, flush=False)
+        except UserError as error:  # the other files are still screened
+            refusals.append(str(error) if file.name in str(error) else f"{file}: {error}")
+    if refusals:
+        raise UserError("\n".join(refusals))
+    if not json:
+        print(DISCLAIMER)

@@ -1,0 +1,23 @@
+"""The dashboard of `run`. It ends when its parent closes the pipe, or dies."""
+
+import signal
+import sys
+import threading
+
+from rtscreen.dashboard.screen import show
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    stop = threading.Event()
+
+    def await_parent() -> None:
+        open(0, "rb", buffering=0).read()  # noqa: SIM115 (sys.stdin's lock would block the exit)
+        stop.set()
+
+    threading.Thread(target=await_parent, daemon=True).start()
+    show(sys.argv[1:], stop)
+
+
+if __name__ == "__main__":
+    main()

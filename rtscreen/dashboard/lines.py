@@ -1,0 +1,60 @@
+"""Events as plain lines, for where there is no terminal."""
+
+from rtscreen.events import Event, Gap, Mark, Notice, Outcome, Started, Summary, Window
+from rtscreen.text import printable
+
+DISCLAIMER = "A research screening aid: not a diagnosis, and not a medical device."
+SIMULATED = "trained on SIMULATED data"
+
+
+def lines(event: Event) -> list[str]:
+    return [printable(line) for line in _lines(event)]
+
+
+def fault_text(window: Window) -> str:
+    """Why a window is unusable, with the electrodes at fault."""
+    if window.reason not in window.channels.values():
+        return window.reason or ""
+    return ", ".join(f"{name} {fault}" for name, fault in window.channels.items())
+
+
+def outcome_text(outcome: Outcome) -> str:
+    score = "no score" if outcome.score is None else f"score {outcome.score:.2f}"
+    if outcome.interval:
+        score += " (95% interval {:.2f} to {:.2f})".format(*outcome.interval)
+    return f"{outcome.verdict}, {score}" if outcome.verdict else score
+
+
+def _lines(event: Event) -> list[str]:
+    match event:
+        case Started():
+            models = [
+                f"Model {m.name} on {m.engine}, from {' '.join(m.electrodes)}"
+                + (f"; {SIMULATED}" if m.simulated else "")
+                for m in event.models
+            ]
+            source = f"{event.source}: {len(event.channels)} channels at {event.sfreq:g} Hz"
+            return [source, *models, f"Recording in {event.folder}"]
+        case Window():
+            scores = "  ".join(f"{name} {score:.2f}" for name, score in event.scores.items())
+            return [
+                f"{event.start:8.1f} s  {scores or f'{event.model} unusable: {fault_text(event)}'}"
+            ]
+        case Gap():
+            return [f"{event.start:8.1f} s  gap of {event.seconds:.3f} s ({event.cause})"]
+        case Mark():
+            return [f"{event.start:8.1f} s  marker: {event.text}"]
+        case Notice() if event.code != "error":  # the command ends with that one itself
+            return [event.message]
+        case Summary():
+            model = f"{event.model} ({SIMULATED})" if event.simulated else event.model
+            unusable = ", ".join(f"{count} {reason}" for reason, count in event.unusable.items())
+            head = (
+                f"{event.source}: {model}, {event.usable_windows} of {event.windows} windows usable"
+            )
+            return [head + (f" ({unusable})" if unusable else "")] + [
+                line
+                for name, outcome in event.targets.items()
+                for line in (f"  {name}: {outcome_text(outcome)}", f"  {outcome.why}")
+            ]
+    return []

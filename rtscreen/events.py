@@ -1,0 +1,126 @@
+"""What a session reports. Each event is one line of JSON."""
+
+from typing import Literal, TypeAlias
+
+import msgspec
+
+VERSION = 1
+
+Verdict: TypeAlias = Literal[
+    "positive", "negative", "inconclusive", "insufficient_signal", "unvalidated"
+]
+
+
+class Event(msgspec.Struct, kw_only=True, tag_field="type", tag=str.lower):
+    version: int = VERSION
+    session: str = ""
+
+
+class ModelInfo(msgspec.Struct):
+    name: str
+    engine: str
+    electrodes: tuple[str, ...]
+    targets: dict[str, Literal["trait", "state"]]
+    context: int
+    needed_seconds: float  # of clean signal, for a verdict
+    simulated: bool
+
+
+class Started(Event):
+    source: str
+    sfreq: float
+    channels: tuple[str, ...]
+    models: tuple[ModelInfo, ...]
+    folder: str
+    participant: str | None = None
+    setup: str | None = None
+
+
+class Window(Event):
+    model: str
+    index: int
+    start: float
+    seconds: float
+    usable: bool
+    reason: str | None
+    scores: dict[str, float]  # provisional: what was known when the window ended
+    latency_ms: float | None  # from the arrival of its last sample; None for a file at full speed
+    channels: dict[str, str]  # the fault of each electrode that has one
+
+
+class Settled(Event):
+    model: str
+    indices: list[int]
+    scores: dict[str, list[float]]
+
+
+class Gap(Event):
+    start: float
+    seconds: float
+    cause: Literal["lost", "repeated", "clock", "invalid"]
+
+
+class Mark(Event, tag="marker"):
+    start: float
+    text: str
+
+
+class Notice(Event):
+    """Something that the operator should know."""
+
+    code: str
+    message: str
+
+
+class Outcome(msgspec.Struct):
+    score: float | None
+    interval: tuple[float, float] | None
+    verdict: Verdict | None  # None for a state, which has a time course instead
+    why: str
+
+
+class Summary(Event):
+    source: str
+    model: str
+    windows: int
+    usable_windows: int
+    targets: dict[str, Outcome]
+    unusable: dict[str, int] = {}  # windows, by reason
+    simulated: bool = False
+
+
+class ModelStatus(msgspec.Struct):
+    windows: int = 0
+    clean_seconds: float = 0.0
+    context: int = 0  # windows in the open block
+    latest: Window | None = None
+    history: dict[str, list[float | None]] = {}  # the latest windows' scores, by target
+    summary: Summary | None = None
+
+
+class Snapshot(Event):
+    """All that a late joiner needs. Sent at least each second, on ZeroMQ only."""
+
+    started: Started
+    state: Literal["live", "no signal", "ended"]
+    seconds: float
+    gaps: int
+    gap_seconds: float
+    models: dict[str, ModelStatus]
+    notice: str | None
+
+
+class Signal(Event):
+    """The last seconds of signal, thinned for drawing. On ZeroMQ only, while someone listens."""
+
+    traces: list[list[float]]  # µV, by channel
+    rms_uv: list[float]
+    faults: list[str | None]
+    bands: dict[str, float]  # each band's share of the power
+    battery: float | None = None
+
+
+AnyEvent: TypeAlias = Started | Window | Settled | Gap | Mark | Notice | Summary | Snapshot | Signal
+
+encode = msgspec.json.encode
+decode = msgspec.json.Decoder(AnyEvent).decode

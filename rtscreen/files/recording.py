@@ -1,0 +1,51 @@
+"""What a reader returns, and the recording that the rest of the program sees."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from rtscreen.errors import UserError
+from rtscreen.layout.chunk import Chunk, Marker
+from rtscreen.layout.header import NO_OVERRIDES, Header, Overrides
+from rtscreen.layout.resolve import resolve
+from rtscreen.values import Array
+
+BLOCK_VALUES = 2**20  # read at a time, so that memory does not grow with a file's length
+
+
+@dataclass(frozen=True)
+class Contents:
+    """A file as its reader sees it. Spans are `start, stop` in samples."""
+
+    header: Header
+    samples: int
+    values: Callable[[int, int], Array]  # (samples, columns), in the header's units
+    stamps: Callable[[int, int], Array] | None = None  # None: evenly spaced from 0
+    markers: Sequence[Marker] = ()
+    notices: Sequence[str] = ()  # what the user should know, such as a cut-off end
+
+
+class Recording:
+    def __init__(self, contents: Contents, overrides: Overrides = NO_OVERRIDES) -> None:
+        self.contents = contents
+        self.header = contents.header
+        self.layout = resolve(contents.header, overrides)
+        if not contents.samples:
+            raise UserError(f"{self.header.name} holds no samples.")
+
+    @property
+    def seconds(self) -> float:
+        """Of samples, without the gaps."""
+        return self.contents.samples / self.layout.sfreq
+
+    def chunks(self, first: int = 0) -> Iterator[Chunk]:
+        contents = self.contents
+        size = BLOCK_VALUES // len(self.header.columns)
+        for start in range(first, contents.samples, size):
+            stop = min(start + size, contents.samples)
+            if contents.stamps:
+                stamps = contents.stamps(start, stop)
+            else:
+                stamps = np.arange(start, stop) / self.layout.sfreq
+            yield Chunk(contents.values(start, stop), stamps)

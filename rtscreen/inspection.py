@@ -1,0 +1,113 @@
+"""What a recording or a bundle holds."""
+
+from pathlib import Path
+
+import msgspec
+import numpy as np
+from scipy.signal import sosfiltfilt
+
+from rtscreen.bundle.archive import SUFFIX, shipped
+from rtscreen.bundle.manifest import Card, Setup, Target
+from rtscreen.events import VERSION
+from rtscreen.files import open_recording
+from rtscreen.layout.chunk import Picker
+from rtscreen.layout.header import NO_OVERRIDES, Overrides
+from rtscreen.scoring.amplitude import AmplitudeCheck
+from rtscreen.scoring.model import load_model
+from rtscreen.stages.filter import BandPass
+from rtscreen.stages.timeline import Timeline
+
+
+class GapFacts(msgspec.Struct):
+    start: float
+    seconds: float
+    cause: str
+
+
+class RecordingFacts(msgspec.Struct, tag="recording"):
+    source: str
+    sfreq: float
+    seconds: float  # of samples
+    eeg_channels: tuple[str, ...]
+    gaps: list[GapFacts]
+    rms_uv: dict[str, float]  # 1-45 Hz, the median over 2 s windows
+    device: str | None
+    reference: str | None
+    markers: int
+    notices: list[str]
+    version: int = VERSION
+
+
+class BundleFacts(msgspec.Struct, tag="bundle"):
+    model: str
+    format: int
+    recipe: str
+    electrodes: tuple[tuple[str, ...], ...]
+    sfreq: float
+    window_seconds: float
+    context: int
+    targets: tuple[Target, ...]
+    setups: tuple[Setup, ...]
+    simulated: bool
+    card: Card
+    version: int = VERSION
+
+
+def inspect(file: str | Path, overrides: Overrides = NO_OVERRIDES) -> RecordingFacts | BundleFacts:
+    """`file` is a recording, a session's folder, a bundle or a shipped model's name."""
+    if file in shipped() or Path(file).suffix.lower() == SUFFIX:
+        return _bundle(file)
+    return _recording(file, overrides)
+
+
+def _bundle(file: str | Path) -> BundleFacts:
+    name, manifest, _ = load_model(file, "onnxruntime")
+    graph = manifest.graph
+    return BundleFacts(
+        name,
+        manifest.format,
+        str(manifest.recipe.get("name")),
+        graph.electrodes,
+        graph.sfreq,
+        graph.seconds,
+        manifest.context,
+        manifest.targets,
+        manifest.setups,
+        manifest.simulated,
+        manifest.card,
+    )
+
+
+def _recording(file: str | Path, overrides: Overrides) -> RecordingFacts:
+    recording = open_recording(file, overrides)
+    layout = recording.layout
+    pick, timeline, amplitude = Picker(layout.eeg), Timeline(layout), AmplitudeCheck(layout)
+    sections = BandPass(1.0, min(45.0, 0.45 * layout.sfreq), notches_hz=()).sections(layout.sfreq)
+    size = round(2 * layout.sfreq)
+    runs, windows = [], []
+    for chunk in recording.chunks():
+        runs += [(run.breaks, run.wrong_sfreq) for run in timeline.push(chunk)]
+        samples = np.nan_to_num(chunk.samples, posinf=0, neginf=0)
+        amplitude.push(samples)
+        if count := len(samples) // size:
+            signal = sosfiltfilt(sections, pick(samples))[:, : count * size]
+            windows.append(np.sqrt(np.mean(signal.reshape(-1, count, size) ** 2, axis=2)))
+    runs += [(run.breaks, run.wrong_sfreq) for run in timeline.finish()]
+    notices = [*recording.contents.notices, *filter(None, [amplitude.complaint])]
+    if rates := [rate for _, rate in runs if rate]:
+        notices.append(f"It declares {layout.sfreq:g} Hz; its stamps show {rates[-1]:.0f} Hz.")
+    if doubled := sorted({name for name in layout.names if layout.names.count(name) > 1}):
+        notices.append(f"Two channels are called {', '.join(doubled)}.")
+    rms = np.median(np.hstack(windows), axis=1).tolist() if windows else []
+    return RecordingFacts(
+        str(file),
+        layout.sfreq,
+        recording.seconds,
+        layout.names,
+        [GapFacts(*found) for breaks, _ in runs for found in breaks],
+        dict(zip(layout.names, rms, strict=False)),
+        layout.device,
+        layout.reference,
+        len(recording.contents.markers),
+        notices,
+    )

@@ -1,0 +1,1 @@
+"""What the columns of a stream or a file mean: electrodes, units, counters."""

@@ -1,0 +1,75 @@
+"""Channel labels as makers write them, read as 10-20 names."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from rtscreen.errors import UserError
+
+_ROWS = ("Fp", "AF", "F", "FC", "FT", "C", "T", "CP", "TP", "P", "PO", "O", "I", "N")
+_NAMES = {
+    f"{row}{place}".upper(): f"{row}{place}" for row in _ROWS for place in ("z", *range(1, 11))
+}
+_NAMES |= {"T3": "T7", "T4": "T8", "T5": "P7", "T6": "P8"}
+EARS = ("A1", "A2", "M1", "M2")
+_NAMES |= {ear: ear for ear in EARS}
+
+_REFERENCES = {
+    "linked ears": ("LE", "LINKEDEARS", "LINKEDEAR", "A1A2", "A2A1", "A12", "EARS"),
+    "linked mastoids": ("LM", "LINKEDMASTOIDS", "M1M2", "M2M1", "MASTOIDS"),
+    "average": ("AVERAGE", "AVG", "AV", "AVE", "AR", "CAR", "COMMONAVERAGE"),
+}
+_REFERENCE_NAMES = {alias: name for name, aliases in _REFERENCES.items() for alias in aliases}
+_PREFIX = re.compile(r"^(EEG|RAW)[\s._:-]*", re.IGNORECASE)
+
+
+class Site(NamedTuple):
+    name: str
+    reference: str | None = None
+
+
+def reference_name(text: str) -> str:
+    """One spelling for each reference, so that `LE` and `linked-ears` compare equal."""
+    key = re.sub(r"[\W_]", "", text).upper()
+    return _REFERENCE_NAMES.get(key) or _NAMES.get(key) or text.strip().lower()
+
+
+def read_label(label: str) -> Site | None:
+    """The site that a label names, or None. A bipolar pair keeps both of its names."""
+    first, _, second = _PREFIX.sub("", label.strip()).upper().partition("-")
+    name = _NAMES.get(first.strip(" ."))
+    second = second.strip(" .")
+    if name is None:
+        return None
+    if second in ("", "REF"):
+        return Site(name)
+    other = _NAMES.get(second)
+    if other is not None and (other not in EARS or name in EARS):
+        return Site(f"{name}-{other}")
+    reference = reference_name(second)
+    return Site(name, reference) if other or reference in _REFERENCES else None
+
+
+def read_labels(labels: Sequence[str]) -> list[Site | None]:
+    """The sites of a whole cap. On a cap numbered in banks (A1-A32, B1...), `C3` is no site."""
+    if {"A3", "A4", "A5"} <= {label.strip().upper() for label in labels}:
+        return [None] * len(labels)
+    return [read_label(label) for label in labels]
+
+
+def pick(names: Sequence[str], wanted: Sequence[Sequence[str]]) -> list[int]:
+    """The position in `names` of each wanted electrode, or of its first stand-in that is there."""
+    found = [next((name for name in choices if name in names), None) for choices in wanted]
+    missing = [" or ".join(c) for c, name in zip(wanted, found, strict=True) if name is None]
+    if missing:
+        raise UserError(
+            f"the source has no electrode {', '.join(missing)}; it has {', '.join(names)}. "
+            "If its labels are missing or wrong, name them with --channels."
+        )
+    doubled = [name for name in found if name and names.count(name) > 1]
+    if doubled:
+        raise UserError(
+            f"the source has two channels called {', '.join(doubled)}. "
+            "Say which is which with --channels."
+        )
+    return [names.index(name) for name in found if name]

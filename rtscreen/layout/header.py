@@ -1,0 +1,87 @@
+"""What a source says of itself (`Header`), what the user adds (`Overrides`), and the result."""
+
+from rtscreen.values import Value
+
+
+class Column(Value, frozen=True):
+    """One column, spelt as the source spells it. Empty means unstated."""
+
+    label: str = ""
+    unit: str = ""
+    type: str = ""
+
+
+class Electrode(Value, frozen=True):
+    """A column that holds EEG."""
+
+    name: str
+    column: int
+    microvolts: float = 1.0  # what one stored unit is worth
+    contact: int | None = None  # a column that reads 0 while this electrode has no contact
+
+
+class Counter(Value, frozen=True):
+    """A column in which the device numbers its samples."""
+
+    column: int
+    modulus: int | None = None
+    step: int = 1
+    samples_per_count: int = 1
+
+
+class Validity(Value, frozen=True):
+    """A column in which the device marks the samples that it made up."""
+
+    column: int
+    valid: int = 1
+
+
+class Layout(Value, frozen=True):
+    """The meaning of a source's columns. Everything downstream reads this, never the header."""
+
+    sfreq: float
+    eeg: tuple[Electrode, ...]
+    counter: Counter | None = None
+    validity: Validity | None = None
+    battery: int | None = None  # a column of per cent
+    device: str | None = None
+    reference: str | None = None
+    mains: int | None = None
+    rail_uv: float | None = None
+    calibrated: bool = True  # False for raw counts, whose worth in microvolts nobody knows
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(electrode.name for electrode in self.eeg)
+
+    @property
+    def columns(self) -> list[int]:
+        """Every column that has a meaning: the EEG first."""
+        flags = [flag.column for flag in (self.counter, self.validity) if flag]
+        rest = [*flags, *(electrode.contact for electrode in self.eeg), self.battery]
+        return [e.column for e in self.eeg] + sorted({c for c in rest if c is not None})
+
+
+class Header(Value, frozen=True):
+    """What a stream or a file states. It never holds a person's name or birth date."""
+
+    name: str
+    sfreq: float | None
+    columns: tuple[Column, ...]
+    type: str = ""  # the LSL stream type
+    device: str | None = None
+    recorded: str | None = None  # an ISO date
+    layout: Layout | None = None  # where the source knows it: a driver, our own stream or XDF
+
+
+class Overrides(Value, frozen=True):
+    """What the user states about a source. It outranks the header."""
+
+    channels: tuple[str, ...] | None = None
+    unit: str | None = None
+    sfreq: float | None = None
+    mains: int | None = None
+    reference: str | None = None
+
+
+NO_OVERRIDES = Overrides()

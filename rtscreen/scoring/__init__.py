@@ -1,0 +1,1 @@
+"""From runs of samples to scores and verdicts."""

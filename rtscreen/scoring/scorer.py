@@ -1,0 +1,133 @@
+"""One model on one source: runs in, events out."""
+
+from array import array
+from collections import Counter
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from rtscreen.errors import UserError
+from rtscreen.events import Event, ModelInfo, Settled, Summary, Window
+from rtscreen.layout.header import Layout
+from rtscreen.scoring.context import Context
+from rtscreen.scoring.model import Model
+from rtscreen.scoring.setups import objection
+from rtscreen.scoring.verdict import judge
+from rtscreen.stages.graph import Cut, Graph
+from rtscreen.stages.timeline import Run
+from rtscreen.values import Array
+
+BATCH_VALUES = 2**14  # of signal, whose features are made at once: they stay in the cache
+
+
+class Scorer:
+    def __init__(
+        self,
+        model: Model,
+        layout: Layout,
+        source: str,
+        setup: str | None = None,
+        latency_ms: Callable[[int], float] | None = None,
+    ) -> None:
+        """`latency_ms` tells how long ago the sample of a given number arrived."""
+        manifest = model.manifest
+        settings = manifest.graph
+        try:
+            self._graph = Graph(settings, layout)
+        except UserError as error:
+            raise UserError(
+                f"the model {model.name} does not fit {source}: {error} To record without a "
+                "model, use --model none; `rtscreen train` makes one for your own electrodes."
+            ) from error
+        self._manifest, self._source, self._latency_ms = manifest, source, latency_ms
+        self._extract = manifest.features.build(settings.names, settings.sfreq, settings.samples)
+        self._batch = max(1, BATCH_VALUES // (len(settings.names) * settings.samples))
+        self._context = Context(model.engine, manifest.context)
+        self._objection = objection(manifest, setup, layout, self._graph.names)
+        self._targets = [target.name for target in manifest.targets]
+        self._block: list[int] = []
+        self._block_scores = np.empty((0, len(self._targets)))
+        self._settled = array("d")
+        self._unusable: Counter[str] = Counter()
+        self.info = ModelInfo(
+            model.name,
+            model.engine.name,
+            self._graph.names,
+            {target.name: target.kind for target in manifest.targets},
+            manifest.context,
+            max(target.needed_seconds for target in manifest.targets),
+            manifest.simulated,
+        )
+
+    @property
+    def due(self) -> int:
+        """How many samples the stream must reach before there is anything to do."""
+        return self._graph.due
+
+    def push(self, run: Run) -> Iterator[Event]:
+        if run.fresh:
+            yield from self._settle()
+        cuts = self._graph.push(run)
+        for first in range(0, len(cuts), self._batch):
+            batch = cuts[first : first + self._batch]
+            usable = [cut.signal for cut in batch if cut.reason is None]
+            features = self._extract(np.array(usable)) if usable else {}
+            rows = iter(range(len(usable)))
+            for cut in batch:
+                if cut.reason is None:
+                    yield from self._score(cut, features, next(rows))
+                else:
+                    self._unusable[cut.reason] += 1
+                    yield from self._settle()
+                    yield self._window(cut, {})
+
+    def finish(self) -> Iterator[Event]:
+        yield from self._settle()
+        scores = np.array(self._settled).reshape(-1, len(self._targets))
+        seconds = self._manifest.graph.seconds
+        outcomes = {
+            target.name: judge(target, column, seconds, self._objection)
+            for target, column in zip(self._manifest.targets, scores.T, strict=True)
+        }
+        yield Summary(
+            self._source,
+            self.info.name,
+            len(scores) + self._unusable.total(),
+            len(scores),
+            outcomes,
+            dict(self._unusable),
+            self.info.simulated,
+        )
+
+    def _score(self, cut: Cut, features: dict[str, Array], row: int) -> Iterator[Event]:
+        self._block_scores = self._context.step(features, row)
+        if not np.isfinite(self._block_scores).all():
+            raise ArithmeticError(f"the score of window {cut.index} is not a number")
+        self._block.append(cut.index)
+        yield self._window(
+            cut, dict(zip(self._targets, self._block_scores[-1].tolist(), strict=True))
+        )
+        if len(self._block) == self._context.size:
+            yield from self._settle()
+
+    def _window(self, cut: Cut, scores: dict[str, float]) -> Window:
+        latency = self._latency_ms(cut.last) if self._latency_ms else None
+        return Window(
+            self.info.name,
+            cut.index,
+            cut.start,
+            self._manifest.graph.seconds,
+            cut.reason is None,
+            cut.reason,
+            scores,
+            latency,
+            cut.faults,
+        )
+
+    def _settle(self) -> Iterator[Event]:
+        if self._block:
+            indices, self._block = self._block, []
+            self._context.reset()
+            self._settled.extend(self._block_scores.ravel().tolist())
+            scores = dict(zip(self._targets, self._block_scores.T.tolist(), strict=True))
+            yield Settled(self.info.name, indices, scores)

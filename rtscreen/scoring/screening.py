@@ -1,0 +1,48 @@
+"""A recording through the bedside's pipeline, at full speed."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from threadpoolctl import threadpool_limits
+
+from rtscreen.events import Event, Notice
+from rtscreen.files import open_recording
+from rtscreen.files.recording import Recording
+from rtscreen.layout.header import NO_OVERRIDES, Overrides
+from rtscreen.scoring.model import Models, load_models
+from rtscreen.scoring.scorer import Scorer
+from rtscreen.scoring.watch import Watch
+from rtscreen.stages.timeline import Timeline
+
+
+def screen(
+    file: str | Path,
+    model: Models = "depression",
+    *,
+    setup: str | None = None,
+    engine: str = "auto",
+    overrides: Overrides = NO_OVERRIDES,
+) -> Iterator[Event]:
+    """The events of a recording or a session's folder; the last are the models' summaries."""
+    recording = open_recording(file, overrides)
+    scorers = [Scorer(m, recording.layout, str(file), setup) for m in load_models(model, engine)]
+    return _named(_events(recording, scorers), Path(file).name)
+
+
+def _events(recording: Recording, scorers: list[Scorer]) -> Iterator[Event]:
+    yield from (Notice("source", text) for text in recording.contents.notices)
+    watch = Watch(recording.layout, scoring=bool(scorers))
+    watch.markers.extend(recording.contents.markers)
+    consumers: list[Watch | Scorer] = [watch, *scorers]
+    for run in Timeline(recording.layout).runs(recording.chunks()):
+        for consumer in consumers:
+            yield from consumer.push(run)
+    for consumer in consumers:
+        yield from consumer.finish()
+
+
+def _named(events: Iterator[Event], session: str) -> Iterator[Event]:
+    with threadpool_limits(1, "blas"):  # the matrices are too small to share out
+        for event in events:
+            event.session = session
+            yield event

@@ -1,0 +1,56 @@
+"""What is said of the signal itself, whatever the models: gaps, markers, a wrong rate or unit."""
+
+from collections import deque
+from collections.abc import Iterator
+
+from rtscreen.errors import UserError
+from rtscreen.events import Event, Gap, Mark, Notice
+from rtscreen.layout.chunk import Marker
+from rtscreen.layout.header import Layout
+from rtscreen.scoring.amplitude import AmplitudeCheck
+from rtscreen.stages.timeline import Run
+
+
+class Watch:
+    def __init__(self, layout: Layout, *, scoring: bool) -> None:
+        """While `scoring`, a wrong unit or rate is an error; otherwise it is only a notice."""
+        self._sfreq, self._scoring = layout.sfreq, scoring
+        self._amplitude = AmplitudeCheck(layout)
+        self._told: set[str] = set()
+        self._rate_complaint = ""
+        self._at_wrong_rate = 0  # samples, less those at the right one
+        self.markers: deque[Marker] = deque()  # that wait for their sample, in order
+        self.seconds = 0.0
+
+    def push(self, run: Run) -> Iterator[Event]:
+        yield from (Gap(*found) for found in run.breaks)
+        self.seconds = run.start + len(run.samples) / self._sfreq
+        while self.markers and len(run.stamps) and self.markers[0].stamp <= run.stamps[-1]:
+            stamp, text = self.markers.popleft()
+            place = int((run.stamps >= stamp).argmax())
+            start = run.start + place / self._sfreq - float(run.stamps[place] - stamp)
+            yield Mark(max(0.0, start), text)
+        self._at_wrong_rate += len(run.samples) * (1 if run.wrong_sfreq else -1)
+        if run.wrong_sfreq:
+            self._rate_complaint = (
+                f"The source declares {self._sfreq:g} Hz, but its stamps show "
+                f"{run.wrong_sfreq:.0f} samples a second. Nothing is scored meanwhile. "
+                "Mend the sender, or give the true rate with --sfreq."
+            )
+            yield from self._tell("rate", self._rate_complaint)
+        self._amplitude.push(run.samples)
+        if complaint := self._amplitude.complaint:
+            if self._amplitude.certain and self._scoring:
+                raise UserError(complaint)
+            yield from self._tell("unit", complaint)
+
+    def _tell(self, code: str, message: str) -> Iterator[Event]:
+        if code not in self._told:
+            self._told.add(code)
+            yield Notice(code, message)
+
+    def finish(self) -> Iterator[Event]:
+        yield from (Mark(self.seconds, marker.text) for marker in self.markers)
+        complaint = self._rate_complaint if self._at_wrong_rate > 0 else self._amplitude.complaint
+        if complaint and self._scoring:
+            raise UserError(complaint)

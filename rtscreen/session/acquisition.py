@@ -1,0 +1,114 @@
+"""The thread that acquires: it records the signal first, then hands it to the analysis."""
+
+import math
+import threading
+import time
+from collections.abc import Sequence
+from queue import SimpleQueue
+
+import numpy as np
+import pylsl
+
+from rtscreen.events import Notice
+from rtscreen.layout.chunk import Chunk, Marker, join
+from rtscreen.session.journal import Journal
+from rtscreen.session.overseer import Overseer
+from rtscreen.session.recorder import Recorder
+from rtscreen.session.ring import Ring
+from rtscreen.session.worker import Worker
+from rtscreen.sources.markers import MarkerInlet
+from rtscreen.sources.outlet import Outlet
+from rtscreen.sources.source import Ended, Source
+
+POLL = 0.1  # seconds
+WRITE_EVERY = 0.25  # what a crash can cost
+NO_SIGNAL_AFTER = 1.4
+
+
+class Acquisition:
+    def __init__(
+        self,
+        source: Source,
+        recorder: Recorder,
+        ring: Ring,
+        overseer: Overseer,
+        workers: Sequence[Worker],
+        journal: Journal,
+        markers: MarkerInlet | None,
+        outlet: Outlet | None,
+    ) -> None:
+        self._source, self._recorder, self._ring, self._journal = source, recorder, ring, journal
+        self._overseer = overseer
+        self._readers: list[Worker | Overseer] = [*workers, overseer]
+        self._markers, self._outlet = markers, outlet
+        self._chunks: list[Chunk] = []
+        self._arrivals: list[float] = []
+        self._latest: tuple[float, float] | None = None  # the last stamp, and when it came
+        self.marks: SimpleQueue[Marker] = SimpleQueue()  # stamped on LSL's clock, by any thread
+
+    def work(self, stop: threading.Event, duration: float | None, give_up: float) -> None:
+        """Until `stop`, the source's end, `duration` seconds of samples or `give_up` of silence."""
+        wanted = math.inf if duration is None else round(duration * self._source.layout.sfreq)
+        total, heard = 0, time.perf_counter()
+        written = heard
+        try:
+            while total < wanted and not stop.is_set():
+                chunk = self._source.read(POLL)
+                now = time.perf_counter()
+                if chunk is not None:
+                    if total + len(chunk.stamps) > wanted:
+                        chunk = chunk.part(0, int(wanted - total))
+                    total, heard = total + len(chunk.stamps), now
+                    self._chunks.append(chunk)
+                    self._arrivals.append(now)
+                    if self._outlet:
+                        self._outlet.push(chunk)
+                due = [reader for reader in self._readers if total >= reader.due]
+                if due or chunk is None or now - written >= WRITE_EVERY:
+                    self._write()
+                    written = now
+                    for reader in due:
+                        reader.wake()
+                if (now - heard > NO_SIGNAL_AFTER) != self._overseer.silent:
+                    self._tell_silence()
+                if now - heard > give_up:
+                    text = f"No signal for {give_up:g} s: the session ends."
+                    self._journal.emit(Notice("no signal", text))
+                    break
+        except Ended:
+            pass
+        finally:
+            self._write()
+
+    def _write(self) -> None:
+        if self._chunks:
+            chunks, arrivals, self._chunks, self._arrivals = self._chunks, self._arrivals, [], []
+            chunk = join(chunks)
+            self._recorder.write(chunk)
+            self._ring.write(chunk, np.array(arrivals).repeat([len(c.stamps) for c in chunks]))
+            self._latest = chunk.stamps[-1], arrivals[-1]
+        notes = self._source.notes()
+        if self._latest:
+            local = self._markers.pull() if self._markers else []
+            local += [self.marks.get() for _ in range(self.marks.qsize())]
+            notes += [self._on_source_clock(marker, *self._latest) for marker in local]
+        for note in notes:
+            if isinstance(note, str):
+                self._journal.emit(Notice("source", note))
+                continue
+            self._recorder.mark(note)
+            self._overseer.watch.markers.append(note)
+            if self._outlet:
+                self._outlet.mark(note)
+
+    @staticmethod
+    def _on_source_clock(marker: Marker, stamp: float, arrival: float) -> Marker:
+        """Where the source keeps another clock than LSL's, go by when its last sample came."""
+        offset = stamp - (pylsl.local_clock() - (time.perf_counter() - arrival))
+        return marker if abs(offset) < 1 else Marker(marker.stamp + float(offset), marker.text)
+
+    def _tell_silence(self) -> None:
+        silent = self._overseer.silent = not self._overseer.silent
+        text = "No signal. Check the headset and its sender." if silent else "The signal is back."
+        self._journal.emit(Notice("no signal" if silent else "signal", text))
+        self._overseer.wake()

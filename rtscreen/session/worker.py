@@ -1,0 +1,60 @@
+"""The thread of one model."""
+
+import math
+from pathlib import Path
+from queue import SimpleQueue
+
+from rtscreen.events import Notice, Summary
+from rtscreen.layout.header import Layout
+from rtscreen.scoring.model import Model
+from rtscreen.scoring.scorer import Scorer
+from rtscreen.session.journal import Journal
+from rtscreen.session.reader import Reader
+from rtscreen.session.ring import Ring
+
+
+class Worker:
+    """Sleeps until a window can have ended, so that it filters once to a window."""
+
+    def __init__(
+        self, model: Model, ring: Ring, layout: Layout, source: str, setup: str | None
+    ) -> None:
+        self._sfreq = layout.sfreq
+        self._reader = Reader(ring, layout)
+        self._scorer = Scorer(model, layout, source, setup, self._reader.latency_ms)
+        self._calls: SimpleQueue[bool] = SimpleQueue()
+        self.info = self._scorer.info
+        self.due: float = self._scorer.due
+        self.summary: Summary | None = None
+        self.failure: str | None = None
+
+    def wake(self, *, last: bool = False) -> None:
+        self._calls.put(last)
+
+    def work(self, journal: Journal, folder: Path) -> None:
+        try:
+            self._score(journal)
+        except Exception as error:  # the recording and the other models go on
+            self.due = math.inf
+            self.failure = (
+                f"The model {self.info.name} failed ({error!r}) and gives no result. "
+                f"The signal is still recorded, in {folder}."
+            )
+            journal.emit(Notice("model", self.failure))
+
+    def _score(self, journal: Journal) -> None:
+        last = False
+        while not last:
+            last, missed = self._calls.get(), self._reader.missed
+            for run in self._reader.runs(last=last):
+                for event in self._scorer.push(run):
+                    journal.emit(event)
+            self.due = self._scorer.due
+            if seconds := (self._reader.missed - missed) / self._sfreq:
+                text = f"The model {self.info.name} fell behind and skipped {seconds:.1f} s."
+                journal.emit(Notice("overrun", f"{text} They are recorded: screen the session."))
+        for event in self._scorer.finish():
+            if isinstance(event, Summary):
+                self.summary = event  # the session emits it, after everything else
+            else:
+                journal.emit(event)

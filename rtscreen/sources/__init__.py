@@ -1,0 +1,1 @@
+"""Where samples come from, live: LSL, a paced file, a driver."""

@@ -1,0 +1,34 @@
+"""LSL's configuration. By default LSL multicasts; ours speaks to this machine only."""
+
+import re
+from collections.abc import Sequence
+
+import pylsl
+
+from rtscreen.errors import UserError
+
+_configured: str | None = None
+
+
+def configuration(peers: Sequence[str] = (), *, network: bool = False) -> str:
+    for peer in peers:
+        # liblsl answers one bad value by dropping the whole configuration, and multicasts.
+        if not re.fullmatch(r"[A-Za-z0-9]([A-Za-z0-9.-]*[A-Za-z0-9])?", peer):
+            raise UserError(f"--peer is a host's name or IPv4 address, not {peer!r}.")
+    scope = "" if network else "ResolveScope=machine\n"
+    listen = "" if network or peers else "ListenAddress=127.0.0.1\n"
+    return (
+        f"[log]\nlevel=-3\n[multicast]\n{scope}{listen}[ports]\nIPv6=disable\n"
+        f"[lab]\nKnownPeers={{{', '.join(['127.0.0.1', *peers])}}}\n"
+    )
+
+
+def configure(peers: Sequence[str] = (), *, network: bool = False) -> None:
+    """Call before any other use of pylsl. The first call holds for the whole process."""
+    global _configured
+    text = configuration(peers, network=network)
+    if _configured is None:
+        pylsl.set_config_content(text)
+        _configured = text
+    elif (peers or network) and text != _configured:
+        raise UserError("LSL is in use already; give peers or network at its first use.")

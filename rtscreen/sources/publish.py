@@ -1,0 +1,65 @@
+"""Publishing a source on LSL: what `replay` and `stream` do."""
+
+import threading
+from collections.abc import Callable
+from pathlib import Path
+
+from rtscreen.files import open_recording
+from rtscreen.layout.chunk import Marker
+from rtscreen.layout.header import NO_OVERRIDES, Overrides
+from rtscreen.sources.network import configure
+from rtscreen.sources.outlet import Outlet
+from rtscreen.sources.paced import play
+from rtscreen.sources.source import Ended, Source
+
+POLL = 0.1  # seconds; Ctrl-C is seen only between calls into liblsl
+
+
+def publish(
+    source: Source,
+    name: str,
+    *,
+    wait: bool,
+    stop: threading.Event | None = None,
+    tell: Callable[[str], object] = lambda _: None,
+) -> None:
+    """Until the source ends or `stop` is set. With `wait`, not before there is a consumer."""
+    stop, ended = stop or threading.Event(), False
+    outlet = Outlet(name, source.header, source.layout)
+    try:
+        what = f"{len(source.layout.eeg)} EEG channels at {source.layout.sfreq:g} Hz"
+        tell(f"{name} is on LSL: {what}." + (" Waiting for a consumer." if wait else ""))
+        while wait and not stop.is_set() and not outlet.wait_for_consumer(POLL):
+            pass
+        while not (ended or stop.is_set()):
+            try:
+                if chunk := source.read(POLL):
+                    outlet.push(chunk)
+            except Ended:
+                ended = True
+            for note in source.notes():
+                if isinstance(note, Marker):
+                    outlet.mark(note)
+                else:
+                    tell(note)
+    finally:
+        outlet.close(ended=ended)
+        source.close()
+
+
+def replay(
+    file: str | Path,
+    name: str | None = None,
+    *,
+    speed: float = 1.0,
+    start: float = 0.0,
+    loop: bool = False,
+    network: bool = False,
+    overrides: Overrides = NO_OVERRIDES,
+    stop: threading.Event | None = None,
+    tell: Callable[[str], object] = lambda _: None,
+) -> None:
+    """Publish a recording on LSL, once there is a consumer. Its file's name is not sent."""
+    configure(network=network)
+    source = play(open_recording(file, overrides), speed, start, loop=loop)
+    publish(source, name or "replay", wait=True, stop=stop, tell=tell)

@@ -1,0 +1,55 @@
+"""A simulated headset. Its signal looks like resting EEG, and says nothing about anybody."""
+
+from collections.abc import Iterator, Sequence
+from itertools import count
+
+import numpy as np
+from scipy.signal import butter, lfilter, sosfilt
+
+from rtscreen.layout.chunk import Chunk
+from rtscreen.layout.header import Column, Header, Overrides
+from rtscreen.layout.resolve import resolve
+from rtscreen.sources.devices import Connection
+from rtscreen.sources.paced import Paced
+from rtscreen.values import Array
+
+ELECTRODES = ("Fp1", "Fpz", "Fp2", "C3", "C4", "Pz", "O1", "O2")
+SFREQ = 250.0
+BLINK_UV, BLINK_EVERY = 260.0, 23  # seconds
+
+
+def simulate(
+    electrodes: Sequence[str], sfreq: float, seed: int = 0, *, blinks: bool = True
+) -> Iterator[Array]:
+    """Endless seconds of (samples, electrodes) in µV: 1/f noise, alpha, mains, offsets, blinks."""
+    rng = np.random.default_rng(seed)
+    size, width = round(sfreq), len(electrodes)
+    behind = np.array([1.8 if name[0] in "OP" else 1.0 for name in electrodes])
+    near_eyes = np.array([1.0 if name.startswith(("Fp", "AF")) else 0.1 for name in electrodes])
+    offsets = rng.uniform(-500, 500, width)
+    pole = np.exp(-2 * np.pi * 2.0 / sfreq)
+    alpha = butter(2, (9, 11), "band", fs=sfreq, output="sos")
+    # The last column is the activity that all electrodes share.
+    slow_state, alpha_state = np.zeros((1, width + 1)), np.zeros((len(alpha), 2, width + 1))
+    for second in count():
+        times = (second * size + np.arange(size))[:, None] / sfreq
+        noise = rng.standard_normal((3, size, width + 1))
+        slow, slow_state = lfilter([np.sqrt(1 - pole**2)], [1, -pole], noise[0], 0, slow_state)
+        rhythm, alpha_state = sosfilt(alpha, noise[1] * np.sqrt(sfreq / 4), 0, alpha_state)
+        signal = 4 * slow[:, :-1] + 5 * slow[:, -1:] + noise[2, :, :-1]
+        signal += (2 * rhythm[:, :-1] + 5 * rhythm[:, -1:]) * behind
+        signal += offsets + 3 * np.sin(2 * np.pi * 50 * times)
+        if blinks:
+            since = times % BLINK_EVERY - (BLINK_EVERY - 1.6)
+            signal += BLINK_UV * np.exp(-0.5 * (since / 0.06) ** 2) * near_eyes
+        yield signal
+
+
+def connect(connection: Connection, overrides: Overrides) -> Paced:
+    columns = tuple(Column(name, "microvolts", "EEG") for name in ELECTRODES)
+    header = Header("simulated headset", SFREQ, columns, "EEG", "rtscreen simulator")
+    chunks = (
+        Chunk(samples, second + np.arange(len(samples)) / SFREQ)
+        for second, samples in enumerate(simulate(ELECTRODES, SFREQ))
+    )
+    return Paced(header, resolve(header, overrides), chunks)

@@ -1,0 +1,123 @@
+"""The causal graph: from runs of raw samples to gated windows at the model's rate."""
+
+import math
+from typing import Annotated, NamedTuple, TypeAlias
+
+import numpy as np
+from msgspec import Meta
+
+from rtscreen.errors import UserError
+from rtscreen.layout.chunk import Picker
+from rtscreen.layout.electrodes import pick
+from rtscreen.layout.header import Layout
+from rtscreen.stages.filter import BandPass
+from rtscreen.stages.gate import FAULTS, Gate
+from rtscreen.stages.resample import Resampler
+from rtscreen.stages.stage import Stage
+from rtscreen.stages.timeline import Run
+from rtscreen.values import Array, Value
+
+AnyStage: TypeAlias = BandPass  # a new stage joins this union
+
+
+class GraphSettings(Value, frozen=True):
+    electrodes: tuple[tuple[str, ...], ...]  # each with the stand-ins that it accepts
+    sfreq: Annotated[float, Meta(ge=50, le=5000)]
+    seconds: Annotated[float, Meta(ge=0.25, le=120)]
+    stages: tuple[AnyStage, ...]
+    gate: Gate = Gate()
+    settling_seconds: Annotated[float, Meta(ge=0, le=600)] = 2.0
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(choices[0] for choices in self.electrodes)
+
+    @property
+    def samples(self) -> int:
+        return round(self.seconds * self.sfreq)
+
+
+class Cut(NamedTuple):
+    """One window of signal."""
+
+    index: int  # type: ignore[assignment]
+    start: float
+    signal: Array  # (electrodes, samples), filtered, in µV
+    reason: str | None  # why it is unusable
+    faults: dict[str, str]  # the reason, by electrode
+    last: int  # the number in the stream of the raw sample that completed it
+
+
+class Graph:
+    def __init__(self, settings: GraphSettings, layout: Layout, *, every: bool = False) -> None:
+        """With `every`, it takes all of the layout's electrodes, whatever their names."""
+        self._settings = settings
+        chosen = range(len(layout.eeg)) if every else pick(layout.names, settings.electrodes)
+        self._electrodes = [layout.eeg[i] for i in chosen]
+        self.names = tuple(electrode.name for electrode in self._electrodes)
+        if not layout.calibrated:
+            raise UserError("the model needs microvolts, not raw counts. Give --unit.")
+        top = max((s.high_hz for s in settings.stages if isinstance(s, BandPass)), default=0)
+        if layout.sfreq <= 2 * top:
+            raise UserError(
+                f"the model reads up to {top:g} Hz, which {layout.sfreq:g} samples a second "
+                f"cannot hold. Record at more than {2 * top:g} Hz."
+            )
+        self._layout = layout
+        self._pick = Picker(self._electrodes)
+        self._resampler = Resampler(layout.sfreq, settings.sfreq)
+        stages = (stage.build(settings.names, settings.sfreq) for stage in settings.stages)
+        self._stages: list[Stage] = [self._resampler, *stages]
+        self._settling = math.ceil(settings.settling_seconds / settings.seconds)
+        self._index = 0
+        self._restart(0, 0.0)
+
+    def _restart(self, first: int, start: float) -> None:
+        for stage in self._stages:
+            stage.reset()
+        self._first, self._start, self._made = first, start, 0
+        self._rest = np.empty((len(self._electrodes), 0))
+
+    @property
+    def due(self) -> int:
+        """How many samples the stream must reach before another window can end."""
+        return self._first + self._resampler.inputs_for((self._made + 1) * self._settings.samples)
+
+    def push(self, run: Run) -> list[Cut]:
+        if run.fresh:
+            self._restart(run.first, run.start)
+        signal = self._pick(run.samples)
+        for stage in self._stages:
+            signal = stage.push(signal)
+        if self._rest.shape[1]:
+            signal = np.concatenate((self._rest, signal), axis=1)
+        size = self._settings.samples
+        whole = signal.shape[1] // size * size
+        self._rest = signal[:, whole:]
+        if not whole:
+            return []
+        windows = signal[:, :whole].reshape(len(signal), -1, size).swapaxes(0, 1)
+        faults = self._settings.gate.faults(windows, self._settings.sfreq).tolist()
+        return [self._cut(run, *pair) for pair in zip(windows, faults, strict=True)]
+
+    def _cut(self, run: Run, window: Array, codes: list[int]) -> Cut:
+        last = self.due - 1
+        row = run.samples[max(0, last - run.first)]
+        rail = self._layout.rail_uv
+        faults = {}
+        for electrode, code in zip(self._electrodes, codes, strict=True):
+            if electrode.contact is not None and row[electrode.contact] == 0:
+                faults[electrode.name] = "no contact"
+            elif rail and abs(row[electrode.column] * electrode.microvolts) >= 0.999 * rail:
+                faults[electrode.name] = "railed"
+            elif fault := FAULTS[code]:
+                faults[electrode.name] = fault
+        reason = next(iter(faults.values()), None)
+        if self._made < self._settling:
+            reason = "settling"
+        elif run.wrong_sfreq:
+            reason = "rate"
+        start = self._start + self._made * self._settings.samples / self._settings.sfreq
+        self._made += 1
+        self._index += 1
+        return Cut(self._index - 1, start, window, reason, faults, last)

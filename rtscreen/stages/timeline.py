@@ -1,0 +1,242 @@
+"""The one stage that decides breaks, from recorded stamps, counters and values."""
+
+from collections.abc import Iterable, Iterator
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from rtscreen.layout.chunk import Chunk, join
+from rtscreen.layout.header import Counter, Layout
+from rtscreen.stages.rate import RateCheck
+from rtscreen.values import Array
+
+TOLERANCE = 0.1  # seconds by which stamps may jump without a break
+
+Cause = Literal["lost", "repeated", "clock", "invalid"]
+
+
+class Break(NamedTuple):
+    start: float
+    seconds: float
+    cause: Cause
+
+
+class Run(NamedTuple):
+    """Samples that follow each other without a break."""
+
+    samples: Array  # (samples, columns), raw; an invalid value is zero
+    stamps: Array  # (samples,), as the source gave them
+    first: int  # the number of the first sample in the stream
+    start: float  # seconds from the stream's first sample, gaps included
+    fresh: bool  # whether a new segment starts here
+    breaks: tuple[Break, ...]  # those that ended just before it
+    wrong_sfreq: float | None  # the measured rate, where it belies the declared one
+
+
+def stamp_unit(stamps: Array, sfreq: float) -> float:
+    """The seconds in one unit of a stream's stamps, judged by its first second of samples."""
+    stamps = stamps[: round(sfreq) + 1]
+    stretch = (stamps[-1] - stamps[0]) * sfreq / len(stamps)
+    in_milliseconds = 300 < stretch < 3000 and (np.diff(stamps) >= 1).sum() > 1
+    return 1e-3 if in_milliseconds or stamps[0] > 1e12 else 1.0
+
+
+class Timeline:
+    """Cuts chunks into runs. Every sample is kept.
+
+    The first second is held back until it is whole, to learn the unit of the stamps. A change in
+    which electrodes are valid starts a segment, so an invalid one is flat all through its own.
+    """
+
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self._period = 1 / layout.sfreq
+        self._second = round(layout.sfreq)
+        self._eeg = np.array([electrode.column for electrode in layout.eeg])
+        self._weights = np.sqrt(np.arange(2, len(self._eeg) + 2))
+        self._rate = RateCheck(layout.sfreq, counted=layout.counter is not None)
+        self._held: list[Chunk] = []
+        self._held_samples = 0
+        self._stamp_unit = 0.0
+        self._stamps = self._prints = np.empty(0)  # of the last two seconds
+        self._count: float | None = None
+        self._valid = np.ones(len(self._eeg), bool)
+        self._invalid_since = np.zeros(len(self._eeg))
+        self._wrong_sfreq: float | None = None
+        self._seen = 0
+        self._segment_first = 0
+        self._segment_start = 0.0
+
+    @property
+    def seconds(self) -> float:
+        """The time just after the last sample."""
+        return self._time(self._seen)
+
+    def push(self, chunk: Chunk) -> list[Run]:
+        if self._stamp_unit:
+            return self._cut(chunk) if len(chunk.stamps) else []
+        self._held.append(chunk)
+        self._held_samples += len(chunk.stamps)
+        return self._release() if self._held_samples > self._second else []
+
+    def skip(self, samples: int) -> None:
+        """Pass over samples that the caller missed. What follows starts a segment."""
+        self._seen += samples + self._held_samples
+        self._segment_start, self._segment_first = self.seconds, self._seen
+        self._held, self._held_samples = [], 0
+        self._stamps = self._prints = np.empty(0)
+        self._count = None
+        self._rate.spoil()
+
+    def finish(self) -> list[Run]:
+        """What is still held, and the invalid stretch that the stream ended in, if any."""
+        runs = self._release() if self._held_samples else []
+        if breaks := self._recovered(np.ones_like(self._valid), self.seconds):
+            nothing = np.empty((0, max(self._layout.columns) + 1))
+            runs.append(
+                Run(nothing, np.empty(0), self._seen, self.seconds, True, breaks, self._wrong_sfreq)
+            )
+        return runs
+
+    def runs(self, chunks: Iterable[Chunk]) -> Iterator[Run]:
+        """Of a whole recording."""
+        for chunk in chunks:
+            yield from self.push(chunk)
+        yield from self.finish()
+
+    def _release(self) -> list[Run]:
+        chunk = join(self._held)
+        self._held, self._held_samples = [], 0
+        self._stamp_unit = stamp_unit(chunk.stamps, self._layout.sfreq)
+        return self._cut(chunk)
+
+    def _time(self, sample: int) -> float:
+        return self._segment_start + (sample - self._segment_first) * self._period
+
+    def _cut(self, chunk: Chunk) -> list[Run]:
+        samples, first, kept = chunk.samples, self._seen, len(self._stamps)
+        with np.errstate(invalid="ignore", over="ignore"):
+            prints = samples[:, self._eeg] @ self._weights  # tells one row from another
+            self._stamps = np.concatenate((self._stamps, chunk.stamps * self._stamp_unit))
+            self._prints = np.concatenate((self._prints, prints))
+            stamps = self._stamps[kept:]
+            steps = (
+                stamps - self._stamps[kept - 1 : -1] if kept else np.diff(stamps, prepend=stamps[0])
+            )
+            suspect = ~((steps >= 0) & (steps <= TOLERANCE + self._period))
+            counted = self._count_steps(samples, suspect)
+        samples, valid = self._validate(samples, prints, suspect)
+
+        checks = range(-first % self._second, len(stamps), self._second)
+        runs, cursor = [], 0
+        head = Run(samples, chunk.stamps, first, self._time(first), not kept, (), self._wrong_sfreq)
+        for i in sorted({*suspect.nonzero()[0].tolist(), *checks}):
+            breaks: tuple[Break, ...] = ()
+            fresh = False
+            if suspect[i]:
+                now = self._time(first + i)
+                found = self._judge(kept + i, first + i, steps[i], counted, i)
+                if found:
+                    breaks, fresh = (Break(now, *found),), True
+                    self._rate.spoil()
+                if valid is not None and (valid[i] != self._valid).any():
+                    breaks, fresh = self._recovered(valid[i], now) + breaks, True
+                if fresh:
+                    self._segment_first = first + i
+                    self._segment_start = now + (found[0] if found else 0.0)
+            if i in checks:
+                self._wrong_sfreq = self._rate.tick(stamps[i])
+            if fresh or self._wrong_sfreq != head.wrong_sfreq:
+                if i > cursor:
+                    runs.append(
+                        head._replace(samples=samples[cursor:i], stamps=chunk.stamps[cursor:i])
+                    )
+                head = Run(
+                    samples,
+                    chunk.stamps,
+                    first + i,
+                    self._time(first + i),
+                    fresh,
+                    breaks,
+                    self._wrong_sfreq,
+                )
+                cursor = i
+        runs.append(head._replace(samples=samples[cursor:], stamps=chunk.stamps[cursor:]))
+        self._seen += len(stamps)
+        self._stamps = self._stamps[-2 * self._second :]
+        self._prints = self._prints[-2 * self._second :]
+        return runs
+
+    def _count_steps(self, samples: Array, suspect: Array) -> Array | None:
+        """By how many steps the counter moved at each sample. Marks the wrong ones as suspect."""
+        counter = self._layout.counter
+        if counter is None:
+            return None
+        counts = samples[:, counter.column].astype(np.float64)
+        before = counts[0] - counter.step if self._count is None else self._count
+        self._count = counts[-1]
+        moves = np.diff(counts, prepend=before)
+        moves = (moves % counter.modulus if counter.modulus else moves) / counter.step
+        if counter.samples_per_count > 1:
+            moves[moves == 0] = 1
+        suspect |= moves != 1
+        return moves
+
+    def _validate(
+        self, samples: Array, prints: Array, suspect: Array
+    ) -> tuple[Array, Array | None]:
+        """The samples with invalid values zeroed, and which were valid (None if all were)."""
+        flag = self._layout.validity
+        real = np.True_ if flag is None else samples[:, flag.column, None] == flag.valid
+        if real.all() and self._valid.all() and np.isfinite(prints).all():
+            return samples, None
+        valid = np.isfinite(samples[:, self._eeg]) & real
+        suspect |= (valid != np.vstack((self._valid, valid[:-1]))).any(axis=1)
+        samples = samples.copy()
+        samples[:, self._eeg] = np.where(valid, samples[:, self._eeg], 0)
+        return samples, valid
+
+    def _recovered(self, valid: Array, now: float) -> tuple[Break, ...]:
+        since = self._invalid_since[valid & ~self._valid]
+        self._invalid_since[self._valid & ~valid] = now
+        self._valid = valid.copy()
+        return (
+            (Break(float(since.min()), now - float(since.min()), "invalid"),) if len(since) else ()
+        )
+
+    def _judge(
+        self, at: int, sample: int, step: float, counted: Array | None, i: int
+    ) -> tuple[float, Cause] | None:
+        """The seconds missing before a suspect sample, and why; None if it follows on."""
+        late = float(step) - self._period
+        if counted is not None and self._layout.counter and np.isfinite(counted[i]):
+            return self._judge_count(self._layout.counter, float(counted[i]), late)
+        if not np.isfinite(step):
+            return 0.0, "clock"
+        if step < 0:
+            past = slice(max(0, at - 2 * self._second), at)
+            same = np.isclose(self._prints[past], self._prints[at], rtol=1e-12, atol=0)
+            if (same & (self._stamps[past] == self._stamps[at])).any():
+                return 0.0, "repeated"
+            return (0.0, "clock") if step < -TOLERANCE else None
+        # Samples that come in bursts lag most at each burst's start; a loss lags more than that.
+        back = min(sample - self._segment_first, 2 * self._second)
+        due = self._stamps[at - back : at] + np.arange(back, 0, -1) * self._period
+        return (late, "lost") if back and self._stamps[at] - due.max() > TOLERANCE else None
+
+    def _judge_count(
+        self, counter: Counter, moves: float, late: float
+    ) -> tuple[float, Cause] | None:
+        tick = counter.samples_per_count * self._period
+        lost = (moves - 1) * tick
+        turn = (counter.modulus or 0) / counter.step * tick
+        late = late if np.isfinite(late) else 0.0
+        # A counter cannot show whole turns of itself, nor tell a step back from most of a turn.
+        turns = round((late - lost) / turn) if turn else 0
+        if moves == 1:
+            whole = turns > 0 and abs(late - turns * turn) < TOLERANCE
+            return (turns * turn, "lost") if whole else None
+        lost += max(turns, -1) * turn if turns > 0 or lost > turn / 2 else 0.0
+        if lost > 0:
+            return lost, "lost"
+        return (late, "lost") if late > TOLERANCE else (0.0, "repeated")
