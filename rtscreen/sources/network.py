@@ -7,6 +7,8 @@ import pylsl
 
 from rtscreen.errors import UserError
 
+PORTS = 128  # from 16572 on, one to an outlet; an outlet beyond them cannot be found
+
 _configured: str | None = None
 
 
@@ -18,7 +20,9 @@ def configuration(peers: Sequence[str] = (), *, network: bool = False) -> str:
     scope = "" if network else "ResolveScope=machine\n"
     listen = "" if network or peers else "ListenAddress=127.0.0.1\n"
     return (
-        f"[log]\nlevel=-3\n[multicast]\n{scope}{listen}[ports]\nIPv6=disable\n"
+        f"[log]\nlevel=-3\n[multicast]\n{scope}{listen}[ports]\nIPv6=disable\nPortRange={PORTS}\n"
+        # One outlet answers the first query; the rest hear only the second, by default 0.5 s on.
+        "[tuning]\nMulticastMinRTT=0.02\nUnicastMinRTT=0.1\n"
         f"[lab]\nKnownPeers={{{', '.join(['127.0.0.1', *peers])}}}\n"
     )
 

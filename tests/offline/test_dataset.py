@@ -1,0 +1,54 @@
+import numpy as np
+from msgspec.structs import replace
+
+from rtscreen_offline.cache import recipe_key, take
+from rtscreen_offline.cohorts import load_cohort
+from rtscreen_offline.cohorts.cohort import Cohort, Entry
+from rtscreen_offline.dataset import prepare
+from rtscreen_offline.recipe import load_recipe
+from tests.support.signals import eeg, write_edf
+
+RECIPE = load_recipe("depression")
+
+
+def kept(folder, *recordings):
+    entries = tuple(
+        Entry(write_edf(folder / f"{i}.edf", samples), str(i), (label,))
+        for i, (samples, label) in enumerate(recordings)
+    )
+    return [found.entry.participant for found in prepare(Cohort("c", entries), RECIPE).takes]
+
+
+def test_a_cut_and_rescaled_copy_is_kept_out(tmp_path):
+    copy = 1.1 * eeg(60)[1001 : 1001 + 40 * 256]
+    assert kept(tmp_path, (eeg(60), 0), (eeg(60, seed=1), 0), (copy, 0)) == ["0", "1"]
+
+
+def test_copies_with_different_labels_are_both_kept_out(tmp_path):
+    assert kept(tmp_path, (eeg(20), 0), (eeg(20, seed=1), 0), (eeg(20), 1)) == ["1"]
+
+
+def test_shared_mains_hum_makes_no_duplicates(tmp_path):
+    hum = 500 * np.sin(2 * np.pi * 50 * np.arange(5120) / 256)[:, None]
+    assert kept(tmp_path, *((eeg(20, seed=seed) + hum, 0) for seed in (0, 1, 0))) == ["0", "1"]
+
+
+def test_mumtaz2016s_two_pairs_are_found(data):
+    dataset = prepare(load_cohort(data / "mumtaz2016", ("depression",)), RECIPE)
+    assert len(dataset.takes) == 54
+    assert dataset.left_out == (
+        "H S30 EC.edf holds the same signal as H S27 EC.edf.",
+        "MDD S34 EC.edf holds the same signal as MDD S33 EC.edf.",
+    )
+
+
+def test_the_cache_is_used_until_the_file_or_a_setting_changes(tmp_path):
+    entry = Entry(write_edf(tmp_path / "a.edf", eeg(10)), "a", (0,))
+    first = take(entry, RECIPE, recipe_key(RECIPE))
+    written = first.path.stat().st_mtime_ns
+    assert take(entry, RECIPE, recipe_key(RECIPE)).path.stat().st_mtime_ns == written
+    longer = replace(RECIPE, graph=replace(RECIPE.graph, seconds=3.0))
+    assert len(take(entry, longer, recipe_key(longer))) == 2
+    write_edf(entry.file, eeg(10, seed=1))
+    changed = take(entry, RECIPE, recipe_key(RECIPE))
+    assert not np.array_equal(changed.read(0, 1)["maps"], first.read(0, 1)["maps"])
