@@ -2,6 +2,7 @@
 
 from typing import TypeAlias
 
+from rtscreen_models.baselines import AnyBaseline
 from rtscreen_models.fsc_bimamba import FscBiMambaSettings
 
-AnyNetwork: TypeAlias = FscBiMambaSettings  # a new architecture joins this union
+AnyNetwork: TypeAlias = FscBiMambaSettings | AnyBaseline  # a new architecture joins this union

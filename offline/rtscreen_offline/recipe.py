@@ -44,6 +44,8 @@ class Recipe(Value, frozen=True):
     features: AnyFeatures
     network: AnyNetwork
     fitting: Fitting
+    protocol: str = "cyclic"  # the paper's; `--protocol` chooses another
+    seeds: Count = 1
 
 
 def named_recipes() -> list[str]:

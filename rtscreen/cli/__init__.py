@@ -2,25 +2,27 @@
 
 import os
 import sys
+from importlib import import_module
+from pkgutil import iter_modules
 
 import typer
 
-from rtscreen.cli import demo, evaluate, inspect, monitor, replay, run, screen, train
+from rtscreen.cli import commands
 from rtscreen.errors import UserError
 from rtscreen.text import printable
 
-COMMANDS = (
-    demo.demo,
-    run.run,
-    replay.replay,
-    screen.screen,
-    monitor.monitor,
-    inspect.inspect,
-    evaluate.evaluate,
-    train.train,
-)
 # The extra that brings each optional library.
-EXTRAS = dict.fromkeys(("torch", "sklearn", "joblib", "onnx", "onnxscript", "safetensors"), "train")
+EXTRAS = {
+    module: extra
+    for extra, modules in {
+        "train": "torch sklearn joblib onnx onnxscript safetensors imblearn statsmodels captum",
+        "devices": "brainflow websockets",
+        "bids": "mne_bids",
+        "cluster": "dask distributed",
+        "baselines": "transformers",
+    }.items()
+    for module in modules.split()
+}
 
 app = typer.Typer(
     help="Screens for mental-health conditions from live EEG. A research aid, not a diagnosis.",
@@ -29,8 +31,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in COMMANDS:
-    app.command()(command)
+for name in (module.name for module in iter_modules(commands.__path__)):
+    app.command()(getattr(import_module(f"{commands.__name__}.{name}"), name))
 
 
 def main() -> None:

@@ -18,7 +18,7 @@ Model = Annotated[
 Setup = Annotated[
     str | None, Option(metavar="NAME", help="The set-up in use. Without it there is no verdict.")
 ]
-Engine = Annotated[str, Option(metavar="NAME", help="auto or onnxruntime.")]
+Engine = Annotated[str, Option(metavar="NAME", help="auto, onnxruntime, tensorrt or tensorrt-rtx.")]
 Out = Annotated[
     Path | None, Option(metavar="DIR", help="The session's folder. [default: sessions/<time>]")
 ]

@@ -3,5 +3,6 @@
 from typing import TypeAlias
 
 from rtscreen.features.frontal import Frontal
+from rtscreen.features.waveform import Waveform
 
-AnyFeatures: TypeAlias = Frontal  # a new set of features joins this union
+AnyFeatures: TypeAlias = Frontal | Waveform  # a new set of features joins this union

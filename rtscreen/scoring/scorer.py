@@ -14,6 +14,7 @@ from rtscreen.scoring.model import Model
 from rtscreen.scoring.setups import objection
 from rtscreen.scoring.verdict import judge
 from rtscreen.stages.graph import Cut, Graph
+from rtscreen.stages.memory import Memory
 from rtscreen.stages.timeline import Run
 from rtscreen.values import Array
 
@@ -28,12 +29,13 @@ class Scorer:
         source: str,
         setup: str | None = None,
         latency_ms: Callable[[int], float] | None = None,
+        memory: Memory | None = None,
     ) -> None:
         """`latency_ms` tells how long ago the sample of a given number arrived."""
         manifest = model.manifest
         settings = manifest.graph
         try:
-            self._graph = Graph(settings, layout)
+            self._graph = Graph(settings, layout, memory)
         except UserError as error:
             raise UserError(
                 f"the model {model.name} does not fit {source}: {error} To record without a "

@@ -12,6 +12,7 @@ from rtscreen.layout.header import NO_OVERRIDES, Overrides
 from rtscreen.scoring.model import Models, load_models
 from rtscreen.scoring.scorer import Scorer
 from rtscreen.scoring.watch import Watch
+from rtscreen.stages.memory import Memory
 from rtscreen.stages.timeline import Timeline
 
 
@@ -25,7 +26,11 @@ def screen(
 ) -> Iterator[Event]:
     """The events of a recording or a session's folder; the last are the models' summaries."""
     recording = open_recording(file, overrides)
-    scorers = [Scorer(m, recording.layout, str(file), setup) for m in load_models(model, engine)]
+    memory = Memory(Path(file) if Path(file).is_dir() else None)
+    scorers = [
+        Scorer(m, recording.layout, str(file), setup, memory=memory)
+        for m in load_models(model, engine)
+    ]
     return _named(_events(recording, scorers), Path(file).name)
 
 

@@ -11,6 +11,7 @@ from rtscreen.scoring.scorer import Scorer
 from rtscreen.session.journal import Journal
 from rtscreen.session.reader import Reader
 from rtscreen.session.ring import Ring
+from rtscreen.stages.memory import Memory
 
 
 class Worker:
@@ -21,7 +22,8 @@ class Worker:
     ) -> None:
         self._sfreq = layout.sfreq
         self._reader = Reader(ring, layout)
-        self._scorer = Scorer(model, layout, source, setup, self._reader.latency_ms)
+        self._memory = Memory(writable=True)
+        self._scorer = Scorer(model, layout, source, setup, self._reader.latency_ms, self._memory)
         self._calls: SimpleQueue[bool] = SimpleQueue()
         self.info = self._scorer.info
         self.due: float = self._scorer.due
@@ -32,6 +34,7 @@ class Worker:
         self._calls.put(last)
 
     def work(self, journal: Journal, folder: Path) -> None:
+        self._memory.folder = folder
         try:
             self._score(journal)
         except Exception as error:  # the recording and the other models go on

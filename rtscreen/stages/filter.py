@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.signal import butter, iirnotch, sosfilt, tf2sos
 
+from rtscreen.stages.memory import Memory
 from rtscreen.stages.stage import StageSettings
 from rtscreen.values import Array
 
@@ -22,7 +23,7 @@ class BandPass(StageSettings, frozen=True, tag="band-pass"):
         notches = (hz for hz in self.notches_hz if hz < sfreq / 2)
         return np.vstack([band, *(tf2sos(*iirnotch(hz, NOTCH_QUALITY, sfreq)) for hz in notches)])
 
-    def build(self, electrodes: tuple[str, ...], sfreq: float) -> "Filter":
+    def build(self, electrodes: tuple[str, ...], sfreq: float, memory: Memory) -> "Filter":
         return Filter(self.sections(sfreq), len(electrodes))
 
 

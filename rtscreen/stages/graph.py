@@ -12,6 +12,7 @@ from rtscreen.layout.electrodes import pick
 from rtscreen.layout.header import Layout
 from rtscreen.stages.filter import BandPass
 from rtscreen.stages.gate import FAULTS, Gate
+from rtscreen.stages.memory import Memory
 from rtscreen.stages.resample import Resampler
 from rtscreen.stages.stage import Stage
 from rtscreen.stages.timeline import Run
@@ -49,7 +50,14 @@ class Cut(NamedTuple):
 
 
 class Graph:
-    def __init__(self, settings: GraphSettings, layout: Layout, *, every: bool = False) -> None:
+    def __init__(
+        self,
+        settings: GraphSettings,
+        layout: Layout,
+        memory: Memory | None = None,
+        *,
+        every: bool = False,
+    ) -> None:
         """With `every`, it takes all of the layout's electrodes, whatever their names."""
         self._settings = settings
         chosen = range(len(layout.eeg)) if every else pick(layout.names, settings.electrodes)
@@ -66,7 +74,10 @@ class Graph:
         self._layout = layout
         self._pick = Picker(self._electrodes)
         self._resampler = Resampler(layout.sfreq, settings.sfreq)
-        stages = (stage.build(settings.names, settings.sfreq) for stage in settings.stages)
+        stages = (
+            stage.build(settings.names, settings.sfreq, memory or Memory())
+            for stage in settings.stages
+        )
         self._stages: list[Stage] = [self._resampler, *stages]
         self._settling = math.ceil(settings.settling_seconds / settings.seconds)
         self._index = 0

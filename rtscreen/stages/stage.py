@@ -2,6 +2,7 @@
 
 from typing import Protocol
 
+from rtscreen.stages.memory import Memory
 from rtscreen.values import Array, Value
 
 
@@ -16,5 +17,5 @@ class Stage(Protocol):
 class StageSettings(Value, frozen=True, tag_field="kind"):
     """The settings of a stage that runs at the model's rate, as a manifest stores them."""
 
-    def build(self, electrodes: tuple[str, ...], sfreq: float) -> Stage:
+    def build(self, electrodes: tuple[str, ...], sfreq: float, memory: Memory) -> Stage:
         raise NotImplementedError

@@ -1,0 +1,7 @@
+"""The networks that the papers compare themselves with."""
+
+from typing import TypeAlias
+
+from rtscreen_models.baselines.imported import ImportedSettings
+
+AnyBaseline: TypeAlias = ImportedSettings
