@@ -12,6 +12,9 @@ class Connection(Value, frozen=True):
     """Which device, and where it is."""
 
     device: str
+    port: str | None = None  # a serial port, or the address of the device or of its service
+    serial: str | None = None  # which of several: a serial number, or a headset's id
+    board: str | None = None  # for `brainflow`: a board's name or number
 
 
 def open_device(connection: Connection, overrides: Overrides = NO_OVERRIDES) -> Source:

@@ -1,0 +1,77 @@
+"""Tables of text as spreadsheets save them: any separator, a title above, empty rows."""
+
+import csv
+import io
+import math
+import re
+from collections.abc import Iterator, Sequence
+from json import detect_encoding
+from pathlib import Path
+from typing import NamedTuple
+
+from rtscreen.errors import UserError
+
+SEPARATORS = "\t;,|"
+MAX_TITLE_LINES = 200
+MAX_TABLE_BYTES = 2**26
+
+
+class Row(NamedTuple):
+    line: int  # counted from 1, for messages
+    cells: dict[str, str]  # stripped, by `column_key`; a short row is padded with ""
+
+
+def column_key(name: str) -> str:
+    """One spelling for `Subject ID`, `subject_id` and `subject-id`: `subject id`."""
+    return re.sub(r"[\s_-]+", " ", name).strip().casefold()
+
+
+def read_table(path: Path, required: Sequence[str]) -> list[Row]:
+    """The rows under the first line that names every required column."""
+    if path.stat().st_size > MAX_TABLE_BYTES:
+        raise UserError(f"{path} is larger than a table's limit, {MAX_TABLE_BYTES >> 20} MB.")
+    data = path.read_bytes()
+    try:
+        text = data.decode(detect_encoding(data))
+        for separator in SEPARATORS:
+            lines = split(text, separator)
+            for _, (_, cells) in zip(range(MAX_TITLE_LINES), lines, strict=False):
+                names = [column_key(cell) for cell in cells]
+                if {column_key(name) for name in required} <= set(names):
+                    return _rows(path, names, lines)
+    except (UnicodeDecodeError, csv.Error) as error:
+        raise UserError(f"{path} is no table of UTF-8 text. Save it as CSV UTF-8.") from error
+    raise UserError(f"{path} needs a header row with the columns {', '.join(required)}.")
+
+
+def split(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    """Each row that is not empty: its line, and its stripped cells."""
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    for row in reader:
+        if any(cells := [cell.strip() for cell in row]):
+            yield reader.line_num, cells
+
+
+def number(cell: str) -> float | None:
+    """A finite number, written with a decimal point or a decimal comma; otherwise None."""
+    try:
+        value = float(cell.replace(",", ".").replace("−", "-"))
+    except ValueError:
+        return None
+    return value if math.isfinite(value) else None
+
+
+def _rows(path: Path, names: list[str], lines: Iterator[tuple[int, list[str]]]) -> list[Row]:
+    if doubled := sorted({name for name in names if name and names.count(name) > 1}):
+        raise UserError(f"{path} has two columns called {', '.join(doubled)}. Rename one.")
+    rows = []
+    for line, cells in lines:
+        if any(cells[len(names) :]):
+            raise UserError(
+                f"{path}, line {line}, has more cells than the header. "
+                "Put a cell that holds the separator in double quotes."
+            )
+        if [column_key(cell) for cell in cells] != names:  # two tables pasted together
+            cells += [""] * (len(names) - len(cells))
+            rows.append(Row(line, {n: c for n, c in zip(names, cells, strict=False) if n}))
+    return rows
