@@ -1,0 +1,1 @@
+"""What a session and a monitor agree on: addresses, topics and keys."""
