@@ -4,12 +4,13 @@ from collections.abc import Mapping
 
 import onnxruntime
 
+from rtscreen.engines.choice import ONNX_RUNTIME
 from rtscreen.errors import UserError
 from rtscreen.values import Array
 
 
 class OnnxRuntime:
-    name = "onnxruntime"
+    name = ONNX_RUNTIME
     tolerance = 1e-4
 
     def __init__(self, graph: bytes) -> None:

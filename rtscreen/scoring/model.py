@@ -1,11 +1,20 @@
 """A bundle, loaded into an engine and checked."""
 
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
-from rtscreen.bundle.archive import read_bundle
+from rtscreen.bundle.archive import Bundle, read_bundle
 from rtscreen.bundle.manifest import Manifest
+from rtscreen.engines.choice import (
+    AUTO,
+    ONNX_RUNTIME,
+    Flavour,
+    has_driver,
+    installed_flavours,
+    named_flavour,
+)
 from rtscreen.engines.engine import Engine
 from rtscreen.engines.onnx_runtime import OnnxRuntime
 from rtscreen.errors import UserError
@@ -23,25 +32,53 @@ class Model(NamedTuple):
 Models: TypeAlias = str | Path | Model | Sequence[str | Path | Model]
 
 
-def load_model(model: str | Path = "depression", engine: str = "auto") -> Model:
-    """Load a bundle, and refuse it unless it reproduces its own reference outputs."""
-    if engine not in ("auto", OnnxRuntime.name):
-        raise UserError(f"there is no engine {engine}. Choose auto or {OnnxRuntime.name}.")
+def load_model(model: str | Path = "depression", engine: str = AUTO) -> Model:
+    """Load a bundle, and refuse it unless the engine reproduces its reference outputs."""
     bundle = read_bundle(model)
-    runtime = OnnxRuntime(bundle.graph)
-    try:
-        fault = disagreement(bundle.manifest, runtime)
-    except Exception as error:  # a manifest and a graph that do not belong together
-        fault = f"it does not run: {error}"
-    if fault:
+    return Model(bundle.name, bundle.manifest, _engine(bundle, engine))
+
+
+def checked_tensorrt(bundle: Bundle, flavour: Flavour, folder: Path | None = None) -> Engine:
+    from rtscreen.engines.tensor_rt import TensorRt
+
+    engine = TensorRt(bundle.graph, flavour, folder)
+    if fault := _fault(bundle, engine):
         raise UserError(
-            f"the model {model} does not reproduce its reference outputs: {fault}. "
+            f"the model {bundle.name} does not reproduce its reference outputs: {fault}."
+        )
+    return engine
+
+
+def _engine(bundle: Bundle, name: str) -> Engine:
+    if name.lower() not in (AUTO, ONNX_RUNTIME):
+        flavour = named_flavour(name)
+        try:
+            return checked_tensorrt(bundle, flavour)
+        except UserError as error:
+            raise UserError(f"--engine {name}: {error} Use --engine {ONNX_RUNTIME}.") from error
+    if name.lower() == AUTO and has_driver():
+        for flavour in installed_flavours():
+            try:
+                return checked_tensorrt(bundle, flavour)
+            except Exception as error:  # whatever a GPU's software does, the CPU can still score
+                logging.getLogger("rtscreen").warning("Not using %s: %s", flavour.name, error)
+    engine = OnnxRuntime(bundle.graph)
+    if fault := _fault(bundle, engine):
+        raise UserError(
+            f"the model {bundle.name} does not reproduce its reference outputs: {fault}. "
             "It is damaged, or was made for other code. Copy or train it again."
         )
-    return Model(bundle.name, bundle.manifest, runtime)
+    return engine
 
 
-def load_models(models: Models, engine: str = "auto") -> list[Model]:
+def _fault(bundle: Bundle, engine: Engine) -> str | None:
+    try:
+        return disagreement(bundle.manifest, engine)
+    except Exception as error:  # a manifest and a graph that do not belong together
+        return f"it does not run: {error}"
+
+
+def load_models(models: Models, engine: str = AUTO) -> list[Model]:
     """Load each model that is not loaded yet. `none` stands for no model."""
     several = [models] if isinstance(models, str | Path | Model) else models
     loaded = [m if isinstance(m, Model) else load_model(m, engine) for m in several if m != NONE]
