@@ -4,7 +4,7 @@ import signal
 import sys
 import threading
 
-from rtscreen.dashboard.screen import show
+from rtscreen.dashboard.screen import show_session
 
 
 def main() -> None:
@@ -16,7 +16,7 @@ def main() -> None:
         stop.set()
 
     threading.Thread(target=await_parent, daemon=True).start()
-    show(sys.argv[1:], stop)
+    show_session(sys.argv[1], stop)
 
 
 if __name__ == "__main__":

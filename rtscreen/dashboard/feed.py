@@ -1,51 +1,179 @@
 """The events of running sessions, from ZeroMQ."""
 
+import math
 import socket
+import time
 from collections.abc import Iterator, Sequence
-from urllib.parse import urlsplit
+from contextlib import suppress
+from pathlib import Path
+from typing import Self
 
 import msgspec
 import zmq
+from zmq.utils.monitor import recv_monitor_message
 
+from rtscreen.dashboard.ward import TICK, Ward
 from rtscreen.errors import UserError
-from rtscreen.events import AnyEvent, decode
+from rtscreen.events import VERSION, AnyEvent, Notice, Snapshot, decode
+from rtscreen.link.address import PORTS, Address
+from rtscreen.link.curve import MONITOR, read_keyring
+from rtscreen.link.topics import PLAIN, signal_topic
 from rtscreen.places import state_folder
 
-TICK_MS = 250
+SCAN_EVERY = 1.0  # seconds between two looks for new sessions
+_REFUSED = (
+    zmq.Event.HANDSHAKE_FAILED_AUTH
+    | zmq.Event.HANDSHAKE_FAILED_PROTOCOL
+    | zmq.Event.HANDSHAKE_FAILED_NO_DETAIL
+)
 
 
-def running_sessions() -> list[str]:
+class Feed:
+    """Of the given addresses, or else of this user's sessions here, whenever they start."""
+
+    def __init__(
+        self,
+        addresses: Sequence[str] = (),
+        keys: str | Path | None = None,
+        duration: float | None = None,
+    ) -> None:
+        parsed = list(map(Address.parse, [addresses] if isinstance(addresses, str) else addresses))
+        if duration is not None and not duration > 0:
+            raise UserError(f"--duration must be above 0 seconds, not {duration:g}.")
+        if keys is not None and not parsed:
+            raise UserError("--keys is for sessions elsewhere: give their computers' addresses.")
+        for address in parsed:
+            if keys is None and not address.local:
+                raise UserError(
+                    f"{address.host} is beyond this machine, so it needs --keys. "
+                    "`rtscreen keys DIR` makes them."
+                )
+        keyring = None if keys is None else read_keyring(keys, MONITOR)
+        self._given = {endpoint for address in parsed for endpoint in address.endpoints()}
+        # A session's own port is not used again, so there is nothing to wait for after its end.
+        own = keys is None and parsed and all(a.port and a.port not in PORTS for a in parsed)
+        self._awaited = len(self._given) if own else math.inf
+        self._deadline = time.monotonic() + (duration or math.inf)
+        self._context = zmq.Context()
+        self._socket = subscriber = self._context.socket(zmq.SUB)
+        subscriber.linger, subscriber.reconnect_ivl, subscriber.connect_timeout = 0, 500, 2000
+        # A computer that loses power never hangs up. Find that out, so as to find it again later.
+        subscriber.tcp_keepalive, subscriber.tcp_keepalive_cnt = 1, 3
+        subscriber.tcp_keepalive_idle = subscriber.tcp_keepalive_intvl = 1
+        if keyring:
+            subscriber.curve_publickey, subscriber.curve_secretkey = keyring.public, keyring.secret
+            subscriber.curve_serverkey = keyring.trusted[0]
+        for topic in PLAIN:
+            subscriber.subscribe(topic)
+        self._refusals = subscriber.get_monitor_socket(_REFUSED)
+        self._connected: set[str] = set()
+        self._listed: set[str] = set()
+        self._told: set[str] = set()
+        self._scanned = -math.inf
+        self._opened: str | None = None
+
+    @property
+    def over(self) -> bool:
+        return self._awaited <= 0 or time.monotonic() >= self._deadline
+
+    def open(self, session: str | None) -> None:
+        """Ask this one session for its signal too."""
+        if session != self._opened:
+            if self._opened:
+                self._socket.unsubscribe(signal_topic(self._opened))
+            if session:
+                self._socket.subscribe(signal_topic(session))
+            self._opened = session
+
+    def receive(self, timeout: float) -> Iterator[AnyEvent]:
+        """Wait so long for a first event, then give all that have come."""
+        yield from self._refused()
+        if time.monotonic() - self._scanned >= SCAN_EVERY:
+            self._scan()
+        self._socket.poll(round(1e3 * timeout))
+        with suppress(zmq.Again):
+            while True:
+                yield from self._decoded(self._socket.recv(zmq.NOBLOCK))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._socket.disable_monitor()
+        self._context.destroy(linger=0)
+
+    def _decoded(self, line: bytes) -> Iterator[AnyEvent]:
+        with suppress(msgspec.DecodeError):
+            if (event := decode(line)).version == VERSION:
+                if isinstance(event, Snapshot) and event.state == "ended":
+                    self._awaited -= 1
+                yield event
+                return
+        yield from self._once(
+            "version", "A session sends events of another version. Use one rtscreen on both ends."
+        )
+
+    def _refused(self) -> Iterator[Notice]:
+        while self._refusals.poll(0):
+            endpoint = recv_monitor_message(self._refusals)["endpoint"].decode()
+            self._disconnect(endpoint)  # ZeroMQ gives up on it; the next scan tries again
+            if self._given:
+                text = (
+                    "did not admit this monitor. Both need --keys from one `rtscreen keys` folder."
+                )
+                yield from self._once("refused", f"{endpoint} {text}")
+
+    def _once(self, code: str, message: str) -> Iterator[Notice]:
+        if message not in self._told:
+            self._told.add(message)
+            yield Notice(code, message)
+
+    def _scan(self) -> None:
+        listed = self._given or _listed()
+        # A session unlists itself as it ends: its last events get one more round to arrive.
+        for endpoint in self._connected - listed - self._listed:
+            self._disconnect(endpoint)
+        for endpoint in listed - self._connected:
+            self._socket.connect(endpoint)
+        self._connected |= listed
+        self._listed, self._scanned = listed, time.monotonic()
+
+    def _disconnect(self, endpoint: str) -> None:
+        self._connected.discard(endpoint)
+        with suppress(zmq.ZMQError):
+            self._socket.disconnect(endpoint)
+
+
+def monitor(
+    addresses: Sequence[str] = (), keys: str | Path | None = None, duration: float | None = None
+) -> Iterator[AnyEvent]:
+    """The events of every session at `addresses`, or here, with a notice when one falls silent.
+
+    It waits for sessions that start later, for `duration` seconds or for ever.
+    """
+    ward = Ward()
+    with Feed(addresses, keys, duration) as feed:
+        while not feed.over:
+            yield from ward.update(feed.receive(TICK))
+
+
+def _listed() -> set[str]:
     """The addresses of this user's sessions on this machine. Those of killed ones are cleared."""
-    addresses = []
-    for listing in sorted(state_folder("sessions").iterdir()):
-        try:
+    addresses = set()
+    for listing in state_folder("sessions").iterdir():
+        with suppress(OSError, UserError):  # it has just ended, or is still being written
             address = listing.read_text()
-            if address:
-                socket.create_connection(("127.0.0.1", urlsplit(address).port), 1).close()
-                addresses.append(address)
-        except OSError:
-            listing.unlink(missing_ok=True)
+            if _taken(Address.parse(address).port):
+                addresses.add(address)
+            else:
+                listing.unlink()
     return addresses
 
 
-def monitor(addresses: Sequence[str] = ()) -> Iterator[AnyEvent | None]:
-    """Events as they come, with None after each quiet tick. By default, of every session here."""
-    addresses = addresses or running_sessions()
-    if not addresses:
-        raise UserError("no session is running on this machine. Start one with `rtscreen run`.")
-    with zmq.Context() as context, context.socket(zmq.SUB) as subscriber:
-        subscriber.linger = 0
-        subscriber.subscribe(b"")
-        for address in addresses:
-            if not address.startswith(("tcp://127.0.0.1:", "tcp://localhost:")):
-                raise UserError(
-                    f"{address} is no session's address, such as tcp://127.0.0.1:40123."
-                )
-            subscriber.connect(address)
-        while True:
-            try:
-                yield decode(subscriber.recv()) if subscriber.poll(TICK_MS) else None
-            except msgspec.DecodeError as error:
-                raise UserError(
-                    f"that is no session of this rtscreen's version: {error}."
-                ) from error
+def _taken(port: int | None) -> bool:
+    """Found out without a word to the session, which may be frozen."""
+    try:
+        socket.create_server(("127.0.0.1", port or 0)).close()
+    except OSError:
+        return True
+    return False

@@ -1,35 +1,91 @@
-"""Keeps a terminal showing a session."""
+"""Keeps a terminal showing a session, or a ward."""
 
 import threading
 import time
-from collections.abc import Sequence
 
-from rich.console import Console
+from rich.console import Console, Group, RenderableType
 from rich.live import Live
 
 from rtscreen.dashboard.bed import draw, line
-from rtscreen.dashboard.feed import monitor
-from rtscreen.events import Signal, Snapshot
+from rtscreen.dashboard.feed import Feed
+from rtscreen.dashboard.keyboard import keyboard
+from rtscreen.dashboard.table import alarms, draw_table
+from rtscreen.dashboard.ward import TICK, Ward
+from rtscreen.events import Notice, Snapshot
 
-SILENT_AFTER = 1.6  # seconds without a snapshot
+REDRAW_EVERY = 0.5  # seconds; sooner for a key or an alarm
+_STEPS = {"up": -1, "k": -1, "down": 1, "j": 1}
 
 
-def show(addresses: Sequence[str], stop: threading.Event) -> Snapshot | None:
-    """Until the session ends or `stop` is set. Returns the last snapshot."""
-    snapshot, signal, heard = None, None, time.monotonic()
-    console = Console()
-    with Live(
-        line("Waiting for the session…"), console=console, screen=True, auto_refresh=False
-    ) as live:
-        for event in monitor(addresses):
-            if isinstance(event, Signal):
-                signal = event
-            elif isinstance(event, Snapshot):
-                snapshot, heard = event, time.monotonic()
-            if stop.is_set() or (snapshot and snapshot.state == "ended"):
-                break
-            silent = time.monotonic() - heard > SILENT_AFTER
-            if snapshot and (event is snapshot or silent):
-                snapshot.state = "no signal" if silent else snapshot.state
-                live.update(draw(snapshot, signal, *console.size), refresh=True)
-    return snapshot
+def show_session(address: str, stop: threading.Event) -> None:
+    """Until it ends or `stop` is set."""
+    ward = Ward()
+    with Feed([address]) as feed, _screen("Waiting for the session…") as live:
+        while not (feed.over or stop.is_set()):
+            events = list(ward.update(feed.receive(TICK)))
+            for bed in ward.beds.values():
+                feed.open(bed.session)
+                if any(isinstance(event, Snapshot | Notice) for event in events):
+                    live.update(draw(bed.shown(), bed.signal, *live.console.size), refresh=True)
+
+
+def show_ward(feed: Feed) -> None:
+    """Until the feed is over, or the operator quits."""
+    ward, drawn = Ward(), 0.0
+    view = WardView(ward)
+    with keyboard() as pressed, _screen("") as live:
+        while not feed.over:
+            keys = pressed(TICK / 2)
+            if "q" in keys:
+                return
+            events = list(ward.update(feed.receive(0)))
+            for key in keys:
+                view.press(key)
+            feed.open(view.opened)
+            news = keys or any(isinstance(event, Notice) for event in events)
+            if news or time.monotonic() - drawn >= REDRAW_EVERY:
+                live.update(view.draw(*live.console.size), refresh=True)
+                drawn = time.monotonic()
+
+
+class WardView:
+    """The table, or one bed of it. A lone bed is open until a key says otherwise."""
+
+    def __init__(self, ward: Ward) -> None:
+        self._ward = ward
+        self._chosen: str | None = None
+        self._open: bool | None = None
+
+    @property
+    def opened(self) -> str | None:
+        beds = self._ward.beds
+        if self._open is None:
+            return next(iter(beds)) if len(beds) == 1 else None
+        return self._chosen if self._open and self._chosen in beds else None
+
+    def press(self, key: str) -> None:
+        if key == "c":
+            self._ward.clear()
+        elif key in ("escape", "left", "backspace"):
+            self._open = False
+        elif beds := self._ward.ordered():
+            self._open = key in ("enter", "right") or self.opened is not None
+            self._chosen = beds[(self._place() + _STEPS.get(key, 0)) % len(beds)].session
+
+    def draw(self, width: int, height: int) -> RenderableType:
+        beds = self._ward.ordered()
+        if self.opened is None:
+            keys = "↑ ↓ choose   Enter open   c clear ended and silent beds   q quit"
+            rows = draw_table(beds, self._place(), self._ward.notice, width, height)
+            return Group(*rows, line((keys, "dim")))
+        bed = self._ward.beds[self.opened]
+        last = alarms(beds) or line(("↑ ↓ other beds   Esc all beds   q quit", "dim"))
+        return Group(draw(bed.shown(), bed.signal, width, height - 1), last)
+
+    def _place(self) -> int:
+        sessions = [bed.session for bed in self._ward.ordered()]
+        return sessions.index(self._chosen) if self._chosen in sessions else 0
+
+
+def _screen(text: str) -> Live:
+    return Live(line(text), console=Console(), screen=True, auto_refresh=False)

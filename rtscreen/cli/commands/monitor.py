@@ -1,27 +1,41 @@
 import sys
+from contextlib import suppress
+from pathlib import Path
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 from rtscreen.cli.options import Json
-from rtscreen.cli.output import print_event
+from rtscreen.cli.output import print_json
 
 
 def monitor(
-    addresses: Annotated[list[str] | None, Argument(help="By default, every session here.")] = None,
+    addresses: Annotated[
+        list[str] | None,
+        Argument(metavar="[HOST[:PORT]]...", help="By default, all your sessions on this machine."),
+    ] = None,
+    keys: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="The monitor's folder of keys, for other computers."),
+    ] = None,
+    duration: Annotated[float | None, Option(metavar="S", help="Stop after so long.")] = None,
     json: Json = False,
 ) -> None:
-    """Attach the dashboard to running sessions."""
-    import threading
+    """Watch running sessions, and those that start later. Ctrl-C ends it."""
+    from rtscreen.dashboard.feed import Feed, monitor
+    from rtscreen.dashboard.ward import plain_lines
 
-    from rtscreen.dashboard.feed import monitor
-    from rtscreen.dashboard.screen import show
-    from rtscreen.events import Snapshot
+    with suppress(KeyboardInterrupt):
+        if sys.stdout.isatty() and not json:
+            from rtscreen.dashboard.screen import show_ward
 
-    if sys.stdout.isatty() and not json:
-        show(addresses or (), threading.Event())
-        return
-    for event in filter(None, monitor(addresses or ())):
-        print_event(event, json=json)
-        if isinstance(event, Snapshot) and event.state == "ended":
-            break
+            with Feed(addresses or (), keys, duration) as feed:
+                show_ward(feed)
+            return
+        events = monitor(addresses or (), keys, duration)
+        if json:
+            for event in events:
+                print_json(event)
+        else:
+            for line in plain_lines(events):
+                print(line, flush=True)

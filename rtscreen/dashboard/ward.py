@@ -1,0 +1,109 @@
+"""What a monitor knows of its beds."""
+
+import re
+import time
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from rtscreen.dashboard.lines import lines
+from rtscreen.events import AnyEvent, Notice, Signal, Snapshot
+from rtscreen.text import printable
+
+TICK = 0.2  # seconds
+SILENT_AFTER = 1.6  # without a snapshot; with a tick, a silent bed is marked within 2 s
+KEPT = 600.0  # how long an ended bed stays in view
+SILENT = "silent"
+
+
+@dataclass
+class Bed:
+    snapshot: Snapshot
+    heard: float
+    silent: bool = False
+    signal: Signal | None = None
+
+    @property
+    def session(self) -> str:
+        return self.snapshot.session
+
+    @property
+    def name(self) -> str:
+        return _name(self.snapshot)
+
+    @property
+    def state(self) -> str:
+        return SILENT if self.silent else self.snapshot.state
+
+    @property
+    def alarming(self) -> bool:
+        return self.state in (SILENT, "no signal")
+
+    def shown(self) -> Snapshot:
+        """The last snapshot of a silent bed must not pass for a live one."""
+        if not self.silent:
+            return self.snapshot
+        text = f"Nothing from this session for {time.monotonic() - self.heard:.0f} s."
+        return replace(self.snapshot, state="no signal", notice=text)
+
+
+class Ward:
+    def __init__(self) -> None:
+        self.beds: dict[str, Bed] = {}  # by session
+        self.notice: str | None = None  # the latest about the monitor itself
+
+    def update(self, events: Iterable[AnyEvent]) -> Iterator[AnyEvent]:
+        """Pass on all the events that are waiting, then a notice for each newly silent bed."""
+        for event in events:
+            bed = self.beds.get(event.session)
+            if isinstance(event, Snapshot):
+                signal = bed.signal if bed else None
+                self.beds[event.session] = Bed(event, time.monotonic(), False, signal)
+                if bed and bed.silent:
+                    yield Notice("heard", "The session is back.", session=event.session)
+            elif isinstance(event, Signal) and bed:
+                bed.signal = event
+            elif isinstance(event, Notice) and not event.session:
+                self.notice = event.message
+            yield event
+        # Judged only now that nothing is waiting, so that a slow monitor blames no bed.
+        now = time.monotonic()
+        for bed in list(self.beds.values()):
+            if bed.state == "ended":
+                if now - bed.heard > KEPT:
+                    del self.beds[bed.session]
+            elif not bed.silent and now - bed.heard > SILENT_AFTER:
+                bed.silent = True
+                text = "Silent: the session has stopped, or its computer cannot be reached."
+                yield Notice(SILENT, text, session=bed.session)
+
+    def ordered(self) -> list[Bed]:
+        """By name, with bed 2 before bed 10."""
+
+        def key(bed: Bed) -> tuple[str, str]:
+            return re.sub(r"\d+", lambda digits: digits[0].zfill(9), bed.name.lower()), bed.session
+
+        return sorted(self.beds.values(), key=key)
+
+    def clear(self) -> None:
+        """Forget the beds that have ended or are silent. One that speaks again comes back."""
+        self.beds = {s: bed for s, bed in self.beds.items() if bed.state not in ("ended", SILENT)}
+
+
+def plain_lines(events: Iterable[AnyEvent]) -> Iterator[str]:
+    """Each line starts with its bed. Of the snapshots, only what has changed is told."""
+    known: dict[str, Snapshot] = {}
+    for event in events:
+        texts = lines(event)
+        if isinstance(event, Snapshot):
+            before, known[event.session] = known.get(event.session), event
+            texts = [] if before else [f"Session {event.session}", *lines(event.started)]
+            if not before or before.state != event.state:
+                texts.append(f"{event.seconds:8.1f} s  {event.state}")
+        name = _name(known[event.session]) if event.session in known else event.session
+        yield from (printable(f"[{name or 'monitor'}] {text}") for text in texts)
+
+
+def _name(snapshot: Snapshot) -> str:
+    return " ".join(filter(None, (snapshot.started.source, snapshot.started.participant)))
