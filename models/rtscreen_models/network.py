@@ -15,6 +15,13 @@ Shapes: TypeAlias = Mapping[str, tuple[int, ...]]  # of each input, for one wind
 class Logits(NamedTuple):
     windows: Tensor  # (blocks, context, targets, 2)
     block: Tensor | None = None  # (blocks, targets, 2), from an auxiliary head
+    # (blocks, votes, targets, 2), where a window's score is the mean of those of its frames or
+    # bands. Each is then trained on its own loss.
+    votes: Tensor | None = None
+
+
+def voted(votes: Tensor) -> Logits:
+    return Logits(votes.softmax(-1).mean(1, keepdim=True).clamp(min=1e-12).log(), votes=votes)
 
 
 class Scaler(nn.Module):

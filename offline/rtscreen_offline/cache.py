@@ -2,26 +2,32 @@
 
 import hashlib
 import os
-from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from bisect import bisect
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import KW_ONLY, dataclass, replace
 from pathlib import Path
 
 import msgspec
 import numpy as np
 
 import rtscreen
-from rtscreen.layout.chunk import Picker
+from rtscreen.errors import UserError
+from rtscreen.features.extractor import Drawn
+from rtscreen.layout.chunk import Chunk, Picker, join
 from rtscreen.layout.header import Layout
 from rtscreen.places import cache_folder
 from rtscreen.scoring.reference import probe, reference_features
 from rtscreen.stages.graph import Graph
-from rtscreen.stages.timeline import Timeline
+from rtscreen.stages.memory import Memory
+from rtscreen.stages.timeline import Run, Timeline
 from rtscreen.values import Array, Value
 from rtscreen_offline.cohorts.cohort import Entry
 from rtscreen_offline.duplicates import fingerprint
 from rtscreen_offline.recipe import Recipe
 
 BATCH = 8  # windows whose features are made at once
+SLACK = 0.02  # seconds by which a window may jut out of its span
 
 
 class Facts(Value, frozen=True):
@@ -32,28 +38,34 @@ class Facts(Value, frozen=True):
     columns: int
     seconds: float
     recorded: str | None
-    shapes: dict[str, tuple[int, ...]]
+    shapes: dict[str, tuple[int, ...]]  # of the network's inputs
+    stored: dict[str, tuple[int, ...]]  # of what they are drawn from; mostly, the same
     starts: tuple[float, ...]  # of the usable windows
     stretches: tuple[int, ...]  # how many of them follow each other without a break or artefact
     fingerprint: tuple[int, ...]
+    unusable: dict[str, int]  # windows, by reason
 
 
 @dataclass(frozen=True)
 class Take:
-    """A recording's usable windows. They are read as needed, so memory is not the cohort's size."""
+    """An entry's usable windows. They are read as needed, so memory is not the cohort's size."""
 
     entry: Entry
     facts: Facts
     key: str  # changes with anything that could change the features
     path: Path
+    _: KW_ONLY
+    skipped: int = 0  # the windows in the file before its own
+    draw: Callable[[dict[str, Array]], dict[str, Array]] = dict  # stored fields to inputs
 
     def __len__(self) -> int:
         return len(self.facts.starts)
 
     def read(self, first: int, count: int) -> Array:
-        """Records, with one field to an input."""
-        record = _record(self.facts.shapes)
-        return np.fromfile(self.path, record, count, offset=first * record.itemsize)
+        """Records, with the fields of `facts.stored`."""
+        record = _record(self.facts.stored)
+        offset = (self.skipped + first) * record.itemsize
+        return np.fromfile(self.path, record, count, offset=offset)
 
     def spans(self) -> Iterator[tuple[int, int]]:
         """The first window and the length of each stretch."""
@@ -62,6 +74,16 @@ class Take:
             yield first, length
             first += length
 
+    def part(self, first: int, stop: int) -> "Take":
+        """Some of its windows."""
+        overlaps = (min(stop, at + length) - max(first, at) for at, length in self.spans())
+        stretches = tuple(length for length in overlaps if length > 0)
+        facts = msgspec.structs.replace(
+            self.facts, starts=self.facts.starts[first:stop], stretches=stretches
+        )
+        key = f"{self.key}-{first}-{stop}"
+        return replace(self, facts=facts, key=key, skipped=self.skipped + first)
+
 
 def _record(shapes: dict[str, tuple[int, ...]]) -> np.dtype[np.void]:
     return np.dtype([(name, np.float32, shape) for name, shape in shapes.items()])
@@ -69,7 +91,7 @@ def _record(shapes: dict[str, tuple[int, ...]]) -> np.dtype[np.void]:
 
 def recipe_key(recipe: Recipe) -> bytes:
     """The settings of the signal path, and the code that reads files and makes features."""
-    digest = hashlib.sha256(msgspec.json.encode((recipe.graph, recipe.features)))
+    digest = hashlib.sha256(msgspec.json.encode((recipe.graph, recipe.features, recipe.zero_phase)))
     ours, runtime = Path(__file__).parent, Path(rtscreen.__file__).parent
     folders = [ours / "cohorts", *(runtime / n for n in ("layout", "files", "stages", "features"))]
     sources = [ours / "cache.py", ours / "duplicates.py"]
@@ -80,65 +102,101 @@ def recipe_key(recipe: Recipe) -> bytes:
     return digest.digest()
 
 
-def take(entry: Entry, recipe: Recipe, settings_key: bytes) -> Take:
-    """The entry's features, from the cache if they are there."""
-    digest = hashlib.sha256(settings_key)
-    labelling = ("file", "participant", "labels")
-    digest.update(
-        repr([getattr(entry, f.name) for f in fields(entry) if f.name not in labelling]).encode()
-    )
-    digest.update(entry.file.suffix.encode())
-    for file in entry.files():
-        with file.open("rb") as stream:
-            digest.update(hashlib.file_digest(stream, "sha256").digest())
-    key = digest.hexdigest()[:32]
-    path = cache_folder("features") / f"{key}.f32"
-    facts = path.with_suffix(".json")
-    if not (facts.exists() and path.exists()):
-        partial = path.with_suffix(f".{os.getpid()}")
-        try:
-            made = msgspec.json.encode(_extract(entry, recipe, partial))
-            partial.replace(path)
-            partial.write_bytes(made)
-            partial.replace(facts)
-        finally:
-            partial.unlink(missing_ok=True)
-    return Take(entry, msgspec.json.decode(facts.read_bytes(), type=Facts), key, path)
+class Cache:
+    """Of one recipe. A file that holds many entries is hashed once."""
+
+    def __init__(self, recipe: Recipe) -> None:
+        self._recipe, self._key = recipe, recipe_key(recipe)
+        self._digests: dict[Path, bytes] = {}
+        graph = recipe.graph
+        extract = recipe.features.build(graph.names, graph.sfreq, graph.samples)
+        self._extract = extract if isinstance(extract, Drawn) else Drawn(extract, dict)
+
+    def take(self, entry: Entry) -> Take:
+        """The entry's features, from the disk if they are there."""
+        if entry.file not in self._digests:
+            self._digests[entry.file] = b"".join(map(_digest, entry.files()))
+        reading = repr((entry.overrides, entry.part, entry.file.suffix)).encode()
+        key = hashlib.sha256(self._key + reading + self._digests[entry.file]).hexdigest()[:32]
+        path = cache_folder("features") / f"{key}.f32"
+        beside = path.with_suffix(".json")
+        if not (beside.exists() and path.exists()):
+            partial = path.with_suffix(f".{os.getpid()}")
+            try:
+                made = msgspec.json.encode(self._make(entry, partial))
+                partial.replace(path)
+                partial.write_bytes(made)
+                partial.replace(beside)
+            finally:
+                partial.unlink(missing_ok=True)
+        facts = msgspec.json.decode(beside.read_bytes(), type=Facts)
+        whole = Take(entry, facts, key, path, draw=self._extract.draw)
+        if entry.span is None:
+            return whole
+        start, end = entry.span
+        if start >= facts.seconds and not any(at >= start for at in facts.starts):
+            raise UserError(f"it starts at {start:g} s, but the file has {facts.seconds:g} s.")
+        first = bisect(facts.starts, start - SLACK)
+        stop = bisect(facts.starts, end - self._recipe.graph.seconds + SLACK)
+        return whole.part(first, max(first, stop))
+
+    def _make(self, entry: Entry, path: Path) -> Facts:
+        recording, recipe = entry.whole(), self._recipe
+        layout = recording.layout
+        memory = Memory(entry.file if entry.file.is_dir() else None)
+        graph = Graph(recipe.graph, layout, memory, zero_phase=recipe.zero_phase)
+        first_electrode = Picker([layout.eeg[layout.names.index(graph.names[0])]])
+        stored: dict[str, Array] = {}
+        starts: list[float] = []
+        stretches: list[int] = []
+        shingles: set[int] = set()
+        unusable: Counter[str] = Counter()
+        previous = -2
+        runs = Timeline(layout).runs(recording.chunks())
+        with path.open("wb") as file:
+            for run in _segments(runs) if recipe.zero_phase else runs:
+                made = graph.push(run)
+                unusable.update(cut.reason for cut in made if cut.reason)
+                cuts = [cut for cut in made if cut.reason is None]
+                previous = -2 if run.fresh else previous
+                if cuts:
+                    shingles |= fingerprint(first_electrode(run.samples)[0])
+                for cut in cuts:
+                    stretches.append(stretches.pop() + 1 if cut.index == previous + 1 else 1)
+                    starts.append(cut.start)
+                    previous = cut.index
+                for first in range(0, len(cuts), BATCH):
+                    windows = np.array([cut.signal for cut in cuts[first : first + BATCH]])
+                    stored = self._extract.measure(windows)
+                    np.hstack([v.reshape(len(v), -1) for v in stored.values()]).tofile(file)
+        inputs = self._extract.draw({name: v[:1] for name, v in stored.items()}) if stored else {}
+        return Facts(
+            layout,
+            graph.names,
+            len(recording.header.columns),
+            recording.seconds,
+            recording.header.recorded,
+            {name: values.shape[1:] for name, values in inputs.items()},
+            {name: values.shape[1:] for name, values in stored.items()},
+            tuple(starts),
+            tuple(stretches),
+            tuple(sorted(shingles)),
+            dict(unusable),
+        )
 
 
-def _extract(entry: Entry, recipe: Recipe, path: Path) -> Facts:
-    recording, settings = entry.open(), recipe.graph
-    layout = recording.layout
-    graph = Graph(settings, layout)
-    extract = recipe.features.build(settings.names, settings.sfreq, settings.samples)
-    first_electrode = Picker([layout.eeg[layout.names.index(graph.names[0])]])
-    shapes: dict[str, tuple[int, ...]] = {}
-    starts: list[float] = []
-    stretches: list[int] = []
-    shingles: set[int] = set()
-    previous = -2
-    with path.open("wb") as file:
-        for run in Timeline(layout).runs(recording.chunks()):
-            cuts = [cut for cut in graph.push(run) if cut.reason is None]
-            previous = -2 if run.fresh else previous
-            if cuts:
-                shingles |= fingerprint(first_electrode(run.samples)[0])
-            for cut in cuts:
-                stretches.append(stretches.pop() + 1 if cut.index == previous + 1 else 1)
-                starts.append(cut.start)
-                previous = cut.index
-            for first in range(0, len(cuts), BATCH):
-                features = extract(np.array([cut.signal for cut in cuts[first : first + BATCH]]))
-                shapes = {name: values.shape[1:] for name, values in features.items()}
-                np.hstack([v.reshape(len(v), -1) for v in features.values()]).tofile(file)
-    return Facts(
-        layout,
-        graph.names,
-        len(recording.header.columns),
-        recording.seconds,
-        recording.header.recorded,
-        shapes,
-        tuple(starts),
-        tuple(stretches),
-        tuple(sorted(shingles)),
-    )
+def _digest(file: Path) -> bytes:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").digest()
+
+
+def _segments(runs: Iterable[Run]) -> Iterator[Run]:
+    """Each segment as one run."""
+    segments: list[list[Run]] = []
+    for run in runs:
+        if run.fresh or not segments:
+            segments.append([])
+        segments[-1].append(run)
+    for parts in segments:
+        samples, stamps = join([Chunk(run.samples, run.stamps) for run in parts])
+        yield parts[0]._replace(samples=samples, stamps=stamps, wrong_sfreq=parts[-1].wrong_sfreq)

@@ -1,15 +1,21 @@
 """A cohort made ready for a recipe: its features cached, its duplicates out, its faults listed."""
 
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
 
+import msgspec
 from threadpoolctl import threadpool_limits
 
 from rtscreen.errors import UserError
-from rtscreen_offline.cache import Take, recipe_key, take
-from rtscreen_offline.cohorts.cohort import Cohort
+from rtscreen_offline.cache import Cache, Take
+from rtscreen_offline.cohorts.cohort import NAMED, Cohort, Entry, some
 from rtscreen_offline.duplicates import duplicate_pairs
 from rtscreen_offline.progress import track
 from rtscreen_offline.recipe import Recipe
+
+SIMULATOR = "rtscreen simulator"
 
 
 @dataclass(frozen=True)
@@ -18,33 +24,90 @@ class Dataset:
     takes: tuple[Take, ...]
     left_out: tuple[str, ...]  # each names a file and the reason
     duplicates: int
+    recipe: Recipe  # with the cohort's own targets, where it has them
 
 
-def prepare(cohort: Cohort, recipe: Recipe) -> Dataset:
-    """Raises one error that lists every problem of the cohort."""
-    problems, takes, left_out = list(cohort.problems), [], []
+def prepare(
+    cohort: Cohort,
+    recipe: Recipe,
+    check: Callable[[Sequence[Entry]], Iterable[str]] = lambda entries: (),
+) -> Dataset:
+    """Raises one error that lists every problem of the cohort, and those that `check` finds."""
+    recipe = msgspec.structs.replace(recipe, targets=cohort.targets or recipe.targets)
+    takes, left_out = [], []
+    faulty: dict[str, dict[str, None]] = defaultdict(dict)  # file names, by fault
     with threadpool_limits(1):
-        key = recipe_key(recipe)
+        cache = Cache(recipe)
         for entry in track(cohort.entries, "Features", len(cohort.entries)):
             try:
-                found = take(entry, recipe, key)
+                if not entry.file.exists():
+                    raise UserError(f"there is no such file in {entry.file.parent}.")
+                found = cache.take(entry)
             except (UserError, OSError) as error:
-                problems.append(f"{entry.file.name}: {error}")
+                faulty[str(error)][entry.file.name] = None
                 continue
             if len(found):
                 takes.append(found)
             else:
-                left_out.append(f"{entry.file.name} has no usable window.")
+                why = ", ".join(f"{reason}: {n}" for reason, n in found.facts.unusable.items())
+                left_out.append(f"{entry.name} has no usable window ({why or 'it is too short'}).")
+    copies = list(_copies(takes))
+    dropped = {id(take) for _, copied in copies for take in copied}
+    kept = tuple(take for take in takes if id(take) not in dropped)
+    left_out += [reason for reason, _ in copies]
+    # While files are at fault, they still count: mending them may be all that it takes.
+    entries = cohort.entries if faulty else [take.entry for take in kept]
+    labelled = [entry for entry in entries if entry.labels]
+    labelling = [*_label_problems(labelled, recipe), *check(labelled)] if labelled else []
+    if not entries:
+        labelling.append("It has no usable recording.")
+    problems = [
+        *cohort.problems,
+        *(f"{some(list(names))}: {fault}" for fault, names in faulty.items()),
+        *labelling,
+        *(left_out[:NAMED] if labelling else ()),
+    ]
+    if len({take.facts.layout.calibrated for take in kept}) > 1:
+        problems.append("Some files are in volts and some in raw counts. Train on one kind.")
     if problems:
         raise UserError("\n  ".join([f"the cohort {cohort.name} cannot be used:", *problems]))
-    dropped = set()
-    for first, second in duplicate_pairs([found.facts.fingerprint for found in takes]):
-        one, other = takes[first].entry, takes[second].entry
-        agree = one.labels == other.labels
-        dropped |= {second} if agree else {first, second}
-        left_out.append(
-            f"{other.file.name} holds the same signal as {one.file.name}"
-            + ("." if agree else ", under another label: both are left out.")
-        )
-    kept = tuple(found for position, found in enumerate(takes) if position not in dropped)
-    return Dataset(cohort, kept, tuple(left_out), len(dropped))
+    if any(take.facts.layout.device == SIMULATOR for take in kept):
+        cohort = replace(cohort, simulated=True)
+    return Dataset(cohort, kept, tuple(left_out), len(dropped), recipe)
+
+
+def _label_problems(entries: Sequence[Entry], recipe: Recipe) -> Iterator[str]:
+    for place, target in enumerate(recipe.targets):
+        labels = defaultdict(set)
+        for entry in entries:
+            labels[entry.participant].add(entry.labels[place])
+        if len(classes := set().union(*labels.values())) < 2:
+            yield f"It has one class: every label of {target.name} is {classes.pop()}."
+        torn = [person for person, own in labels.items() if len(own) > 1]
+        if torn and target.kind == "trait":
+            yield (
+                f"{target.name} is a trait, but {some(torn)} have both of its labels. Mend them, "
+                'or give the target kind = "state" in the recipe.'
+            )
+
+
+def _copies(takes: Sequence[Take]) -> Iterator[tuple[str, list[Take]]]:
+    """Each reason to leave takes out for holding the signal of others, and those takes."""
+    by_recording = defaultdict(list)
+    for take in takes:
+        by_recording[take.entry.file.resolve(), take.entry.part].append(take)
+    recordings = list(by_recording.values())
+    prints = [recording[0].facts.fingerprint for recording in recordings]
+    pairs = [(recordings[first], recordings[second]) for first, second in duplicate_pairs(prints)]
+    pairs += [
+        ([a], [b])
+        for recording in recordings
+        for a, b in combinations(recording, 2)
+        if a.skipped < b.skipped + len(b) and b.skipped < a.skipped + len(a)
+    ]
+    for one, other in pairs:
+        reason = f"{other[0].entry.name} holds the same signal as {one[0].entry.name}"
+        if [take.entry.labels for take in one] == [take.entry.labels for take in other]:
+            yield f"{reason}.", other
+        else:
+            yield f"{reason}, under another label: both are left out.", one + other

@@ -1,14 +1,12 @@
 """Scores in torch, as the bedside would give them."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
 
 from rtscreen.values import Array
 from rtscreen_models.network import Network
-from rtscreen_offline.blocks import batches, live_blocks, pad
-from rtscreen_offline.cache import Take
+from rtscreen_offline.blocks import Takes, batches, live_blocks, pad
 
 WINDOWS = 32  # in a batch
 
@@ -22,7 +20,7 @@ class Scores(NamedTuple):
 
 
 @torch.inference_mode()
-def predict(network: Network, takes: Sequence[Take]) -> Scores:
+def predict(network: Network, takes: Takes) -> Scores:
     network.eval()
     context, device = network.context, next(network.parameters()).device
     parts = []

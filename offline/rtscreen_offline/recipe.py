@@ -26,7 +26,12 @@ class Fitting(Value, frozen=True):
     batch: Count  # blocks
     learning_rate: Amount
     weight_decay: Amount = 0.0
-    keep: Literal["best", "last"] = "best"  # best: by balanced accuracy on the validation fold
+    optimiser: Literal["adamw", "adam"] = "adamw"  # with adam, weight decay is an L2 penalty
+    schedule: Literal["cosine", "constant"] = "cosine"
+    balance: Literal["weights", "smote", "none"] = "weights"
+    keep: Literal["best", "last"] = "best"
+    best_by: Literal["balanced_accuracy", "loss"] = "balanced_accuracy"  # on the validation fold
+    min_gain: Amount = 0.0  # by which an epoch must beat the best so far
     min_epochs: Count = 1
     patience: Count | None = None
     label_smoothing: Annotated[float, Meta(ge=0, lt=1)] = 0.0
@@ -46,6 +51,11 @@ class Recipe(Value, frozen=True):
     fitting: Fitting
     protocol: str = "cyclic"  # the paper's; `--protocol` chooses another
     seeds: Count = 1
+    zero_phase: bool = False  # the papers' offline preprocessing, for comparison; never exported
+
+    def __post_init__(self) -> None:
+        if self.graph.accepts_counts and not self.features.scale_free:
+            raise ValueError("its features need microvolts, so set graph.accepts_counts = false")
 
 
 def named_recipes() -> list[str]:

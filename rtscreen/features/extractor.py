@@ -1,7 +1,7 @@
 """The protocol of a set of features."""
 
 from collections.abc import Callable
-from typing import TypeAlias
+from typing import ClassVar, NamedTuple, TypeAlias
 
 from rtscreen.values import Array, Value
 
@@ -17,6 +17,18 @@ BANDS = {
 }
 
 
+class Drawn(NamedTuple):
+    """An extractor whose inputs are large pictures of a few numbers. A cache keeps the numbers."""
+
+    measure: Extractor
+    draw: Callable[[dict[str, Array]], dict[str, Array]]
+
+    def __call__(self, windows: Array) -> dict[str, Array]:
+        return self.draw(self.measure(windows))
+
+
 class FeatureSettings(Value, frozen=True, tag_field="kind"):
+    scale_free: ClassVar[bool] = False  # whether the signal's unit makes no difference
+
     def build(self, electrodes: tuple[str, ...], sfreq: float, samples: int) -> Extractor:
         raise NotImplementedError

@@ -17,6 +17,8 @@ def zscore(windows: Array) -> Array:
 
 
 class Frontal(FeatureSettings, frozen=True, tag="frontal"):
+    scale_free = True
+
     def build(self, electrodes: tuple[str, ...], sfreq: float, samples: int) -> Extractor:
         if len(electrodes) != 3:
             raise UserError(f"frontal features take three electrodes, not {len(electrodes)}.")

@@ -1,13 +1,11 @@
 """The causal band-pass and mains notches."""
 
 import numpy as np
-from scipy.signal import butter, iirnotch, sosfilt, tf2sos
+from scipy.signal import butter, iirnotch, sosfilt, sosfiltfilt, tf2sos
 
 from rtscreen.stages.memory import Memory
 from rtscreen.stages.stage import StageSettings
 from rtscreen.values import Array
-
-NOTCH_QUALITY = 20
 
 
 class BandPass(StageSettings, frozen=True, tag="band-pass"):
@@ -17,14 +15,21 @@ class BandPass(StageSettings, frozen=True, tag="band-pass"):
     high_hz: float
     order: int = 4
     notches_hz: tuple[float, ...] = (50.0, 60.0)
+    notch_quality: float = 20.0
 
     def sections(self, sfreq: float) -> Array:
         band = butter(self.order, (self.low_hz, self.high_hz), "band", fs=sfreq, output="sos")
-        notches = (hz for hz in self.notches_hz if hz < sfreq / 2)
-        return np.vstack([band, *(tf2sos(*iirnotch(hz, NOTCH_QUALITY, sfreq)) for hz in notches)])
+        mains = (hz for hz in self.notches_hz if hz < sfreq / 2)
+        return np.vstack(
+            [band, *(tf2sos(*iirnotch(hz, self.notch_quality, sfreq)) for hz in mains)]
+        )
 
     def build(self, electrodes: tuple[str, ...], sfreq: float, memory: Memory) -> "Filter":
         return Filter(self.sections(sfreq), len(electrodes))
+
+    def whole(self, signal: Array, electrodes: tuple[str, ...], sfreq: float) -> Array:
+        padding = min(round(3 * sfreq / self.low_hz), signal.shape[1] - 1)
+        return sosfiltfilt(self.sections(sfreq), signal, padlen=padding)
 
 
 class Filter:

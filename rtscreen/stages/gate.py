@@ -1,10 +1,14 @@
 """The artefact gate: which electrodes of a filtered window cannot be trusted, and why."""
 
+from collections import deque
+
 import numpy as np
 
 from rtscreen.values import Array, Value
 
 FAULTS = (None, "flat", "amplitude")
+TYPICAL_RMS_UV = 10.0
+REMEMBERED = 150  # windows
 
 
 class Gate(Value, frozen=True):
@@ -13,12 +17,34 @@ class Gate(Value, frozen=True):
     min_rms_uv: float = 1.0
     min_slope_uv_per_s: float = 12.5  # in any quarter of the window: a lead that drops out
 
-    def faults(self, windows: Array, sfreq: float) -> Array:
-        """(windows, electrodes, samples) in µV to (windows, electrodes) positions in FAULTS."""
+    def faults(self, windows: Array, sfreq: float, mixed: Array | None = None) -> Array:
+        """(windows, electrodes, samples) in µV to (windows, electrodes) positions in FAULTS.
+
+        Where stages mix the electrodes, flatness is judged before them, and amplitude on `mixed`.
+        """
         samples = windows.shape[2]
         power = np.vecdot(windows, windows) / samples
         steps = np.abs(windows[..., 1:] - windows[..., :-1])
         quarters = np.add.reduceat(steps, np.arange(4) * (samples // 4), axis=2)
         still = quarters.min(axis=2) < self.min_slope_uv_per_s * samples / 4 / sfreq
+        flat = still | (power < self.min_rms_uv**2)
+        if mixed is not None:
+            windows, power = mixed, np.vecdot(mixed, mixed) / samples
         fits = (power <= self.max_rms_uv**2) & (np.abs(windows).max(axis=2) <= self.max_peak_uv)
-        return np.where(still | (power < self.min_rms_uv**2), 1, 2 * ~fits)
+        return np.where(flat, 1, 2 * ~fits)
+
+
+class Yardstick:
+    """Makes the gate's limits relative, for raw counts: the usual window so far counts as 10 µV."""
+
+    def __init__(self) -> None:
+        self._sizes: deque[float] = deque(maxlen=REMEMBERED)
+
+    def worth(self, windows: Array) -> Array:
+        """(windows, 1, 1): the microvolts that a count stands for, in each window."""
+        worth = np.zeros((len(windows), 1, 1))
+        for row, size in enumerate(np.median(windows.std(axis=2), axis=1)):
+            if size >= 0.5:  # less than a count is a dead input
+                self._sizes.append(size)
+                worth[row] = TYPICAL_RMS_UV / np.median(self._sizes)
+        return worth

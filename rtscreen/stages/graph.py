@@ -10,15 +10,16 @@ from rtscreen.errors import UserError
 from rtscreen.layout.chunk import Picker
 from rtscreen.layout.electrodes import pick
 from rtscreen.layout.header import Layout
+from rtscreen.stages.average import CommonAverage
 from rtscreen.stages.filter import BandPass
-from rtscreen.stages.gate import FAULTS, Gate
+from rtscreen.stages.gate import FAULTS, Gate, Yardstick
 from rtscreen.stages.memory import Memory
 from rtscreen.stages.resample import Resampler
-from rtscreen.stages.stage import Stage
+from rtscreen.stages.stage import Hindsight, Stage
 from rtscreen.stages.timeline import Run
 from rtscreen.values import Array, Value
 
-AnyStage: TypeAlias = BandPass  # a new stage joins this union
+AnyStage: TypeAlias = BandPass | CommonAverage  # a new stage joins this union
 
 
 class GraphSettings(Value, frozen=True):
@@ -28,6 +29,7 @@ class GraphSettings(Value, frozen=True):
     stages: tuple[AnyStage, ...]
     gate: Gate = Gate()
     settling_seconds: Annotated[float, Meta(ge=0, le=600)] = 2.0
+    accepts_counts: bool = False  # of unknown worth; the gate is then relative
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -57,13 +59,17 @@ class Graph:
         memory: Memory | None = None,
         *,
         every: bool = False,
+        zero_phase: bool = False,
     ) -> None:
-        """With `every`, it takes all of the layout's electrodes, whatever their names."""
+        """With `every`, it takes all of the layout's electrodes, whatever their names.
+
+        With `zero_phase` it is not causal, and each run must be a whole segment.
+        """
         self._settings = settings
         chosen = range(len(layout.eeg)) if every else pick(layout.names, settings.electrodes)
         self._electrodes = [layout.eeg[i] for i in chosen]
         self.names = tuple(electrode.name for electrode in self._electrodes)
-        if not layout.calibrated:
+        if not (layout.calibrated or settings.accepts_counts):
             raise UserError("the model needs microvolts, not raw counts. Give --unit.")
         top = max((s.high_hz for s in settings.stages if isinstance(s, BandPass)), default=0)
         if layout.sfreq <= 2 * top:
@@ -74,17 +80,22 @@ class Graph:
         self._layout = layout
         self._pick = Picker(self._electrodes)
         self._resampler = Resampler(layout.sfreq, settings.sfreq)
-        stages = (
-            stage.build(settings.names, settings.sfreq, memory or Memory())
+        stages: list[Stage] = [
+            Hindsight(stage, settings.names, settings.sfreq)
+            if zero_phase
+            else stage.build(settings.names, settings.sfreq, memory or Memory())
             for stage in settings.stages
-        )
-        self._stages: list[Stage] = [self._resampler, *stages]
+        ]
+        unmixed = next((i for i, stage in enumerate(settings.stages) if stage.mixes), len(stages))
+        self._stages: list[Stage] = [self._resampler, *stages[:unmixed]]
+        self._mixing = stages[unmixed:]  # they see whole windows, so the gate can see both sides
+        self._yardstick = None if layout.calibrated else Yardstick()
         self._settling = math.ceil(settings.settling_seconds / settings.seconds)
         self._index = 0
         self._restart(0, 0.0)
 
     def _restart(self, first: int, start: float) -> None:
-        for stage in self._stages:
+        for stage in self._stages + self._mixing:
             stage.reset()
         self._first, self._start, self._made = first, start, 0
         self._rest = np.empty((len(self._electrodes), 0))
@@ -107,23 +118,34 @@ class Graph:
         self._rest = signal[:, whole:]
         if not whole:
             return []
-        windows = signal[:, :whole].reshape(len(signal), -1, size).swapaxes(0, 1)
-        faults = self._settings.gate.faults(windows, self._settings.sfreq).tolist()
+        mixed = signal = signal[:, :whole]
+        for stage in self._mixing:
+            mixed = stage.push(mixed)
+        before, windows = (s.reshape(len(s), -1, size).swapaxes(0, 1) for s in (signal, mixed))
+        faults = self._faults(before, windows).tolist()
         return [self._cut(run, *pair) for pair in zip(windows, faults, strict=True)]
+
+    def _faults(self, before: Array, after: Array) -> Array:
+        if self._yardstick:
+            worth = self._yardstick.worth(before)
+            before, after = before * worth, after * worth
+        settings = self._settings
+        return settings.gate.faults(before, settings.sfreq, after if self._mixing else None)
 
     def _cut(self, run: Run, window: Array, codes: list[int]) -> Cut:
         last = self.due - 1
         row = run.samples[max(0, last - run.first)]
         rail = self._layout.rail_uv
+        learning = math.isnan(window[0, 0])
         faults = {}
         for electrode, code in zip(self._electrodes, codes, strict=True):
             if electrode.contact is not None and row[electrode.contact] == 0:
                 faults[electrode.name] = "no contact"
             elif rail and abs(row[electrode.column] * electrode.microvolts) >= 0.999 * rail:
                 faults[electrode.name] = "railed"
-            elif fault := FAULTS[code]:
+            elif (fault := FAULTS[code]) and not (learning and fault == "amplitude"):
                 faults[electrode.name] = fault
-        reason = next(iter(faults.values()), None)
+        reason = next(iter(faults.values()), "calibrating" if learning else None)
         if self._made < self._settling:
             reason = "settling"
         elif run.wrong_sfreq:

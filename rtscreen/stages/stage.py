@@ -1,6 +1,6 @@
 """The protocol of a stage that transforms signal."""
 
-from typing import Protocol
+from typing import ClassVar, NamedTuple, Protocol
 
 from rtscreen.stages.memory import Memory
 from rtscreen.values import Array, Value
@@ -8,7 +8,7 @@ from rtscreen.values import Array, Value
 
 class Stage(Protocol):
     def push(self, signal: Array) -> Array:
-        """(electrodes, samples) in, the same out; the number of samples may differ."""
+        """(electrodes, samples) in, the same out; NaN while it is still learning."""
 
     def reset(self) -> None:
         """Forget the past: a new segment starts."""
@@ -17,5 +17,30 @@ class Stage(Protocol):
 class StageSettings(Value, frozen=True, tag_field="kind"):
     """The settings of a stage that runs at the model's rate, as a manifest stores them."""
 
+    mixes: ClassVar[bool] = False  # electrodes: a dead one then carries its neighbours' signal
+
+    @property
+    def learning_seconds(self) -> float:
+        """Of signal, before it gives any."""
+        return 0.0
+
     def build(self, electrodes: tuple[str, ...], sfreq: float, memory: Memory) -> Stage:
         raise NotImplementedError
+
+    def whole(self, signal: Array, electrodes: tuple[str, ...], sfreq: float) -> Array:
+        """What a paper does offline, with all of a segment at hand."""
+        return self.build(electrodes, sfreq, Memory()).push(signal)
+
+
+class Hindsight(NamedTuple):
+    """A stage for comparison with the papers. It is not causal: push each segment whole."""
+
+    settings: StageSettings
+    electrodes: tuple[str, ...]
+    sfreq: float
+
+    def push(self, signal: Array) -> Array:
+        return self.settings.whole(signal, self.electrodes, self.sfreq) if signal.size else signal
+
+    def reset(self) -> None:
+        pass

@@ -36,7 +36,7 @@ def test_context_flows_both_ways_and_padding_is_ignored():
             network.decide(changed, mask).windows[0, other], before.windows[0, other]
         )
     unpadded = network.decide(tokens[:, 3:], mask[:, 3:])
-    torch.testing.assert_close((before.windows[:, 3:], before.block), tuple(unpadded))
+    torch.testing.assert_close((before.windows[:, 3:], before.block), unpadded[:2])
 
 
 def test_the_shipped_graph_compiles_for_tensorrt():

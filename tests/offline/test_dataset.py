@@ -1,7 +1,7 @@
 import numpy as np
 from msgspec.structs import replace
 
-from rtscreen_offline.cache import recipe_key, take
+from rtscreen_offline.cache import Cache
 from rtscreen_offline.cohorts import load_cohort
 from rtscreen_offline.cohorts.cohort import Cohort, Entry
 from rtscreen_offline.dataset import prepare
@@ -12,11 +12,12 @@ RECIPE = load_recipe("depression")
 
 
 def kept(folder, *recordings):
+    recordings += ((eeg(20, seed=8), 0), (eeg(20, seed=9), 1))  # so that both classes remain
     entries = tuple(
         Entry(write_edf(folder / f"{i}.edf", samples), str(i), (label,))
         for i, (samples, label) in enumerate(recordings)
     )
-    return [found.entry.participant for found in prepare(Cohort("c", entries), RECIPE).takes]
+    return [found.entry.participant for found in prepare(Cohort("c", entries), RECIPE).takes][:-2]
 
 
 def test_a_cut_and_rescaled_copy_is_kept_out(tmp_path):
@@ -44,11 +45,11 @@ def test_mumtaz2016s_two_pairs_are_found(data):
 
 def test_the_cache_is_used_until_the_file_or_a_setting_changes(tmp_path):
     entry = Entry(write_edf(tmp_path / "a.edf", eeg(10)), "a", (0,))
-    first = take(entry, RECIPE, recipe_key(RECIPE))
+    first = Cache(RECIPE).take(entry)
     written = first.path.stat().st_mtime_ns
-    assert take(entry, RECIPE, recipe_key(RECIPE)).path.stat().st_mtime_ns == written
+    assert Cache(RECIPE).take(entry).path.stat().st_mtime_ns == written
     longer = replace(RECIPE, graph=replace(RECIPE.graph, seconds=3.0))
-    assert len(take(entry, longer, recipe_key(longer))) == 2
+    assert len(Cache(longer).take(entry)) == 2
     write_edf(entry.file, eeg(10, seed=1))
-    changed = take(entry, RECIPE, recipe_key(RECIPE))
+    changed = Cache(RECIPE).take(entry)
     assert not np.array_equal(changed.read(0, 1)["maps"], first.read(0, 1)["maps"])

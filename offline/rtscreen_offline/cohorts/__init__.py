@@ -1,25 +1,39 @@
 """Cohorts, as each data set lays them out."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from rtscreen.errors import UserError
 from rtscreen.layout.header import NO_OVERRIDES, Overrides
-from rtscreen_offline.cohorts import mumtaz2016, table
+from rtscreen_offline.cohorts import eegmat, modma, mumtaz2016, table
 from rtscreen_offline.cohorts.cohort import Cohort
+from rtscreen_offline.cohorts.labels import Wanted
 
-LOADERS = (table.load, mumtaz2016.load)  # each returns None for what is not its own
+# Each returns None for what is not its own.
+LOADERS = (table.load, mumtaz2016.load, eegmat.load, modma.load)
 
 
 def load_cohort(
-    path: str | Path, targets: tuple[str, ...], overrides: Overrides = NO_OVERRIDES
+    path: str | Path,
+    targets: tuple[str, ...],
+    overrides: Overrides = NO_OVERRIDES,
+    *,
+    participant: str | None = None,
+    condition: str | None = None,
+    label: Sequence[str] = (),
 ) -> Cohort:
+    """`label` names each target's column, with a cut-off if it holds scores: `PHQ-9 >= 10`."""
     path = Path(path)
     if not path.exists():
         raise UserError(f"there is no cohort {path}.")
+    wanted = Wanted(targets, overrides, (label,) if isinstance(label, str) else tuple(label))
     for load in LOADERS:
-        if cohort := load(path, targets, overrides):
-            return cohort
+        if cohort := load(path, wanted):
+            if wanted.rules and cohort.targets:
+                raise UserError(f"{cohort.name} has its own labels, so leave out --label.")
+            return cohort.select(participant, condition)
     raise UserError(
-        f"{path} is no cohort that rtscreen knows. "
-        "Give a CSV with the columns file, participant and label."
+        f"{path} is no cohort that rtscreen knows. Give a CSV or xlsx with the columns file, "
+        "participant and label, a BIDS folder, or the folder of Mumtaz2016, EEGMAT, MODMA, DEAP, "
+        "DREAMER or DASPS."
     )

@@ -1,32 +1,76 @@
 """A cohort: labelled recordings of people."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Protocol
 
+import numpy as np
+
+from rtscreen.bundle.manifest import Target
+from rtscreen.errors import UserError
 from rtscreen.files import open_recording
-from rtscreen.files.recording import Recording
+from rtscreen.files.delimited import column_key
+from rtscreen.files.recording import Contents, Recording
 from rtscreen.layout.header import NO_OVERRIDES, Overrides
+
+POOLED = "all"  # the condition that stands for every one
+NAMED = 12  # files, lines or people that one line of a message names
+
+
+class Part(Protocol):
+    """One of the recordings that a data set packs into a file. Its `repr` keys the cache."""
+
+    def read(self, file: Path) -> Contents: ...
 
 
 @dataclass(frozen=True)
 class Entry:
-    """One labelled recording."""
+    """One labelled recording, or one labelled span of a recording."""
 
     file: Path
     participant: str
-    labels: tuple[int, ...]  # 0 or 1, in the order of the recipe's targets
+    labels: tuple[int, ...]  # 0 or 1, in the order of the targets; none where they are at fault
     overrides: Overrides = NO_OVERRIDES
-    trial: str = ""
+    trial: str = ""  # a person's entries of one trial are never split between folds
     condition: str = ""
+    part: Part | None = None
+    span: tuple[float, float] | None = None  # seconds from the first sample, gaps included
+
+    @property
+    def name(self) -> str:
+        several = self.trial and (self.part or self.span)
+        return f"{self.file.name}, trial {self.trial}" if several else self.file.name
+
+    def whole(self) -> Recording:
+        """The recording that the filters run over, as they would at the bedside."""
+        if self.part:
+            return Recording(self.part.read(self.file), self.overrides)
+        return open_recording(self.file, self.overrides)
 
     def open(self) -> Recording:
-        return open_recording(self.file, self.overrides)
+        """Only the labelled signal."""
+        recording = self.whole()
+        if self.span is None:
+            return recording
+        whole = recording.contents
+        times = np.arange(whole.samples) / recording.layout.sfreq
+        stamps = whole.stamps(0, whole.samples) if whole.stamps else times
+        first, stop = map(int, np.searchsorted(stamps - stamps[0], self.span))
+        cut = replace(
+            whole,
+            samples=stop - first,
+            values=lambda a, b: whole.values(first + a, first + b),
+            stamps=lambda a, b: stamps[first + a : first + b],
+        )
+        return Recording(cut, self.overrides)
 
     def files(self) -> list[Path]:
         """Every file whose bytes the signal may depend on."""
         if self.file.is_dir():
-            return sorted(self.file.glob("*.xdf"))
-        return sorted(path for path in self.file.parent.iterdir() if path.stem == self.file.stem)
+            return sorted(path for path in self.file.iterdir() if path.suffix in (".xdf", ".npy"))
+        alike = (path for path in self.file.parent.iterdir() if path.stem == self.file.stem)
+        return sorted(path for path in alike if path.is_file())
 
 
 @dataclass(frozen=True)
@@ -39,3 +83,34 @@ class Cohort:
     cautions: tuple[str, ...] = ()
     simulated: bool = False
     problems: tuple[str, ...] = ()  # found while listing it; reported with those of its files
+    targets: tuple[Target, ...] | None = None  # where its labels outrank the recipe's names
+
+    def select(self, participant: str | None = None, condition: str | None = None) -> "Cohort":
+        """One person's entries, or one condition's. Conditions are pooled only on request."""
+        entries, problems = self.entries, self.problems
+        if participant is not None:
+            entries = self._having(entries, "participant", participant)
+        if condition is not None and condition.casefold() != POOLED:
+            entries = self._having(entries, "condition", condition)
+        found = sorted({entry.condition for entry in entries})
+        if len(found) > 1 and condition is None:
+            problems += (
+                f"It mixes the conditions {', '.join(name or '(none)' for name in found)}. Choose "
+                f"one with --condition, or pool them with --condition {POOLED}.",
+            )
+        named = " and ".join(filter(None, found)) or self.condition
+        return replace(self, entries=entries, condition=named, problems=problems)
+
+    def _having(self, entries: tuple[Entry, ...], field: str, wanted: str) -> tuple[Entry, ...]:
+        if chosen := tuple(
+            e for e in entries if column_key(getattr(e, field)) == column_key(wanted)
+        ):
+            return chosen
+        known = ", ".join(sorted({getattr(entry, field) for entry in entries} - {""})) or "none"
+        raise UserError(f"the cohort {self.name} has no {field} {wanted}. It has: {known}.")
+
+
+def some(names: Sequence[str]) -> str:
+    """The first few, for a message."""
+    more = f" and {len(names) - NAMED} more" if len(names) > NAMED else ""
+    return ", ".join(names[:NAMED]) + more

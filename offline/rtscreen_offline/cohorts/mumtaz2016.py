@@ -3,9 +3,9 @@
 import re
 from pathlib import Path
 
-from rtscreen.errors import UserError
-from rtscreen.layout.header import Overrides
+from rtscreen.bundle.manifest import Target
 from rtscreen_offline.cohorts.cohort import Cohort, Entry
+from rtscreen_offline.cohorts.labels import Wanted
 
 NAME = re.compile(r"(?:\d+[\s_]*)?(H|MDD)[\s_]+S(\d+)[\s_]+EC\.edf", re.IGNORECASE)
 CREDIT = (
@@ -20,15 +20,18 @@ CONFOUND = (
 )
 
 
-def load(path: Path, targets: tuple[str, ...], overrides: Overrides) -> Cohort | None:
+def load(path: Path, wanted: Wanted) -> Cohort | None:
     matches = [(f, m) for f in sorted(path.glob("*")) if (m := NAME.fullmatch(f.name))]
     if not matches:
         return None
-    if len(targets) != 1:
-        raise UserError(f"Mumtaz2016 has one label; the recipe needs {', '.join(targets)}.")
     entries = tuple(
-        Entry(file, f"{m[1].upper()} S{int(m[2])}", (int(m[1].upper() == "MDD"),), overrides)
+        Entry(file, f"{m[1].upper()} S{int(m[2])}", (int(m[1].upper() == "MDD"),), wanted.overrides)
         for file, m in matches
     )
     device = "BrainMaster Discovery"
-    return Cohort("mumtaz2016", entries, CREDIT, device, "rest, eyes closed", (CONFOUND,))
+    targets = (
+        None if wanted.targets == ("depression",) and not wanted.rules else (Target("depression"),)
+    )
+    return Cohort(
+        "mumtaz2016", entries, CREDIT, device, "rest, eyes closed", (CONFOUND,), targets=targets
+    )

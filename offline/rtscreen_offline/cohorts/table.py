@@ -1,23 +1,45 @@
-"""A CSV cohort, with the columns `file`, `participant` and `label`."""
+"""A site's own cohort: a CSV or an Excel sheet with the columns `file`, `participant` and `label`."""
 
-import csv
 from pathlib import Path
 
 from rtscreen.errors import UserError
-from rtscreen.layout.header import Overrides
+from rtscreen.files.delimited import Row, column_key, number
 from rtscreen_offline.cohorts.cohort import Cohort, Entry
+from rtscreen_offline.cohorts.labels import Wanted
+from rtscreen_offline.cohorts.listing import listed
+from rtscreen_offline.cohorts.sheet import SUFFIXES, read_sheet
 
-COLUMNS = ("file", "participant", "label")
+NAME = "cohort.csv"  # a folder that holds it stands for it
 
 
-def load(path: Path, targets: tuple[str, ...], overrides: Overrides) -> Cohort | None:
-    if path.suffix.lower() != ".csv":
+def load(path: Path, wanted: Wanted) -> Cohort | None:
+    table = path / NAME if path.is_dir() else path
+    if not table.is_file() or table.suffix.lower() not in SUFFIXES:
         return None
-    rows = list(csv.DictReader(path.read_text("utf-8-sig").splitlines()))
-    if not rows or not set(COLUMNS) <= set(rows[0]):
-        raise UserError(f"{path} needs the columns {', '.join(COLUMNS)}.")
-    entries = tuple(
-        Entry(path.parent / row["file"], row["participant"], (int(row["label"]),), overrides)
-        for row in rows
-    )
-    return Cohort(path.stem, entries)
+    spellings: dict[tuple[str, str], str] = {}
+
+    def text(row: Row, column: str) -> str:
+        """As it was first spelt: `p01` and `P01` on two sides of a fold would be a leak."""
+        cell = row.cells.get(column, "")
+        key = column_key(cell)
+        return spellings.setdefault((column, key.lstrip("0") if key.isdecimal() else key), cell)
+
+    def entries_of(row: Row) -> list[Entry]:
+        if empty := [name for name in ("file", "participant") if not row.cells[name]]:
+            raise UserError(f"it has no {' and no '.join(empty)}.")
+        file = table.parent / Path(row.cells["file"].replace("\\", "/")).expanduser()
+        person, trial, condition = (text(row, n) for n in ("participant", "trial", "condition"))
+        return [Entry(file, person, (), wanted.overrides, trial, condition, span=_span(row))]
+
+    name = path.resolve().name if path.is_dir() else path.stem
+    return listed(Cohort(name, ()), read_sheet(table, ("file", "participant")), wanted, entries_of)
+
+
+def _span(row: Row) -> tuple[float, float] | None:
+    cells = row.cells.get("start", ""), row.cells.get("end", "")
+    if not any(cells):
+        return None
+    start, end = number(cells[0] or "0"), number(cells[1]) if cells[1] else float("inf")
+    if start is None or end is None or not 0 <= start < end:
+        raise UserError("its start and end must be seconds into the file, the start the earlier.")
+    return start, end
