@@ -1,6 +1,23 @@
-"""Training and evaluation, on the signal path that the bedside runs."""
+"""Training and evaluation, on the signal path that the bedside runs.
 
-from rtscreen_offline.evaluation import evaluate
-from rtscreen_offline.training import train
+Each command has a twin here. They load on first use, so that a worker imports only what it runs.
+"""
 
-__all__ = ["evaluate", "train"]
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from rtscreen_offline.study import evaluate as evaluate
+    from rtscreen_offline.training import train as train
+
+_HOMES = {"evaluate": "study", "train": "training"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'rtscreen_offline' has no attribute {name!r}")
+    return getattr(import_module(f"rtscreen_offline.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(_HOMES)

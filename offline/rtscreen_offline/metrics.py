@@ -1,20 +1,160 @@
-"""Figures from labels and scores."""
+"""Figures from labels and scores, with intervals that resample people rather than windows.
 
-from sklearn import metrics
+A resample only changes how often each person counts. So the scores are sorted once, and every
+figure of thousands of resamples is a weighted sum.
+"""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
 
 from rtscreen.values import Array
 
+RESAMPLES = 5000
+CELLS = 2**17  # scores x resamples worked on at once: they stay in the processor's cache
 
-def figures(labels: Array, scores: Array) -> dict[str, float]:
-    called = scores >= 0.5
+Figures: TypeAlias = dict[str, Array]  # each (weightings,); NaN where it is undefined
+
+
+class Scored(NamedTuple):
+    labels: Array  # 0 or 1
+    scores: Array
+    people: Array  # whose each score is, numbered from 0
+
+    def where(self, chosen: Array) -> "Scored":
+        return Scored(*(column[chosen] for column in self))
+
+
+def figures(
+    labels: Array,
+    scores: Array,
+    people: Array | Sequence[str] | None = None,
+    *,
+    threshold: float = 0.5,
+    prevalence: float | None = None,
+) -> dict[str, Any]:
+    """Every figure, with 95% intervals. Without `people`, each score is of another person."""
+    numbers = np.arange(len(labels)) if people is None else np.unique_inverse(people)[1]
+    scored = Scored(np.asarray(labels, int), np.asarray(scores), numbers)
+    return summarise([scored], threshold, prevalence)
+
+
+def summarise(
+    repeats: Sequence[Scored], threshold: float = 0.5, prevalence: float | None = None
+) -> dict[str, Any]:
+    """The mean over repeats, such as seeds, and its interval. What is undefined is None."""
+    weights = resamples(head_count(repeats))
+    found = mean_figures(repeats, weights, threshold, prevalence)
+    confusion = sum(_confusions(r, weights.shape[1], threshold).sum(axis=0) for r in repeats)
     return {
-        "count": len(labels),
-        "accuracy": float(metrics.accuracy_score(labels, called)),
-        "balanced_accuracy": float(metrics.balanced_accuracy_score(labels, called)),
-        "precision": float(metrics.precision_score(labels, called, zero_division=0)),
-        "recall": float(metrics.recall_score(labels, called)),
-        "specificity": float(metrics.recall_score(labels, called, pos_label=0)),
-        "f1": float(metrics.f1_score(labels, called)),
-        "auc": float(metrics.roc_auc_score(labels, scores)),
-        "majority_baseline": float(max(labels.mean(), 1 - labels.mean())),
+        "count": round(np.mean([len(repeat.labels) for repeat in repeats])),
+        **{name: number(values[0]) for name, values in found.items()},
+        "confusion": np.reshape(confusion, (2, 2)).tolist(),  # truth by row; summed over repeats
+        "intervals": {name: interval(values[1:]) for name, values in found.items()},
     }
+
+
+def spread(parts: Sequence[Scored], threshold: float = 0.5) -> dict[str, dict[str, float | None]]:
+    """The mean and standard deviation of each figure over parts, such as folds."""
+    found = [weighted(part, np.ones((1, head_count([part]))), threshold) for part in parts]
+    table = {name: _defined(np.hstack([part[name] for part in found])) for name in found[0]}
+    return {
+        name: {
+            "mean": float(values.mean()) if len(values) else None,
+            "sd": float(values.std(ddof=1)) if len(values) > 1 else None,
+        }
+        for name, values in table.items()
+    }
+
+
+def head_count(repeats: Sequence[Scored]) -> int:
+    return 1 + max(int(repeat.people.max(initial=0)) for repeat in repeats)
+
+
+def resamples(people: int) -> Array:
+    """(1 + RESAMPLES, people): how often each person counts. The first row is the cohort itself."""
+    drawn = np.random.default_rng(0).multinomial(people, np.full(people, 1 / people), RESAMPLES)
+    return np.vstack((np.ones(people), drawn))
+
+
+def number(value: float) -> float | None:
+    return float(value) if np.isfinite(value) else None
+
+
+def interval(values: Array) -> list[float] | None:
+    values = _defined(values)
+    return np.percentile(values, (2.5, 97.5)).tolist() if len(values) else None
+
+
+def _defined(values: Array) -> Array:
+    return values[np.isfinite(values)]
+
+
+def mean_figures(
+    repeats: Sequence[Scored], weights: Array, threshold: float, prevalence: float | None = None
+) -> Figures:
+    found = [weighted(repeat, weights, threshold, prevalence) for repeat in repeats]
+    return {name: np.mean([each[name] for each in found], axis=0) for name in found[0]}
+
+
+@np.errstate(invalid="ignore", divide="ignore")
+def weighted(
+    scored: Scored, weights: Array, threshold: float, prevalence: float | None = None
+) -> Figures:
+    """The figures under each row of `weights`, (weightings, people)."""
+    tn, fp, fn, tp = (weights @ _confusions(scored, weights.shape[1], threshold)).T
+    positives, negatives = tp + fn, tn + fp
+    total = positives + negatives
+    recall, specificity = tp / positives, tn / negatives
+    f1, f1_negative = (2 * hits / np.maximum(2 * hits + fp + fn, 1) for hits in (tp, tn))
+    errors = np.square(scored.scores.astype(float) - scored.labels)
+    ordered, precisions = _rank_sums(scored, weights)
+    found = {
+        "accuracy": (tp + tn) / total,
+        "balanced_accuracy": (recall + specificity) / 2,
+        "precision": tp / np.maximum(tp + fp, 1),
+        "recall": recall,
+        "specificity": specificity,
+        "f1": f1,
+        "f1_macro": (f1 + f1_negative) / 2,
+        "f1_weighted": (f1 * positives + f1_negative * negatives) / total,
+        "auc": ordered / (positives * negatives),
+        "average_precision": precisions / positives,
+        "brier": weights @ np.bincount(scored.people, errors, weights.shape[1]) / total,
+        "majority_baseline": np.maximum(positives, negatives) / total,
+    }
+    if prevalence is not None:
+        caught, cleared = recall * prevalence, specificity * (1 - prevalence)
+        found["ppv"] = caught / (caught + (1 - specificity) * (1 - prevalence))
+        found["npv"] = cleared / (cleared + (1 - recall) * prevalence)
+    return found
+
+
+def _confusions(scored: Scored, people: int, threshold: float) -> Array:
+    """(people, 4): true negatives, false positives, false negatives, true positives."""
+    cells = 4 * scored.people + 2 * scored.labels + (scored.scores >= threshold)
+    return np.bincount(cells, minlength=4 * people).reshape(people, 4)
+
+
+def _rank_sums(scored: Scored, weights: Array) -> tuple[Array, Array]:
+    """Over the positives: the negatives ranked below each, and the precision at each."""
+    falling = scored.where(np.argsort(-scored.scores))
+    positive, negative = (falling.where(falling.labels == label) for label in (1, 0))
+    peers = np.searchsorted(-positive.scores, -positive.scores, "right") - 1
+    above, through = (
+        np.searchsorted(-negative.scores, -positive.scores, side) for side in ("left", "right")
+    )
+    sums = []
+    step = max(1, CELLS // max(1, len(scored.labels)))
+    for first in range(0, len(weights), step):
+        part = weights[first : first + step]
+        own = part.take(positive.people, axis=1)
+        false = np.zeros((len(part), 1 + len(negative.people)))
+        part.take(negative.people, axis=1).cumsum(axis=1, out=false[:, 1:])
+        tp, fp = own.cumsum(axis=1).take(peers, axis=1), false.take(through, axis=1)
+        outranked = (np.vecdot(own, fp) + np.vecdot(own, false.take(above, axis=1))) / 2
+        precision = tp / np.maximum(tp + fp, 1)
+        sums.append((own.sum(axis=1) * false[:, -1] - outranked, np.vecdot(own, precision)))
+    ordered, precisions = np.hstack(sums)
+    return ordered, precisions

@@ -1,13 +1,27 @@
 """Progress bars, on standard error."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import TypeVar
 
-from rich import progress
 from rich.console import Console
+from rich.markup import escape
+from rich.progress import Progress
 
 T = TypeVar("T")
 
 
+@contextmanager
+def bar(what: str, total: float) -> Iterator[Callable[[float], None]]:
+    """Gives a function to call with how much is done."""
+    console = Console(stderr=True)
+    with Progress(console=console, refresh_per_second=2, speed_estimate_period=600) as progress:
+        task = progress.add_task(escape(f"{what:<10}"), total=total)
+        yield lambda done: progress.update(task, completed=done)
+
+
 def track(items: Iterable[T], what: str, total: int) -> Iterator[T]:
-    yield from progress.track(items, f"{what:<10}", total, console=Console(stderr=True))
+    with bar(what, total) as show:
+        for done, item in enumerate(items, 1):
+            yield item
+            show(done)

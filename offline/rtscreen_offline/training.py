@@ -9,11 +9,11 @@ from rtscreen.bundle.manifest import Card, Setup
 from rtscreen.errors import UserError
 from rtscreen.layout.header import NO_OVERRIDES, Overrides
 from rtscreen_offline.dataset import Dataset
-from rtscreen_offline.evaluation import evaluate
 from rtscreen_offline.fit import fit
 from rtscreen_offline.jobs import run_jobs
 from rtscreen_offline.packing import pack
 from rtscreen_offline.recipe import Recipe, load_recipe
+from rtscreen_offline.study import evaluate
 
 
 def train(
@@ -32,7 +32,7 @@ def train(
     evaluation = evaluate(cohort, recipe, epochs=epochs, overrides=overrides)
     dataset = evaluation.dataset
     kept = statistics.median_low(result.epoch for result in evaluation.results)
-    job = partial(fit, load_recipe(evaluation.recipe, kept), dataset.takes, (), evaluation.seed)
+    job = partial(fit, load_recipe(evaluation.recipe, kept), dataset.takes, (), 0)
     (fitted,) = run_jobs([job], "Final fit")
     card = Card(
         dataset.cohort.credit,

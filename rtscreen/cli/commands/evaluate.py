@@ -1,27 +1,16 @@
-from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from typer import Option
-
-from rtscreen.cli.options import Cohort, Epochs, Recipe, with_overrides
+from rtscreen.cli.options import Cohort, Recipe
 from rtscreen.cli.output import tell
+from rtscreen.cli.study_options import Results, with_options
 
 
-@with_overrides
-def evaluate(
-    cohort: Cohort,
-    *,
-    recipe: Recipe,
-    out: Annotated[Path, Option(metavar="DIR", help="For metrics.json and predictions.csv.")],
-    epochs: Epochs = None,
-    overrides: Any,
-) -> None:
-    """Cross-validate a recipe on a cohort."""
+@with_options
+def evaluate(cohort: Cohort, *, recipe: Recipe, out: Results, options: Any) -> None:
+    """Cross-validate a recipe on a cohort, and audit the cohort."""
     from rtscreen_offline import evaluate
 
-    evaluation = evaluate(cohort, recipe, out, epochs=epochs, overrides=overrides)
-    for reason in evaluation.dataset.left_out:
-        tell(f"Left out: {reason}")
+    evaluation = evaluate(cohort, recipe, out, **options)
     metrics = evaluation.metrics()
     for level in ("window", "participant"):
         print(

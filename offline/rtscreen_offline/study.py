@@ -1,0 +1,32 @@
+"""`evaluate`: from a cohort to a folder of results."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from rtscreen_offline.evaluation import Evaluation, complete
+from rtscreen_offline.options import Options
+from rtscreen_offline.outputs import make_folder, write_evaluation
+from rtscreen_offline.recipe import Recipe
+
+
+def evaluate(
+    cohort: str | Path, recipe: str | Path | Recipe, out: str | Path | None = None, **options: Any
+) -> Evaluation:
+    """Cross-validate a recipe, and write its results into `out`. See `Options` for the rest."""
+    chosen = Options(**options)
+    datasets, folder = chosen.datasets(cohort, chosen.recipe(recipe)), make_folder(out)
+    planned = [keeping_weights(chosen.plan(datasets))]
+    if planned[0].protocol.optimistic:
+        grouped = replace(chosen, protocol="grouped").recipe(datasets[0].recipe)
+        planned.append(chosen.plan([replace(datasets[0], recipe=grouped)]))
+    evaluation, *beside = complete(planned, chosen.pool)
+    evaluation = replace(evaluation, grouped=beside[0] if beside else None)
+    if folder:
+        write_evaluation(evaluation, folder)
+    return evaluation
+
+
+def keeping_weights(planned: Evaluation) -> Evaluation:
+    """Those of the first seed, which `explain` reads."""
+    return replace(planned, jobs=[replace(j, keep_weights=j.seed == 0) for j in planned.jobs])
