@@ -1,7 +1,6 @@
 """The events of running sessions, from ZeroMQ."""
 
 import math
-import socket
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -17,8 +16,8 @@ from rtscreen.errors import UserError
 from rtscreen.events import VERSION, AnyEvent, Notice, Snapshot, decode
 from rtscreen.link.address import PORTS, Address
 from rtscreen.link.curve import MONITOR, read_keyring
+from rtscreen.link.listing import running_sessions
 from rtscreen.link.topics import PLAIN, signal_topic
-from rtscreen.places import state_folder
 
 SCAN_EVERY = 1.0  # seconds between two looks for new sessions
 _REFUSED = (
@@ -129,7 +128,7 @@ class Feed:
             yield Notice(code, message)
 
     def _scan(self) -> None:
-        listed = self._given or _listed()
+        listed = self._given or set(running_sessions().values())
         # A session unlists itself as it ends: its last events get one more round to arrive.
         for endpoint in self._connected - listed - self._listed:
             self._disconnect(endpoint)
@@ -155,25 +154,3 @@ def monitor(
     with Feed(addresses, keys, duration) as feed:
         while not feed.over:
             yield from ward.update(feed.receive(TICK))
-
-
-def _listed() -> set[str]:
-    """The addresses of this user's sessions on this machine. Those of killed ones are cleared."""
-    addresses = set()
-    for listing in state_folder("sessions").iterdir():
-        with suppress(OSError, UserError):  # it has just ended, or is still being written
-            address = listing.read_text()
-            if _taken(Address.parse(address).port):
-                addresses.add(address)
-            else:
-                listing.unlink()
-    return addresses
-
-
-def _taken(port: int | None) -> bool:
-    """Found out without a word to the session, which may be frozen."""
-    try:
-        socket.create_server(("127.0.0.1", port or 0)).close()
-    except OSError:
-        return True
-    return False

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
-from rtscreen.bundle.archive import Bundle, read_bundle
+from rtscreen.bundle.archive import Bundle, read_bundle, shipped
 from rtscreen.bundle.manifest import Manifest
 from rtscreen.engines.choice import (
     AUTO,
@@ -27,6 +27,7 @@ class Model(NamedTuple):
     name: str
     manifest: Manifest
     engine: Engine
+    path: str = ""  # by which to load it again: a shipped name, or an absolute path
 
 
 Models: TypeAlias = str | Path | Model | Sequence[str | Path | Model]
@@ -35,7 +36,8 @@ Models: TypeAlias = str | Path | Model | Sequence[str | Path | Model]
 def load_model(model: str | Path = "depression", engine: str = AUTO) -> Model:
     """Load a bundle, and refuse it unless the engine reproduces its reference outputs."""
     bundle = read_bundle(model)
-    return Model(bundle.name, bundle.manifest, _engine(bundle, engine))
+    path = str(model if model in shipped() else Path(model).resolve())
+    return Model(bundle.name, bundle.manifest, _engine(bundle, engine), path)
 
 
 def checked_tensorrt(bundle: Bundle, flavour: Flavour, folder: Path | None = None) -> Engine:

@@ -11,8 +11,8 @@ from zmq.utils import z85
 from rtscreen.errors import UserError
 from rtscreen.link.address import Address
 from rtscreen.link.curve import BEDS, read_keyring
+from rtscreen.link.listing import listing
 from rtscreen.link.topics import signal_topic
-from rtscreen.places import state_folder
 
 BACKLOG = 200  # messages kept for a slow monitor; then it misses some, and the session never waits
 
@@ -48,7 +48,7 @@ class Mirror:
         self._context = zmq.Context()
         self._signal = signal_topic(session)
         self._topics: dict[zmq.Socket[bytes], set[bytes]] = {}  # that ask for the signal
-        self._listing = state_folder("sessions") / session
+        self._listing = listing(session)
         self.listening: str | None = None
         try:
             self.address = _bind(self._publisher(), ["tcp://127.0.0.1:*"])

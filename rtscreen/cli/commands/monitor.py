@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from rtscreen.cli.options import Json
-from rtscreen.cli.output import print_json
+from rtscreen.cli.output import print_json, tell
 
 
 def monitor(
@@ -24,6 +24,7 @@ def monitor(
     """Watch running sessions, and those that start later. Ctrl-C ends it."""
     from rtscreen.dashboard.feed import Feed, monitor
     from rtscreen.dashboard.ward import plain_lines
+    from rtscreen.link.listing import running_sessions
 
     with suppress(KeyboardInterrupt):
         if sys.stdout.isatty() and not json:
@@ -32,6 +33,8 @@ def monitor(
             with Feed(addresses or (), keys, duration) as feed:
                 show_ward(feed)
             return
+        if not (addresses or keys or running_sessions()):
+            tell("No session is running on this machine yet. Waiting for one.")
         events = monitor(addresses or (), keys, duration)
         if json:
             for event in events:
