@@ -1,0 +1,23 @@
+# rtscreen on TensorRT. The host needs NVIDIA's driver and Container Toolkit.
+#   docker build -f deploy/tensorrt.Dockerfile -t rtscreen:tensorrt .
+# For TensorRT for RTX, add: --build-arg ENGINE=tensorrt-rtx
+FROM python:3.11-slim-bookworm AS build
+ARG ENGINE=tensorrt
+WORKDIR /source
+COPY pyproject.toml README.md LICENSE ./
+COPY rtscreen rtscreen
+COPY drivers drivers
+COPY models models
+COPY offline offline
+RUN python -m venv /opt/rtscreen && /opt/rtscreen/bin/pip install --no-cache-dir ".[devices,${ENGINE}]"
+
+FROM python:3.11-slim-bookworm
+COPY --from=build /opt/rtscreen /opt/rtscreen
+RUN useradd --uid 10001 --create-home --home-dir /data rtscreen
+USER 10001
+ENV PATH=/opt/rtscreen/bin:$PATH HOME=/data
+ENV NVIDIA_DRIVER_CAPABILITIES=compute,utility
+WORKDIR /data
+VOLUME /data
+ENTRYPOINT ["rtscreen"]
+CMD ["demo"]
