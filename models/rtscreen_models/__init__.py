@@ -4,5 +4,16 @@ from typing import TypeAlias
 
 from rtscreen_models.baselines import AnyBaseline
 from rtscreen_models.fsc_bimamba import FscBiMambaSettings
+from rtscreen_models.fusednext import FusedNextSettings
+from rtscreen_models.grid_cnns import CustomCnnSettings, ParallelCnnSettings
+from rtscreen_models.residual_mlp import ResidualMlpSettings
 
-AnyNetwork: TypeAlias = FscBiMambaSettings | AnyBaseline  # a new architecture joins this union
+# A new architecture joins this union.
+AnyNetwork: TypeAlias = (
+    FscBiMambaSettings
+    | FusedNextSettings
+    | CustomCnnSettings
+    | ParallelCnnSettings
+    | ResidualMlpSettings
+    | AnyBaseline
+)

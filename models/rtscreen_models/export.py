@@ -30,7 +30,7 @@ class Step(nn.Module):
 
 def export_onnx(network: Network, shapes: Shapes) -> bytes:
     """Inputs: the features, then `tokens` and `mask` if there is context. Shapes are static."""
-    network = network.cpu().eval()
+    network = network.cpu().eval().streamlined()
     example = {name: torch.zeros(1, *shape) for name, shape in shapes.items()}
     outputs = [SCORES]
     if network.context > 1:

@@ -11,7 +11,7 @@ from torch.nn import functional
 from rtscreen.features.extractor import BANDS
 from rtscreen.features.morlet import FREQUENCIES
 from rtscreen_models.mamba import Mamba
-from rtscreen_models.network import Inputs, Logits, Network, NetworkSettings, Shapes
+from rtscreen_models.network import Inputs, Logits, Network, NetworkSettings, Shapes, shape_of
 from rtscreen_models.widen import Widen
 
 WIDTH = 64
@@ -81,7 +81,8 @@ class BiMamba(nn.Module):
 
 class FscBiMamba(Network):
     def __init__(self, settings: FscBiMambaSettings, shapes: Shapes, targets: int) -> None:
-        (electrodes, frequencies, _), (descriptors,) = shapes["maps"], shapes["descriptors"]
+        (descriptors,) = shape_of(shapes, "descriptors", 1, "frontal")
+        electrodes, frequencies, _ = shapes["maps"]
         scaled = {"maps": (electrodes, frequencies, 1), "descriptors": (descriptors,)}
         super().__init__(settings.context, scaled if settings.standardise else None)
         dropout, without = settings.dropout, settings.without

@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeAlias
 import torch
 from torch import Tensor, nn
 
+from rtscreen.errors import UserError
 from rtscreen.values import Value
 
 Inputs: TypeAlias = dict[str, Tensor]
@@ -43,7 +44,7 @@ class Scaler(nn.Module):
             values = batch.double()
             count += len(values)
             moments = [power.mean(axes, keepdim=True) for power in (values, values.square())]
-            sums += len(values) * torch.cat(moments)
+            sums += len(values) * torch.cat(moments).cpu()
         mean, square = sums / count
         deviation = (square - mean.square()).clamp(min=0).sqrt()
         self.mean.copy_(mean)
@@ -71,6 +72,17 @@ class Network(nn.Module):
     def decide(self, tokens: Tensor, mask: Tensor) -> Logits:
         """Tokens, (blocks, context, width), and a mask, (blocks, context), 1 where one is real."""
         raise NotImplementedError
+
+    def streamlined(self) -> "Network":
+        """A network that gives the same scores sooner on one window, for export."""
+        return self
+
+
+def shape_of(shapes: Shapes, name: str, axes: int, needed: str) -> tuple[int, ...]:
+    """One input's shape, or an error that names the features that the network needs."""
+    if len(shapes.get(name, ())) != axes:
+        raise UserError(f"the recipe's network does not fit its features: it needs {needed}.")
+    return shapes[name]
 
 
 class NetworkSettings(Value, frozen=True, tag_field="kind"):

@@ -3,6 +3,10 @@
 from typing import TypeAlias
 
 from rtscreen.features.frontal import Frontal
+from rtscreen.features.grids import BandGrids
+from rtscreen.features.scalp import ScalpMaps
+from rtscreen.features.spectra import Spectra
 from rtscreen.features.waveform import Waveform
 
-AnyFeatures: TypeAlias = Frontal | Waveform  # a new set of features joins this union
+# A new set of features joins this union.
+AnyFeatures: TypeAlias = Frontal | ScalpMaps | BandGrids | Spectra | Waveform

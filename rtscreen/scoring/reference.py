@@ -24,13 +24,18 @@ def reference_features(
 ) -> dict[str, Array]:
     """The features of a raw signal with an offset, rhythms and mains, at another rate."""
     sfreq, count = graph.sfreq * 1.024, len(graph.names)
-    seconds = graph.settling_seconds + (windows + 1) * graph.seconds
+    seconds = graph.settling_seconds + graph.learning_seconds + (windows + 1) * graph.seconds
     times = np.arange(round(seconds * sfreq))[:, None] / sfreq
     noise = _noise(len(times), count + 1)
     samples = 4000 + 6 * noise[:, 1:] + 4 * noise[:, :1]
     for hz, microvolts in ((2.3, 8), (6.1, 5), (10.2, 9), (21.7, 3), (50, 4)):
         swell = 1 + 0.5 * np.sin(times * hz / 9)
         samples += microvolts * swell * np.sin(2 * np.pi * hz * times + np.arange(count) / hz)
+    if graph.learning_seconds:
+        # Sources that are plainly independent, and blinks: a fit then ends at one answer anywhere.
+        bursts = np.sin(times * (1 + np.arange(count) / 5) + np.arange(count)) ** 8
+        samples += 60 * bursts * np.sin(2 * np.pi * times * (5.3 + 0.9 * np.arange(count) % 13))
+        samples += 200 * np.exp(-(((times % 2.7 - 1) / 0.08) ** 2)) / (1 + np.arange(count))
     layout = Layout(sfreq, tuple(map(Electrode, graph.names, range(count))))
     cuts = Graph(graph, layout).push(Run(samples, times[:, 0], 0, 0.0, True, (), None))[-windows:]
     extract = features.build(graph.names, graph.sfreq, graph.samples)

@@ -13,13 +13,14 @@ from rtscreen.layout.header import Layout
 from rtscreen.stages.average import CommonAverage
 from rtscreen.stages.filter import BandPass
 from rtscreen.stages.gate import FAULTS, Gate, Yardstick
+from rtscreen.stages.ica import Ica
 from rtscreen.stages.memory import Memory
 from rtscreen.stages.resample import Resampler
 from rtscreen.stages.stage import Hindsight, Stage
 from rtscreen.stages.timeline import Run
 from rtscreen.values import Array, Value
 
-AnyStage: TypeAlias = BandPass | CommonAverage  # a new stage joins this union
+AnyStage: TypeAlias = BandPass | CommonAverage | Ica  # a new stage joins this union
 
 
 class GraphSettings(Value, frozen=True):
@@ -38,6 +39,11 @@ class GraphSettings(Value, frozen=True):
     @property
     def samples(self) -> int:
         return round(self.seconds * self.sfreq)
+
+    @property
+    def learning_seconds(self) -> float:
+        """Of sound signal, before the first window can be used."""
+        return sum(stage.learning_seconds for stage in self.stages)
 
 
 class Cut(NamedTuple):

@@ -28,7 +28,30 @@ class Resampler:
             # Phases of unequal gain would turn an electrode's slow drift into a tone.
             self._kernel = (phases / phases.sum(axis=0)).ravel()
         self._taps = len(self._kernel) // self._up
+        # At simple ratios a matrix product is several times faster than upfirdn's scalar loop.
+        self._matrix = self._banded() if step != 1 and self._down <= 2 * self._taps else None
         self.reset()
+
+    def _banded(self) -> Array:
+        """(a block's inputs, lags, a block's outputs): its share in its own and later blocks."""
+        repeats = max(1, round(self._taps / 3 / self._down))
+        width = repeats * self._down
+        lags = -(-self._taps // width) + 1
+        inputs, lag, outputs = np.ogrid[:width, :lags, : repeats * self._up]
+        tap = outputs * self._down + (lag * width - inputs) * self._up
+        return np.where(
+            (tap >= 0) & (tap < len(self._kernel)), self._kernel.take(tap, mode="clip"), 0
+        )
+
+    def _filter(self, signal: Array) -> Array:
+        if self._matrix is None:
+            return upfirdn(self._kernel, signal, self._up, self._down)
+        width, lags, outputs = self._matrix.shape
+        shares = signal.reshape(-1, width) @ self._matrix.swapaxes(0, 1)
+        shares = shares.reshape(lags, len(signal), -1)
+        for lag in range(1, lags):
+            shares[0, :, lag * outputs :] += shares[lag, :, : -lag * outputs]
+        return shares[0]
 
     def reset(self) -> None:
         self._offset: Array | None = None
@@ -47,16 +70,18 @@ class Resampler:
         if self._offset is None:
             self._offset = signal[:, :1].copy()
         self._taken += signal.shape[1]
-        signal = signal - self._offset
         if self._up == self._down:
-            return signal
-        if self._past is not None:
-            signal = np.concatenate((self._past, signal), axis=1)
+            return signal - self._offset
+        kept = 0 if self._past is None else self._past.shape[1]
+        end = kept + signal.shape[1]
+        width = 1 if self._matrix is None else len(self._matrix)
+        joined = np.empty((len(signal), end + -end % width))
+        joined[:, :kept], joined[:, end:] = 0 if self._past is None else self._past, 0
+        np.subtract(signal, self._offset, out=joined[:, kept:end])
         skipped = self._past_first // self._down * self._up
         made = -(-self._taken * self._up // self._down)
-        out = upfirdn(self._kernel, signal, self._up, self._down)
-        out = out[:, self._made - skipped : made - skipped]
+        out = self._filter(joined)[:, self._made - skipped : made - skipped]
         first = max(0, self._taken - self._taps) // self._down * self._down
-        self._past = signal[:, first - self._past_first :]
+        self._past = joined[:, first - self._past_first : end]
         self._past_first, self._made = first, made
         return out

@@ -1,4 +1,4 @@
-"""A site's own cohort: a CSV or an Excel sheet with the columns `file`, `participant` and `label`."""
+"""A site's own cohort: a CSV or xlsx with the columns `file`, `participant` and `label`."""
 
 from pathlib import Path
 

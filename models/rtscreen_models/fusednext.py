@@ -1,0 +1,84 @@
+"""FusedNeXt, the anxiety network. Numbers in brackets are the paper's equations."""
+
+from typing import Annotated, Literal
+
+import torch
+from msgspec import Meta
+from torch import Tensor, nn
+
+from rtscreen_models.grouped import Grouped
+from rtscreen_models.network import (
+    Inputs,
+    Logits,
+    Network,
+    NetworkSettings,
+    Shapes,
+    shape_of,
+    voted,
+)
+
+WIDTHS = (96, 192, 384, 768)
+GROUPS = 48
+DEPTH = 2
+
+
+class FusedNextSettings(NetworkSettings, frozen=True, tag="fusednext"):
+    expansion: Annotated[int, Meta(ge=1, le=8)] = 4
+    without: Literal["spatial-path", "channel-path"] | None = None  # the paper's ablations
+
+    def build(self, shapes: Shapes, targets: int) -> Network:
+        return FusedNext(self, shape_of(shapes, "maps", 4, "scalp-maps")[0], targets)
+
+
+class Fusion(nn.Module):
+    """The sum of parallel paths, normalised."""
+
+    def __init__(self, width: int, *paths: list[nn.Module]) -> None:
+        super().__init__()
+        self.paths = nn.ModuleList(nn.Sequential(*path) for path in paths if path)
+        self.norm: nn.Module = nn.BatchNorm2d(width)
+
+    def forward(self, maps: Tensor) -> Tensor:
+        first, *others = (path(maps) for path in self.paths)
+        return self.norm(sum(others, first))  # (7), (10)
+
+
+def _spatial(width: int, settings: FusedNextSettings) -> Fusion:
+    depthwise = nn.Conv2d(width, width, 3, padding=1, groups=width)
+    local = [depthwise, nn.GELU(), Grouped(width, width, 1, GROUPS)]  # (5)
+    pointwise = [Grouped(width, width, 1, GROUPS), nn.GELU()]  # (6)
+    return Fusion(width, local, [] if settings.without == "spatial-path" else pointwise)
+
+
+def _channel(width: int, settings: FusedNextSettings) -> Fusion:
+    wide = settings.expansion * width
+    bottleneck = [Grouped(width, wide, 1, GROUPS), nn.GELU(), nn.Conv2d(wide, width, 1)]  # (8)
+    context = [Grouped(width, width, 3, GROUPS), nn.GELU(), Grouped(width, width, 3, GROUPS)]  # (9)
+    return Fusion(width, bottleneck, [] if settings.without == "channel-path" else context)
+
+
+def _body(settings: FusedNextSettings) -> nn.Sequential:
+    body = nn.Sequential(nn.Conv2d(3, WIDTHS[0], 4, 4), nn.BatchNorm2d(WIDTHS[0]), nn.GELU())  # (4)
+    for width in WIDTHS:
+        if width != WIDTHS[0]:
+            body.append(Grouped(width // 2, width, 2, GROUPS, stride=2))  # (12)
+        for _ in range(DEPTH):
+            body.extend([_spatial(width, settings), _channel(width, settings)])  # (11)
+    return body.extend([nn.BatchNorm2d(WIDTHS[-1]), nn.AdaptiveAvgPool2d(1), nn.Flatten()])  # (14)
+
+
+class FusedNext(Network):
+    """One network to a band, as in the paper. Several bands' scores are fused by their mean."""
+
+    def __init__(self, settings: FusedNextSettings, bands: int, targets: int) -> None:
+        super().__init__()
+        self.bodies = nn.ModuleList(_body(settings) for _ in range(bands))
+        self.heads = nn.ModuleList(nn.Linear(WIDTHS[-1], 2 * targets) for _ in range(bands))
+
+    def encode(self, inputs: Inputs) -> Tensor:
+        maps = (m.contiguous(memory_format=torch.channels_last) for m in inputs["maps"].unbind(1))
+        return torch.cat([body(m) for body, m in zip(self.bodies, maps, strict=True)], dim=1)
+
+    def decide(self, tokens: Tensor, mask: Tensor) -> Logits:
+        pairs = zip(self.heads, tokens.split(WIDTHS[-1], dim=-1), strict=True)
+        return voted(torch.cat([head(t) for head, t in pairs], 1).unflatten(-1, (-1, 2)))  # (15)

@@ -1,0 +1,88 @@
+"""The emotion networks: CustomCNN on SCM's grids, and ParallelCNN on BSM's."""
+
+from itertools import pairwise
+from typing import Annotated
+
+import torch
+from msgspec import Meta
+from torch import Tensor, nn
+
+from rtscreen_models.network import (
+    Inputs,
+    Logits,
+    Network,
+    NetworkSettings,
+    Shapes,
+    shape_of,
+    voted,
+)
+
+WIDTHS = (16, 32, 64, 128)
+SHRINK = 2 * len(WIDTHS)  # cells that the unpadded convolutions take off each side's length
+HIDDEN = 256
+
+
+class CustomCnnSettings(NetworkSettings, frozen=True, tag="custom-cnn"):
+    def build(self, shapes: Shapes, targets: int) -> Network:
+        shape = shape_of(shapes, "grids", 4, 'band-grids with arrangement = "scm"')
+        return CustomCnn(shape, targets)
+
+
+class ParallelCnnSettings(NetworkSettings, frozen=True, tag="parallel-cnn"):
+    dropout: Annotated[float, Meta(ge=0, lt=1)] = 0.5
+
+    def build(self, shapes: Shapes, targets: int) -> Network:
+        shape = shape_of(shapes, "grids", 5, 'band-grids with arrangement = "bsm"')
+        return ParallelCnn(shape, targets, self.dropout)
+
+
+def _convolutions(
+    measures: int, height: int, width: int, hidden: int, *, norm: bool
+) -> nn.Sequential:
+    layers = nn.Sequential()
+    for narrow, wide in pairwise((measures, *WIDTHS)):
+        layers.extend([nn.Conv2d(narrow, wide, 3), nn.ReLU(), *[nn.BatchNorm2d(wide)] * norm])
+    flat = WIDTHS[-1] * (height - SHRINK) * (width - SHRINK)
+    return layers.extend([nn.Flatten(), nn.Linear(flat, hidden), nn.ReLU()])
+
+
+class FrameNetwork(Network):
+    """It learns from each frame, as in the paper. A window's score is the mean of its frames'."""
+
+    def __init__(self, shape: tuple[int, ...], width: int, targets: int) -> None:
+        super().__init__(scaled={"grids": (1, *shape[1:])})  # (1)
+        self.frames = shape[0]
+        self.classifier = nn.Linear(width, 2 * targets)
+
+    def decide(self, tokens: Tensor, mask: Tensor) -> Logits:
+        frames = tokens.reshape(len(tokens), self.frames, -1)
+        return voted(self.classifier(frames).unflatten(-1, (-1, 2)))
+
+
+class CustomCnn(FrameNetwork):
+    def __init__(self, shape: tuple[int, ...], targets: int) -> None:
+        super().__init__(shape, HIDDEN, targets)
+        _, measures, height, width = shape
+        self.body = _convolutions(measures, height, width, HIDDEN, norm=False)
+
+    def encode(self, inputs: Inputs) -> Tensor:
+        return self.body(inputs["grids"].flatten(0, 1)).reshape(-1, self.frames * HIDDEN)  # (9)
+
+
+class ParallelCnn(FrameNetwork):
+    def __init__(self, shape: tuple[int, ...], targets: int, dropout: float) -> None:
+        _, bands, measures, height, width = shape
+        super().__init__(shape, bands * HIDDEN, targets)
+        self.branches = nn.ModuleList(
+            _convolutions(measures, height, width, 2 * HIDDEN, norm=True).extend(
+                [nn.Dropout(dropout), nn.Linear(2 * HIDDEN, HIDDEN), nn.ReLU()]
+            )
+            for _ in range(bands)
+        )
+
+    def encode(self, inputs: Inputs) -> Tensor:
+        bands = inputs["grids"].flatten(0, 1).unbind(1)
+        fused = torch.cat(
+            [f(band) for f, band in zip(self.branches, bands, strict=True)], 1
+        )  # (11)
+        return fused.reshape(len(inputs["grids"]), -1)

@@ -1,0 +1,77 @@
+"""FastICA, and the choice of the components to remove.
+
+A live session runs this file as a script, on standard input and output, so it needs only numpy.
+"""
+
+import io
+import sys
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+ITERATIONS, TOLERANCE = 200, 1e-5
+# FastICA divides each turn by how far two sources are from Gaussian. Without this floor it wanders
+# on real EEG, and the last bit of a sample can change which components are removed.
+MIN_CURVATURE = 0.1
+EYE_CORRELATION, EYE_HZ, EYE_SHARE = 0.6, 5, 0.5  # the eyes have so much power below that frequency
+MUSCLE_HZ, BRAIN_HZ = (25, 40), (5, 20)  # a muscle's spectrum is the higher in the first
+KURTOSIS = 8.0  # in excess of a Gaussian's
+
+
+def fast_ica(signal: NDArray[Any], components: int) -> NDArray[Any]:
+    """Centred (electrodes, samples) to the unmixing matrix, (components, electrodes).
+
+    Symmetric FastICA with the log cosh contrast, as Newton's turns of each pair of sources.
+    """
+    samples = signal.shape[1]
+    variances, axes = np.linalg.eigh(signal @ signal.T / samples)
+    # An average reference, or two bridged electrodes, leave fewer sources than electrodes.
+    count = min(components, int((variances > 1e-8 * variances[-1]).sum()))
+    whitening = (axes[:, -count:] / np.sqrt(variances[-count:])).T
+    white = whitening @ signal
+    seeded = np.random.PCG64(123).random_raw((count, len(signal))) / 2.0**63 - 1
+    rotation = _orthogonal(seeded @ axes[:, -count:])  # whatever signs LAPACK gave the axes
+    for _ in range(ITERATIONS):
+        sources = rotation @ white
+        squashed = np.tanh(sources)
+        moments = squashed @ sources.T / samples
+        peakedness = 1 - np.vecdot(squashed, squashed) / samples - moments.diagonal()
+        turn = (moments.T - moments) / np.maximum(peakedness + peakedness[:, None], MIN_CURVATURE)
+        rotation = _orthogonal(rotation + turn @ rotation)
+        if np.abs(turn).max() < TOLERANCE:
+            break
+    return rotation @ whitening
+
+
+def _orthogonal(matrix: NDArray[Any]) -> NDArray[Any]:
+    left, _, right = np.linalg.svd(matrix)
+    return left @ right
+
+
+def cleaning(
+    signal: NDArray[Any], sfreq: float, eyes: NDArray[Any], components: int, most: int
+) -> NDArray[Any]:
+    """The (electrodes, electrodes) projection that removes the `most` clearest artefacts.
+
+    `eyes` are the rows that stand in for EOG.
+    """
+    signal = signal - signal.mean(axis=1, keepdims=True)
+    unmixing = fast_ica(signal, components)
+    sources = unmixing @ signal  # of unit variance, and uncorrelated
+    patterns = signal @ sources.T / signal.shape[1]
+    correlation = np.abs(patterns[eyes] / signal[eyes].std(axis=1, keepdims=True)).max(axis=0)
+    frontal = np.isin(np.abs(patterns).argmax(axis=0), eyes)
+    power, hz = np.abs(np.fft.rfft(sources)) ** 2, np.fft.rfftfreq(signal.shape[1], 1 / sfreq)
+    muscle, brain = (power[:, (hz >= a) & (hz < b)].mean(axis=1) for a, b in (MUSCLE_HZ, BRAIN_HZ))
+    kurtosis = np.mean(np.square(sources**2), axis=1) - 3
+    slow = power[:, hz < EYE_HZ].sum(axis=1) >= EYE_SHARE * power.sum(axis=1)
+    ocular = frontal * slow * correlation / EYE_CORRELATION
+    worst = np.max([ocular, muscle / brain, kurtosis / KURTOSIS], axis=0)
+    removed = [i for i in np.argsort(-worst)[:most] if worst[i] >= 1]
+    return np.eye(len(signal)) - patterns[:, removed] @ unmixing[removed]
+
+
+if __name__ == "__main__":
+    given = np.load(io.BytesIO(sys.stdin.buffer.read()))
+    sys.stdout.buffer.write(cleaning(*(given[name][()] for name in given.files)).tobytes())
