@@ -29,15 +29,7 @@ class Gpu:
             raise UserError("this machine has no NVIDIA GPU, or no driver for it.")
         _call(driver.cuInit, 0)
         device = _call(driver.cuDeviceGet, 0)
-        attribute = driver.CUdevice_attribute
         self.name: str = _call(driver.cuDeviceGetName, 256, device).split(b"\0")[0].decode()
-        self.capability: tuple[int, ...] = tuple(
-            _call(driver.cuDeviceGetAttribute, part, device)
-            for part in (
-                attribute.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR,
-                attribute.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR,
-            )
-        )
         # The primary context is the one that TensorRT uses. It is kept until the process ends.
         self._context = _call(driver.cuDevicePrimaryCtxRetain, device)
         self.enter()

@@ -1,13 +1,14 @@
 """Building TensorRT's plans from ONNX graphs, and keeping them."""
 
 import hashlib
+import logging
 import secrets
 from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from rtscreen.engines.choice import FLOAT16, TENSORRT_RTX, Flavour
+from rtscreen.engines.choice import FLOAT16, TENSORRT, Flavour
 from rtscreen.errors import UserError
 from rtscreen.places import cache_folder
 
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
     from rtscreen.engines.cuda import Gpu
 
 FORMAT = 1  # of what `build_plan` asks for: a new number retires the kept plans
-TURING = (7, 5)  # the one generation that a portable plan leaves out
 
 
 class Library(NamedTuple):
@@ -29,10 +29,18 @@ def library(module: str) -> Library:
         trt = import_module(module)
     except (ImportError, OSError) as error:
         raise UserError(f"{module} does not load ({error}). Install it again.") from error
-    return Library(trt, trt.Logger(trt.Logger.ERROR))
+
+    class Logger(trt.ILogger):  # type: ignore[name-defined,misc]
+        """TensorRT's own would print into the JSON on standard output."""
+
+        def log(self, severity: Any, msg: str) -> None:
+            if severity in (trt.ILogger.Severity.ERROR, trt.ILogger.Severity.INTERNAL_ERROR):
+                logging.getLogger("rtscreen").warning("%s: %s", module, msg)
+
+    return Library(trt, Logger())
 
 
-def build_plan(graph: bytes, flavour: Flavour, gpu: "Gpu | None" = None) -> bytes:
+def build_plan(graph: bytes, flavour: Flavour) -> bytes:
     """tensorrt-rtx needs no GPU for this; tensorrt tunes its plan on the one that will run it."""
     trt, logger = library(flavour.module)
     if flavour.precision == FLOAT16:
@@ -46,9 +54,6 @@ def build_plan(graph: bytes, flavour: Flavour, gpu: "Gpu | None" = None) -> byte
         raise UserError(f"{flavour.name} cannot read the model's graph: {parser.get_error(0)}.")
     config = builder.create_builder_config()
     config.clear_flag(trt.BuilderFlag.TF32)  # by default, float32 is multiplied with 10 bits
-    if flavour.library == TENSORRT_RTX and gpu and gpu.capability == TURING:
-        config.num_compute_capabilities = 1
-        config.set_compute_capability(trt.ComputeCapability.SM75, 0)
     plan = builder.build_serialized_network(network, config)
     if plan is None:
         raise UserError(f"{flavour.name} cannot build the model's graph.")
@@ -59,14 +64,13 @@ def kept_plan(
     graph: bytes, flavour: Flavour, gpu: "Gpu | None", folder: Path | None = None
 ) -> Path:
     """The plan for this graph, version and GPU. It is built unless `folder` has it."""
-    target = f"{gpu.name} {gpu.capability}" if gpu else ""
-    if flavour.library == TENSORRT_RTX and not (gpu and gpu.capability == TURING):
-        target = "portable"
+    # A plan of tensorrt-rtx serves every GPU that it supports.
+    target = gpu.name if gpu and flavour.library == TENSORRT else ""
     key = f"{FORMAT} {library(flavour.module).trt.__version__} {target} ".encode() + graph
     name = f"{'-'.join(flavour)}-{hashlib.sha256(key).hexdigest()[:24]}.engine"
     path = (folder or cache_folder("engines")) / name
     if not path.exists():
-        plan = build_plan(graph, flavour, gpu)
+        plan = build_plan(graph, flavour)
         path.parent.mkdir(parents=True, exist_ok=True)
         partial = path.with_suffix(f".{secrets.token_hex(4)}")  # several beds may start at once
         partial.write_bytes(plan)
