@@ -33,7 +33,8 @@ def changed(recipe: Recipe, changes: Changes) -> Recipe:
 
 
 def described(changes: Changes) -> str:
-    return ", ".join(f"{name}={value}" for name, value in changes.items())
+    words = {n: "+".join(map(str, v)) if isinstance(v, list) else v for n, v in changes.items()}
+    return ", ".join(f"{name}={value}" for name, value in words.items())
 
 
 def candidates(recipe: Recipe, grid: Grid) -> tuple[Changes, ...]:

@@ -19,6 +19,7 @@ from rtscreen_offline.metrics import Scored, spread, summarise
 from rtscreen_offline.predict import Scores
 from rtscreen_offline.protocols import Protocol, named_protocol, person, trial
 from rtscreen_offline.recipe import Recipe
+from rtscreen_offline.store import digest
 from rtscreen_offline.survey import Spectra, survey
 
 FORMAT = 1  # of metrics.json
@@ -61,6 +62,11 @@ class Evaluation:
         return [result.epoch for result in self.results]
 
     @cached_property
+    def key(self) -> str:
+        """The same for evaluations whose first seed is the same."""
+        return digest(self.recipe.targets, [job.key() for job in self.jobs if job.seed == 0])
+
+    @cached_property
     def tested(self) -> list[Tested]:
         return [row for pair in zip(self.jobs, self.results, strict=True) for row in _rows(*pair)]
 
@@ -78,9 +84,9 @@ class Evaluation:
     def audit(self) -> Audit:
         return audit(self.dataset, self.spectra, [target.name for target in self.recipe.targets])
 
-    def by_trial(self, target: int) -> bool:
-        """Whether the `participant` levels count trials, since a person's label can change."""
-        return self.recipe.targets[target].kind == "state"
+    def unit(self, target: int) -> str:
+        """What the `participant` levels count. A state changes within a person."""
+        return "trial" if self.recipe.targets[target].kind == "state" else "participant"
 
     def scored(self, level: str, target: int, rows: Sequence[Tested]) -> Scored:
         """One of LEVELS: each window, or each person's mean score or share of positive windows."""
@@ -93,7 +99,7 @@ class Evaluation:
             windows = Scored(labels.repeat(sizes), scores, people.repeat(sizes))
             full = np.hstack([row.scores.full for row in rows])
             return windows.where(full) if level == "window_full_blocks" else windows
-        unit = trial if self.by_trial(target) else person
+        unit = trial if self.unit(target) == "trial" else person
         names = [repr((unit(row.take), row.take.entry.labels[target])) for row in rows]
         _, first, units = np.unique(names, return_index=True, return_inverse=True)
         if level == "participant_vote":
@@ -134,7 +140,7 @@ class Evaluation:
         return metrics
 
     def _target(self, target: int) -> dict[str, Any]:
-        found: dict[str, Any] = {"unit": "trial" if self.by_trial(target) else "participant"}
+        found: dict[str, Any] = {"unit": self.unit(target)}
         for level in LEVELS:
             alike = level.startswith("window_") and all(
                 row.scores.full.all() and np.array_equal(*row.scores[:2]) for row in self.tested
@@ -155,7 +161,7 @@ class Evaluation:
         rows, threshold = rows or self.tested, self.threshold(level, target)
         found = summarise(self.repeats(level, target, rows), threshold, self.prevalence)
         divisions = {"by_seed": _seed, "by_fold": _fold}
-        if self.by_trial(target):
+        if self.unit(target) == "trial":
             divisions["by_person"] = _person
         for name, key in divisions.items():
             parts = [self.scored(level, target, part) for part in _parts(rows, key)]

@@ -23,8 +23,12 @@ def evaluate(
     evaluation, *beside = complete(planned, chosen.pool)
     evaluation = replace(evaluation, grouped=beside[0] if beside else None)
     if folder:
-        write_evaluation(evaluation, folder)
+        publish(evaluation, folder, chosen.command("evaluate", cohort, recipe))
     return evaluation
+
+
+def publish(evaluation: Evaluation, folder: Path, command: str) -> None:
+    write_evaluation(evaluation, folder)
 
 
 def keeping_weights(planned: Evaluation) -> Evaluation:

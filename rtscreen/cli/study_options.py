@@ -1,16 +1,17 @@
 """The options of `evaluate`, `compare`, `ablate` and `explain`."""
 
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
 
 from rtscreen.cli.options import Epochs, grouped, with_overrides
+from rtscreen.cli.output import tell
 
 Results = Annotated[Path, Option(metavar="DIR", help="For the tables and report.html.")]
 
 
-@with_overrides
 def _options(
     *,
     protocol: Annotated[
@@ -57,4 +58,14 @@ def _options(
     return given | {"grid": parse_grid(grid or ()), "label": label or ()}
 
 
-with_options = grouped("options", _options)
+def with_options(command: Callable[..., None]) -> Callable[..., None]:
+    return with_overrides(grouped("options", _options)(command))
+
+
+def conclude(tables: Iterable[object], evaluation: Any, out: Path) -> None:
+    for reason in evaluation.dataset.left_out:
+        tell(f"Left out: {reason}")
+    print("", *tables, sep="\n", flush=True)
+    for finding in evaluation.audit.findings:
+        tell(f"Audit: {finding}")
+    tell(f"Open {out / 'report.html'}")

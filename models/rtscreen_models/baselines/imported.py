@@ -40,6 +40,10 @@ class ImportedSettings(NetworkSettings, frozen=True, tag="imported"):
             raise UserError(f"{self.path} does not make a torch.nn.Module.")
         return module if isinstance(module, Network) else Plain(module, shapes, targets)
 
+    def reads_features(self) -> bool:
+        """Whether it asks for the shape of a recipe's features, rather than a waveform's."""
+        return bool({"shape", "shapes"} & set(inspect.signature(self._resolve()).parameters))
+
     def sources(self) -> list[str]:
         """Its code, and the code beside it or in its package: what results made with it rest on."""
         top = sys.modules[self._resolve().__module__.partition(".")[0]]

@@ -16,8 +16,8 @@ class Plain(Network):
 
     def __init__(self, module: nn.Module, shapes: Shapes, targets: int) -> None:
         name = main_input(shapes)
-        # A waveform comes z-scored. Anything else is standardised along its first axis.
-        shape = (shapes[name][0], *[1] * (len(shapes[name]) - 1))
+        # A waveform comes z-scored. A picture is standardised plane by plane, a vector by value.
+        shape = (*shapes[name][:-2], 1, 1) if len(shapes[name]) > 1 else shapes[name]
         super().__init__(1, None if name == "signal" else {name: shape})
         self.module, self.input, self.targets = module, name, targets
 

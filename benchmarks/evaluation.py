@@ -1,0 +1,108 @@
+"""Times evaluation against what a researcher would write. For Linux; needs RTSCREEN_DATA.
+
+python -m benchmarks.evaluation [folds] [bootstrap] [memory]
+"""
+
+import os
+import shutil
+import sys
+import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+
+import edfio
+import numpy as np
+
+from benchmarks.measure import medians, peak_megabytes, run_parts
+
+EPOCHS = int(os.environ.get("EPOCHS", "5"))
+
+
+def mumtaz() -> Path:
+    return Path(os.environ["RTSCREEN_DATA"]) / "mumtaz2016"
+
+
+def _five_folds(plain: bool) -> float:
+    from joblib.externals.loky import get_reusable_executor
+
+    from benchmarks import evaluation_baseline
+    from rtscreen_offline.evaluation import cross_validate
+    from rtscreen_offline.options import Options
+
+    options = Options(epochs=EPOCHS)
+    (dataset,) = options.datasets(mumtaz(), options.recipe("depression"))
+    start = time.perf_counter()
+    (evaluation_baseline.five_folds if plain else cross_validate)(dataset)
+    seconds = time.perf_counter() - start
+    get_reusable_executor().shutdown()
+    return seconds
+
+
+def folds(scratch: Path) -> None:
+    """Five folds of `depression` on Mumtaz2016, from cached features. Ours starts its workers."""
+    os.environ["RTSCREEN_CACHE"] = str(scratch)
+    seconds = []
+    for plain in (True, False):  # each in a new process, so that neither inherits an allocator
+        with ProcessPoolExecutor(1, get_context("spawn")) as process:
+            seconds.append(process.submit(_five_folds, plain).result())
+    theirs, ours = seconds
+    print(f"  {EPOCHS} epochs: torch loop {theirs:.1f} s, ours {ours:.1f} s, {theirs / ours:.2f}x")
+
+
+def bootstrap(_: Path) -> None:
+    """5,000 resamples of people. The loop is timed over 250 of them, and its time scaled."""
+    from functools import partial
+
+    from benchmarks import evaluation_baseline
+    from rtscreen_offline.metrics import RESAMPLES, figures
+
+    rng = np.random.default_rng(0)
+    for count, windows in ((54, 1), (54, 145), (540, 145)):
+        people = np.arange(count).repeat(windows)
+        labels = people % 2
+        logits = 2 * labels - 1 + rng.normal(size=count)[people] + rng.normal(size=len(people))
+        scored = (labels, 1 / (1 + np.exp(-logits)), people)
+        loop = partial(evaluation_baseline.bootstrap, *scored, 250)
+        theirs, ours = medians([loop, partial(figures, *scored)], 1)
+        theirs *= RESAMPLES / 250
+        print(
+            f"  {count} people, {len(people)} scores: loop {theirs:.1f} s, ours {ours:.3f} s, "
+            f"{theirs / ours:.0f}x"
+        )
+
+
+def memory(scratch: Path) -> None:
+    """Peak memory of `evaluate` in one process, on Mumtaz2016 and on ten noisy copies of it."""
+    os.environ["RTSCREEN_CACHE"] = str(scratch / "cache")
+    rng, rows = np.random.default_rng(0), []
+    for copy in range(10):
+        for file in sorted(mumtaz().glob("*EC.edf")):
+            edf = edfio.read_edf(file)
+            for signal in edf.signals:  # or they would be found out as duplicates
+                if signal.label.startswith("EEG Fp1"):
+                    signal.update_data(signal.data + rng.normal(0, 2, len(signal.data)))
+            edf.write(scratch / (name := f"{copy} {file.name}"))
+            rows.append(f"{name},{name},{int(file.name.startswith('MDD'))}")
+    for times in (1, 10):
+        chosen = rows[: len(rows) // 10 * times]
+        (cohort := scratch / "cohort.csv").write_text(
+            "\n".join(["file,participant,label", *chosen])
+        )
+        arguments = (
+            "--recipe",
+            "depression",
+            "--epochs",
+            1,
+            "--workers",
+            1,
+            "--out",
+            scratch / "o",
+        )
+        peak = peak_megabytes(sys.executable, "-m", "rtscreen", "evaluate", cohort, *arguments)
+        print(f"  {len(chosen)} recordings: {peak:.0f} MB")
+        shutil.rmtree(scratch / "cache")
+
+
+if __name__ == "__main__":
+    run_parts(folds, bootstrap, memory)

@@ -1,0 +1,29 @@
+from typing import Annotated, Any
+
+from typer import Option
+
+from rtscreen.cli.options import Cohort, Recipe
+from rtscreen.cli.study_options import Results, conclude, with_options
+
+
+@with_options
+def ablate(
+    cohort: Cohort,
+    *,
+    recipe: Recipe,
+    out: Results,
+    vary: Annotated[
+        list[str] | None,
+        Option(
+            metavar="WHAT",
+            help="parts, windows, bands, filter, or SETTING=A,B; repeatable. [default: all four]",
+        ),
+    ] = None,
+    options: Any,
+) -> None:
+    """Test a recipe against itself with one thing changed, on identical folds."""
+    from rtscreen_offline import ablate
+    from rtscreen_offline.summary import rankings
+
+    ablation = ablate(cohort, recipe, out, vary=vary or (), **options)
+    conclude(rankings(ablation.metrics()), ablation.reference, out)

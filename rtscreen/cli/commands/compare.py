@@ -1,0 +1,30 @@
+from typing import Annotated, Any
+
+from typer import Option
+
+from rtscreen.cli.options import Cohort, Recipe
+from rtscreen.cli.study_options import Results, conclude, with_options
+
+
+@with_options
+def compare(
+    cohort: Cohort,
+    *,
+    recipe: Recipe,
+    out: Results,
+    against: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME",
+            help="A baseline such as logistic or eegnet, a recipe, or module:Class; repeatable. "
+            "[default: the baselines of the recipe's paper]",
+        ),
+    ] = None,
+    options: Any,
+) -> None:
+    """Test a recipe against baselines, on identical folds."""
+    from rtscreen_offline import compare
+    from rtscreen_offline.summary import rankings
+
+    comparison = compare(cohort, recipe, out, against=against or (), **options)
+    conclude(rankings(comparison.metrics()), comparison.reference, out)
