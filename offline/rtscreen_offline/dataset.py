@@ -10,12 +10,10 @@ from threadpoolctl import threadpool_limits
 
 from rtscreen.errors import UserError
 from rtscreen_offline.cache import Cache, Take
-from rtscreen_offline.cohorts.cohort import NAMED, Cohort, Entry, some
+from rtscreen_offline.cohorts.cohort import NAMED, SIMULATOR, Cohort, Entry, some
 from rtscreen_offline.duplicates import duplicate_pairs
 from rtscreen_offline.progress import track
 from rtscreen_offline.recipe import Recipe
-
-SIMULATOR = "rtscreen simulator"
 
 
 @dataclass(frozen=True)
@@ -34,7 +32,7 @@ def prepare(
 ) -> Dataset:
     """Raises one error that lists every problem of the cohort, and those that `check` finds."""
     recipe = msgspec.structs.replace(recipe, targets=cohort.targets or recipe.targets)
-    takes, left_out = [], []
+    takes, left_out = [], list(cohort.left_out)
     faulty: dict[str, dict[str, None]] = defaultdict(dict)  # file names, by fault
     with threadpool_limits(1):
         cache = Cache(recipe)

@@ -5,12 +5,21 @@ from pathlib import Path
 
 from rtscreen.errors import UserError
 from rtscreen.layout.header import NO_OVERRIDES, Overrides
-from rtscreen_offline.cohorts import eegmat, modma, mumtaz2016, table
+from rtscreen_offline.cohorts import bids, dasps, deap, dreamer, eegmat, modma, mumtaz2016, table
 from rtscreen_offline.cohorts.cohort import Cohort
 from rtscreen_offline.cohorts.labels import Wanted
 
 # Each returns None for what is not its own.
-LOADERS = (table.load, mumtaz2016.load, eegmat.load, modma.load)
+LOADERS = (
+    table.load,
+    bids.load,
+    mumtaz2016.load,
+    eegmat.load,
+    modma.load,
+    dreamer.load,
+    dasps.load,
+    deap.load,
+)
 
 
 def load_cohort(

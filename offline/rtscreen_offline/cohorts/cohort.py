@@ -15,6 +15,7 @@ from rtscreen.files.recording import Contents, Recording
 from rtscreen.layout.header import NO_OVERRIDES, Overrides
 
 POOLED = "all"  # the condition that stands for every one
+SIMULATOR = "rtscreen simulator"  # the device whose recordings make a cohort a simulated one
 NAMED = 12  # files, lines or people that one line of a message names
 
 
@@ -83,6 +84,7 @@ class Cohort:
     cautions: tuple[str, ...] = ()
     simulated: bool = False
     problems: tuple[str, ...] = ()  # found while listing it; reported with those of its files
+    left_out: tuple[str, ...] = ()  # while listing it; each gives the reason
     targets: tuple[Target, ...] | None = None  # where its labels outrank the recipe's names
 
     def select(self, participant: str | None = None, condition: str | None = None) -> "Cohort":

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from rtscreen.errors import UserError
 from rtscreen.files.delimited import Row
-from rtscreen_offline.cohorts.cohort import Cohort, Entry, some
+from rtscreen_offline.cohorts.cohort import Cohort, Entry
 from rtscreen_offline.cohorts.labels import Wanted
 from rtscreen_offline.cohorts.listing import listed
 from rtscreen_offline.cohorts.sheet import read_sheet
@@ -35,6 +35,6 @@ def load(path: Path, wanted: Wanted) -> Cohort | None:
         return [Entry(file, person(row), (), wanted.overrides)]
 
     unlisted = [files[code].name for code in sorted(files.keys() - set(map(person, rows)))]
-    problems = (f"{some(unlisted)}: no row in {sheets[0].name}.",) if unlisted else ()
-    cohort = Cohort("modma", (), CREDIT, condition="rest, eyes closed", problems=problems)
+    left_out = tuple(f"{name} has no row in {sheets[0].name}." for name in unlisted)
+    cohort = Cohort("modma", (), CREDIT, condition="rest, eyes closed", left_out=left_out)
     return listed(cohort, rows, wanted, entries_of)

@@ -1,0 +1,71 @@
+"""A BIDS folder. Labels are in `participants.tsv`, and each task is a condition."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from rtscreen.errors import UserError
+from rtscreen.files.delimited import Row, read_table
+from rtscreen.layout.header import Overrides
+from rtscreen_offline.cohorts.cohort import Cohort, Entry
+from rtscreen_offline.cohorts.labels import Wanted
+from rtscreen_offline.cohorts.listing import listed
+
+EXTENSIONS = [".edf", ".bdf", ".vhdr", ".set"]
+
+
+def load(path: Path, wanted: Wanted) -> Cohort | None:
+    if not (path / "dataset_description.json").is_file():
+        return None
+    from mne_bids import find_matching_paths
+
+    if not (table := path / "participants.tsv").is_file():
+        raise UserError(f"{path} has no participants.tsv. Add one, with a column of labels.")
+    recordings = defaultdict(list)
+    found = find_matching_paths(
+        path, datatypes="eeg", suffixes="eeg", extensions=EXTENSIONS, ignore_nosub=True
+    )
+    for recording in sorted(found, key=str):
+        recordings[f"sub-{recording.subject}"].append(recording)
+
+    def person(row: Row) -> str:
+        return "sub-" + row.cells["participant id"].removeprefix("sub-")
+
+    def entries_of(row: Row) -> list[Entry]:
+        return [
+            Entry(
+                each.fpath,
+                person(row),
+                (),
+                _stated(each, wanted.overrides),
+                " ".join(filter(None, (each.session, each.task, each.run))),
+                each.task or "",
+            )
+            for each in recordings.get(person(row), ())
+        ]
+
+    rows = read_table(table, ("participant_id",))
+    unlisted = sorted(recordings.keys() - set(map(person, rows)))
+    left_out = tuple(f"{name} has no row in {table.name}." for name in unlisted)
+    return listed(Cohort(path.resolve().name, (), left_out=left_out), rows, wanted, entries_of)
+
+
+def _stated(recording: Any, overrides: Overrides) -> Overrides:
+    """The user's overrides, and then the sidecars' reference and bad channels."""
+    if sidecar := recording.find_matching_sidecar("eeg", ".json", on_error="ignore"):
+        try:
+            reference = msgspec.json.decode(Path(sidecar).read_bytes(), type=dict).get(
+                "EEGReference"
+            )
+        except msgspec.DecodeError as error:
+            raise UserError(f"{sidecar} is not valid JSON: {error}.") from error
+        if isinstance(reference, str) and reference not in ("", "n/a"):
+            overrides = replace(overrides, reference=overrides.reference or reference)
+    if channels := recording.find_matching_sidecar("channels", ".tsv", on_error="ignore"):
+        rows = read_table(Path(channels), ("name",))
+        bad = tuple(f"{row.cells['name']}=-" for row in rows if row.cells.get("status") == "bad")
+        overrides = replace(overrides, channels=overrides.channels or bad or None)
+    return overrides

@@ -1,0 +1,33 @@
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from rtscreen.cli.output import tell
+
+TRIES = {
+    "depression": "--epochs 3",
+    "anxiety-small": "--epochs 2",
+    "emotion": "--epochs 10 --participant SIM01",
+    "fatigue": "--epochs 3",
+}
+
+
+def simulate(
+    out: Annotated[Path, Argument(metavar="DIR", help="A new folder.")],
+    *,
+    people: Annotated[int, Option(metavar="N", help="Half of them have each trait.")] = 20,
+    seed: Annotated[int, Option(metavar="N", help="Another seed gives other people.")] = 0,
+    shuffle: Annotated[
+        bool, Option("--shuffle", help="Labels that have nothing to do with the signal.")
+    ] = False,
+) -> None:
+    """Write a simulated cohort, on which every recipe can be tried."""
+    from rtscreen_offline.simulation import simulate
+
+    simulate(out, people=people, seed=seed, shuffle=shuffle)
+    tell(f"Wrote {people} simulated people to {out}. A model of them says nothing about anybody.")
+    for recipe, options in TRIES.items():
+        cohort, bundle = shlex.quote(str(out)), f"simulated-{recipe}.rtmodel"
+        print(f"rtscreen train {cohort} --recipe {recipe} {options} --out {bundle}")
