@@ -1,4 +1,4 @@
-"""What a researcher would write in place of `evaluate`: a torch loop, and scikit-learn in a loop."""
+"""What a researcher would write in place of `evaluate`: loops over torch and scikit-learn."""
 
 import copy
 import os
