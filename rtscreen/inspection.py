@@ -4,14 +4,18 @@ from pathlib import Path
 
 import msgspec
 import numpy as np
+from msgspec.structs import replace
 from scipy.signal import sosfiltfilt
 
 from rtscreen.bundle.archive import SUFFIX, shipped
 from rtscreen.bundle.manifest import Card, Setup, Target
 from rtscreen.events import VERSION
-from rtscreen.files import open_recording
+from rtscreen.files import read_contents
+from rtscreen.files.recording import Recording
 from rtscreen.layout.chunk import Picker
 from rtscreen.layout.header import NO_OVERRIDES, Overrides
+from rtscreen.layout.resolve import UnknownUnit
+from rtscreen.layout.units import COUNTS
 from rtscreen.scoring.amplitude import AmplitudeCheck
 from rtscreen.scoring.model import load_model
 from rtscreen.stages.filter import BandPass
@@ -79,7 +83,11 @@ def _bundle(file: str | Path) -> BundleFacts:
 
 
 def _recording(file: str | Path, overrides: Overrides) -> RecordingFacts:
-    recording = open_recording(file, overrides)
+    contents, unknown = read_contents(file), None
+    try:
+        recording = Recording(contents, overrides)
+    except UnknownUnit as error:  # all but the amplitudes can still be told
+        recording, unknown = Recording(contents, replace(overrides, unit=COUNTS)), str(error)
     layout = recording.layout
     pick, timeline, amplitude = Picker(layout.eeg), Timeline(layout), AmplitudeCheck(layout)
     sections = BandPass(1.0, min(45.0, 0.45 * layout.sfreq), notches_hz=()).sections(layout.sfreq)
@@ -93,12 +101,12 @@ def _recording(file: str | Path, overrides: Overrides) -> RecordingFacts:
             signal = sosfiltfilt(sections, pick(samples))[:, : count * size]
             windows.append(np.sqrt(np.mean(signal.reshape(-1, count, size) ** 2, axis=2)))
     runs += [(run.breaks, run.wrong_sfreq) for run in timeline.finish()]
-    notices = [*recording.contents.notices, *filter(None, [amplitude.complaint])]
+    notices = [*recording.contents.notices, *filter(None, [unknown, amplitude.complaint])]
     if rates := [rate for _, rate in runs if rate]:
         notices.append(f"It declares {layout.sfreq:g} Hz; its stamps show {rates[-1]:.0f} Hz.")
     if doubled := sorted({name for name in layout.names if layout.names.count(name) > 1}):
         notices.append(f"Two channels are called {', '.join(doubled)}.")
-    rms = np.median(np.hstack(windows), axis=1).tolist() if windows else []
+    rms = np.median(np.hstack(windows), axis=1).tolist() if windows and layout.calibrated else []
     return RecordingFacts(
         str(file),
         layout.sfreq,

@@ -10,24 +10,48 @@ from rtscreen.layout.header import NO_OVERRIDES, Overrides
 
 SESSION_RECORDING = "raw.xdf"
 
-# Named, not imported: a live session should not pay for MNE.
+# Named, not imported: a live session should not pay for MNE or pandas.
 READERS = {
-    ".edf": "rtscreen.files.edf:read",
-    ".bdf": "rtscreen.files.edf:read",
-    ".xdf": "rtscreen.files.xdf:read",
+    suffix: f"rtscreen.files.{module}:read"
+    for module, suffixes in {
+        "edf": ".edf .bdf",
+        "mne_raw": ".gdf .vhdr .set .fif .fif.gz",
+        "xdf": ".xdf",
+        "grecorder": ".hdf5 .h5",
+        "text": ".csv .tsv .txt",
+    }.items()
+    for suffix in suffixes.split()
 }
+_PARTS = {".eeg": ".vhdr", ".vmrk": ".vhdr", ".fdt": ".set"}  # and the file that leads to them
 
 
 def open_recording(path: str | Path, overrides: Overrides = NO_OVERRIDES) -> Recording:
-    """Open a recording, or a session's folder."""
+    """Open a recording, or a session's folder. `FILE.xdf#STREAM` picks one of several streams."""
+    return Recording(read_contents(path), overrides)
+
+
+def read_contents(path: str | Path) -> Contents:
     path = Path(path)
+    stem, mark, stream = path.name.partition(".xdf#")
+    if mark and not path.exists():
+        from rtscreen.files import xdf
+
+        return xdf.read(_existing(path.with_name(f"{stem}.xdf")), stream)
+    path = _existing(path)
+    suffix = next((suffix for suffix in READERS if path.name.lower().endswith(suffix)), None)
+    if suffix is None:
+        raise UserError(f"{path} is no EEG file that rtscreen reads ({', '.join(READERS)}).")
+    read: Callable[[Path], Contents] = resolve_name(READERS[suffix])
+    return read(path)
+
+
+def _existing(path: Path) -> Path:
     if path.is_dir():
         if not (path / SESSION_RECORDING).is_file():
             raise UserError(f"{path} is a folder, but no session's. Name a recording inside it.")
         path /= SESSION_RECORDING
     if not path.is_file():
         raise UserError(f"there is no file {path}.")
-    if path.suffix.lower() not in READERS:
-        raise UserError(f"{path} is no EEG file that rtscreen reads ({', '.join(READERS)}).")
-    read: Callable[[Path], Contents] = resolve_name(READERS[path.suffix.lower()])
-    return Recording(read(path), overrides)
+    if (lead := _PARTS.get(path.suffix.lower())) and path.with_suffix(lead).is_file():
+        return path.with_suffix(lead)
+    return path

@@ -1,46 +1,66 @@
-"""EDF and BDF, through MNE."""
+"""EDF, EDF+ and BDF, through MNE."""
 
+from contextlib import suppress
 from pathlib import Path
+from statistics import mode
 
 import mne
 import numpy as np
 
 from rtscreen.errors import UserError
+from rtscreen.files.edf_header import read_header, read_notes
+from rtscreen.files.mne_raw import annotations, date, refusing
 from rtscreen.files.recording import Contents
-from rtscreen.layout.chunk import Marker
-from rtscreen.layout.header import Column, Header
+from rtscreen.files.seams import annotated, piecewise
+from rtscreen.layout.header import Header
+from rtscreen.layout.resolve import eeg_columns
 from rtscreen.values import Array
 
 
 def read(path: Path) -> Contents:
-    try:
-        raw = mne.io.read_raw(path, stim_channel=None, encoding="latin1", verbose="error")
-    except Exception as error:  # MNE raises whatever its parser trips over
-        raise UserError(f"{path} is damaged, or no {path.suffix[1:].upper()} file.") from error
-    extras = raw._raw_extras[0]
-    columns = _columns(path)
-    to_volts = np.asarray(extras["units"])
+    stated = read_header(path)
+    signals = sorted(set(range(len(stated.columns))) - set(stated.notes))
+    if not (stated.records and signals):
+        raise UserError(f"{path.name} holds no samples.")
+    # Keep to the EEG's rate. MNE would resample the rest, differently for each piece it reads.
+    eeg, size = [], stated.sizes[signals[0]]
+    if len({stated.sizes[i] for i in signals}) > 1:
+        eeg = eeg_columns(Header(path.name, None, stated.columns))
+        size = mode(stated.sizes[i] for i in eeg or signals)
+    others = {stated.columns[i].label for i in signals if stated.sizes[i] != size}
+    columns = tuple(stated.columns[i] for i in signals if stated.columns[i].label not in others)
+    with refusing(path):
+        raw = mne.io.read_raw(
+            path, exclude=sorted(others), stim_channel=None, encoding="latin1", verbose="error"
+        )
+        to_volts = np.reshape(raw._raw_extras[0]["units"], (len(columns), 1))
 
     def values(start: int, stop: int) -> Array:
-        return raw.get_data(start=start, stop=stop, verbose="error").T / to_volts
+        with refusing(path):
+            block = raw.get_data(start=start, stop=stop, verbose="error")
+        block *= 1 / to_volts
+        return block.T
 
-    date = raw.info["meas_date"]
-    header = Header(
-        path.name, raw.info["sfreq"], columns, recorded=date and date.date().isoformat()
-    )
-    markers = [Marker(float(note["onset"]), str(note["description"])) for note in raw.annotations]
-    return Contents(header, int(raw.n_times), values, markers=markers)
+    notices = []
+    if left_out := [stated.columns[i].label for i in eeg if stated.columns[i].label in others]:
+        notices.append(f"Left out, for having another rate: {', '.join(left_out)}.")
+    if stated.records < stated.declared_records:
+        notices.append(
+            f"{path.name} was cut short: it has {stated.records} of its "
+            f"{stated.declared_records} records."
+        )
+    sfreq = round(raw.info["sfreq"], 9)
+    header = Header(path.name, sfreq, columns, recorded=date(raw))
+    if not stated.discontinuous:
+        notes = [note._replace(text=_as_utf8(note.text)) for note in annotations(raw)]
+        return annotated(header, int(raw.n_times), values, notes, notices)
+    starts, markers = read_notes(path, stated)
+    stamps = piecewise(np.arange(stated.records) * size, starts, sfreq or 1)
+    return Contents(header, int(raw.n_times), values, stamps, markers, notices)
 
 
-def _columns(path: Path) -> tuple[Column, ...]:
-    """Labels and units as written: MNE renames the first, and takes unknown units for volts."""
-    with path.open("rb") as file:
-        fixed = file.read(256).decode("latin1")
-        count = int(fixed[252:])
-        text = file.read(256 * count).decode("latin1")
-    if fixed[192:197] in ("EDF+D", "BDF+D"):
-        raise UserError(f"{path} is discontinuous (EDF+D). Export it as continuous EDF.")
-    labels = (text[16 * i : 16 * i + 16].strip() for i in range(count))
-    units = (text[96 * count + 8 * i :][:8].strip() for i in range(count))
-    columns = map(Column, labels, units)
-    return tuple(column for column in columns if not column.label.endswith("DF Annotations"))
+def _as_utf8(text: str) -> str:
+    """EDF+ says UTF-8, but a single Latin-1 note would make MNE refuse the whole recording."""
+    with suppress(UnicodeError):
+        return text.encode("latin1").decode()
+    return text

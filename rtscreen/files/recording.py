@@ -1,11 +1,13 @@
 """What a reader returns, and the recording that the rest of the program sees."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec import structs
 
 from rtscreen.errors import UserError
+from rtscreen.files.counters import ROWS, fitted
 from rtscreen.layout.chunk import Chunk, Marker
 from rtscreen.layout.header import NO_OVERRIDES, Header, Overrides
 from rtscreen.layout.resolve import resolve
@@ -24,15 +26,23 @@ class Contents:
     stamps: Callable[[int, int], Array] | None = None  # None: evenly spaced from 0
     markers: Sequence[Marker] = ()
     notices: Sequence[str] = ()  # what the user should know, such as a cut-off end
+    marked_by_row: bool = False  # where the rate is unknown yet: markers' stamps are sample numbers
 
 
 class Recording:
     def __init__(self, contents: Contents, overrides: Overrides = NO_OVERRIDES) -> None:
-        self.contents = contents
         self.header = contents.header
         self.layout = resolve(contents.header, overrides)
         if not contents.samples:
             raise UserError(f"{self.header.name} holds no samples.")
+        if self.layout.counter and not self.header.layout:  # a session's own must be replayed as is
+            counter = fitted(self.layout.counter, contents.values(0, min(ROWS, contents.samples)))
+            self.layout = structs.replace(self.layout, counter=counter)
+        if contents.marked_by_row or (overrides.sfreq and not contents.stamps):
+            rate = 1 if contents.marked_by_row else self.header.sfreq or self.layout.sfreq
+            markers = [Marker(s * rate / self.layout.sfreq, text) for s, text in contents.markers]
+            contents = replace(contents, markers=markers, marked_by_row=False)
+        self.contents = contents
 
     @property
     def seconds(self) -> float:

@@ -1,57 +1,108 @@
-"""XDF, through pyxdf."""
+"""XDF, through pyxdf: its EEG stream, with every stream of markers."""
 
 import io
+import logging
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pyxdf
 from msgspec.structs import replace
 
 from rtscreen.errors import UserError
 from rtscreen.files.recording import Contents
+from rtscreen.files.xdf_index import Stream, index
 from rtscreen.layout.chunk import Marker
+from rtscreen.layout.electrodes import read_labels
+from rtscreen.layout.header import Header
+from rtscreen.layout.profiles import UNKNOWN, recognise
+from rtscreen.layout.resolve import MIN_SFREQ, eeg_columns
 from rtscreen.layout.xml import read_header
 
-STREAM_HEADER = 2
+SAME_CLOCK = 0.005  # seconds by which the clock offsets of one computer differ at most
+
+logging.getLogger("pyxdf").addHandler(logging.NullHandler())  # what it skips becomes a notice
 
 
-def read(path: Path) -> Contents:
-    data = path.read_bytes()
-    if not data.startswith(b"XDF:"):
-        raise UserError(f"{path} is no XDF file.")
-    end, headers = _whole_chunks(data)
-    streams, _ = pyxdf.load_xdf(
-        io.BytesIO(data[:end]), dejitter_timestamps=False, synchronize_clocks=False
-    )
-    texts = [stream for stream in streams if stream["info"]["channel_format"] == ["string"]]
-    signals = [s for s in streams if s["info"]["channel_format"] != ["string"]]
-    if len(signals) != 1:
-        raise UserError(f"{path} has {len(signals)} streams of samples; one is needed.")
-    samples, stamps = signals[0]["time_series"], signals[0]["time_stamps"]
+def read(path: Path, wanted: str | None = None) -> Contents:
+    end, streams = index(path)
+    headers, refusal = {}, None
+    for number, stream in streams.items():
+        try:
+            header = read_header(stream.xml)
+        except UserError as error:  # such as a video's stream, beside the EEG
+            refusal = error
+            continue
+        if 0 < stream.samples * len(header.columns) < stream.size:
+            headers[number] = header
+    cues = [n for n, header in headers.items() if _is_markers(header, streams[n])]
+    signals = {n: header for n, header in headers.items() if n not in cues}
+    if refusal and not signals:
+        raise refusal
+    chosen = _choose(path, signals, wanted)
+    loaded = _load(path, end, {number: streams[number] for number in (chosen, *cues)})
+    samples, stamps = loaded[chosen]["time_series"], loaded[chosen]["time_stamps"]
+    notices = []
+    if rest := path.stat().st_size - end:
+        notices.append(f"{path.name} was cut short; its last {rest} bytes are left out.")
+    if lost := streams[chosen].samples - len(stamps):
+        notices.append(f"{path.name} is damaged; {abs(lost)} of its samples cannot be read.")
     return Contents(
-        replace(read_header(headers[signals[0]["info"]["stream_id"]]), name=path.name),
+        replace(headers[chosen], name=path.name),
         len(stamps),
         lambda start, stop: samples[start:stop],
         lambda start, stop: stamps[start:stop],
-        markers=sorted(
-            Marker(float(stamp), row[0])
-            for stream in texts
-            for stamp, row in zip(stream["time_stamps"], stream["time_series"], strict=True)
+        sorted(
+            Marker(float(stamp), " ".join(map(str, row)))
+            for cue in (loaded[number] for number in cues if number in loaded)
+            for stamp, row in zip(cue["time_stamps"], cue["time_series"], strict=True)
         ),
-        notices=[f"{path.name} was cut short; its last {len(data) - end} bytes are left out."]
-        if end < len(data)
-        else [],
+        notices,
     )
 
 
-def _whole_chunks(data: bytes) -> tuple[int, dict[int, bytes]]:
-    """Where the last whole chunk ends, and each stream's XML. pyxdf misreads a torn chunk."""
-    end, headers = 4, {}
-    while end < len(data) and data[end] in (1, 4, 8):
-        body = end + 1 + data[end]
-        stop = body + int.from_bytes(data[end + 1 : body], "little")
-        if stop > len(data):
-            break
-        if int.from_bytes(data[body : body + 2], "little") == STREAM_HEADER:
-            headers[int.from_bytes(data[body + 2 : body + 6], "little")] = data[body + 6 : stop]
-        end = stop
-    return end, headers
+def _is_markers(header: Header, stream: Stream) -> bool:
+    irregular = not header.sfreq and header.type.lower() != "eeg"
+    return b">string</channel_format>" in stream.xml or (irregular and len(header.columns) == 1)
+
+
+def _choose(path: Path, signals: dict[int, Header], wanted: str | None) -> int:
+    """The one stream of EEG. It is never a guess between two, which may be two people."""
+    if wanted is not None:
+        signals = {n: h for n, h in signals.items() if wanted in (h.name, str(n))}
+        if not signals:
+            raise UserError(f"{path} has no stream of samples called {wanted}.")
+    fast = {n: h for n, h in signals.items() if (h.sfreq or MIN_SFREQ) >= MIN_SFREQ}
+    found = [n for n, header in fast.items() if _is_eeg(header)] or list(fast)
+    if not found:
+        raise UserError(f"{path.name} has no EEG channel: none of its streams holds a waveform.")
+    if len(found) > 1:
+        listed = "; ".join(f"{n}: {signals[n].name} ({signals[n].type})" for n in found)
+        raise UserError(
+            f"{path.name} has {len(found)} streams that may be EEG ({listed}). "
+            f"Name one, as in {path.name}#{found[0]}."
+        )
+    return found[0]
+
+
+def _is_eeg(header: Header) -> bool:
+    sites = read_labels([column.label for column in header.columns])
+    claimed = header.type.lower() == "eeg" or any(sites) or recognise(header) is not UNKNOWN
+    return claimed and bool(eeg_columns(header))
+
+
+def _load(path: Path, end: int, streams: dict[int, Stream]) -> dict[int, Any]:
+    """Stamps stay raw, unless clocks differ or were reset: pyxdf's dejitter erases gaps."""
+    offsets = [offset for stream in streams.values() for offset in stream.offsets]
+    with path.open("rb") as file, suppress(Exception), np.errstate(all="ignore"):
+        loaded, _ = pyxdf.load_xdf(
+            file if end == path.stat().st_size else io.BytesIO(file.read(end)),
+            select_streams=list(streams),
+            dejitter_timestamps=False,
+            synchronize_clocks=max(offsets, default=0) - min(offsets, default=0) > SAME_CLOCK,
+        )
+        found = {stream["info"]["stream_id"]: stream for stream in loaded}
+        if found[next(iter(streams))]["time_series"].ndim == 2:
+            return found
+    raise UserError(f"{path} is damaged: its streams cannot be read.")

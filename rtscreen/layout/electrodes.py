@@ -1,15 +1,30 @@
 """Channel labels as makers write them, read as 10-20 names."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from rtscreen.errors import UserError
 
 _ROWS = ("Fp", "AF", "F", "FC", "FT", "C", "T", "CP", "TP", "P", "PO", "O", "I", "N")
-_NAMES = {
-    f"{row}{place}".upper(): f"{row}{place}" for row in _ROWS for place in ("z", *range(1, 11))
-}
+_ROWS_10_05 = (
+    "AFp",
+    "AFF",
+    "FFC",
+    "FFT",
+    "FCC",
+    "FTT",
+    "CCP",
+    "TTP",
+    "CPP",
+    "TPP",
+    "PPO",
+    "POO",
+    "OI",
+)
+_PLACES = ("z", *(f"{number}{half}" for number in range(1, 11) for half in ("", "h")))
+_NAMES = {f"{row}{at}".upper(): f"{row}{at}" for row in _ROWS + _ROWS_10_05 for at in _PLACES}
 _NAMES |= {"T3": "T7", "T4": "T8", "T5": "P7", "T6": "P8"}
 EARS = ("A1", "A2", "M1", "M2")
 _NAMES |= {ear: ear for ear in EARS}
@@ -50,9 +65,18 @@ def read_label(label: str) -> Site | None:
     return Site(name, reference) if other or reference in _REFERENCES else None
 
 
+def numbered_cap(labels: Sequence[str]) -> set[str]:
+    """The labels of a cap numbered in banks (A1-A32, B1...); a shorter bank holds other leads."""
+    if not {"A3", "A4", "A5"} <= {label.strip().upper() for label in labels}:
+        return set()
+    banked = [label for label in labels if re.fullmatch(r"\s*[A-Za-z]\d+\s*", label)]
+    sizes = Counter(label.strip()[0].upper() for label in banked)
+    return {label for label in banked if sizes[label.strip()[0].upper()] > sizes["A"] / 2}
+
+
 def read_labels(labels: Sequence[str]) -> list[Site | None]:
-    """The sites of a whole cap. On a cap numbered in banks (A1-A32, B1...), `C3` is no site."""
-    if {"A3", "A4", "A5"} <= {label.strip().upper() for label in labels}:
+    """The sites of a whole cap. On one that is numbered in banks, `C3` is no site."""
+    if numbered_cap(labels):
         return [None] * len(labels)
     return [read_label(label) for label in labels]
 

@@ -72,6 +72,8 @@ class Header(Value, frozen=True):
     device: str | None = None
     recorded: str | None = None  # an ISO date
     layout: Layout | None = None  # where the source knows it: a driver, our own stream or XDF
+    origin: str = ""  # only to recognise the device by: a stream's name and id, a file's maker
+    stamped_sfreq: float | None = None  # the rate that a file's stamps show
 
 
 class Overrides(Value, frozen=True):

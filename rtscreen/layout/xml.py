@@ -7,7 +7,7 @@ import msgspec
 
 from rtscreen.errors import UserError
 from rtscreen.layout.header import Column, Header, Layout
-from rtscreen.layout.resolve import MAX_COLUMNS
+from rtscreen.layout.resolve import check_header_size, check_width
 from rtscreen.text import printable
 
 LAYOUT_VERSION = 1
@@ -31,6 +31,7 @@ def describe(header: Header, layout: Layout) -> Element:
 
 def read_header(xml: str | bytes) -> Header:
     """The header in an `info` document."""
+    check_header_size("the stream", len(xml))
     try:
         info = ElementTree.fromstring(xml)
         count = int(info.findtext("channel_count", ""))
@@ -38,8 +39,7 @@ def read_header(xml: str | bytes) -> Header:
     except (ElementTree.ParseError, ValueError, LookupError) as error:
         raise UserError(f"the stream's description is damaged: {error}.") from error
     name = info.findtext("name", "")
-    if not 0 < count <= MAX_COLUMNS:
-        raise UserError(f"{name} has {count} channels; the limit is {MAX_COLUMNS}.")
+    check_width(name, count)
     columns = tuple(
         Column(*(channel.findtext(field, "") for field in ("label", "unit", "type")))
         for channel in info.iterfind("desc/channels/channel")
@@ -55,6 +55,7 @@ def read_header(xml: str | bytes) -> Header:
         type=info.findtext("type", ""),
         device=" ".join(filter(None, maker)) or None,
         layout=_read_layout(info, name, count),
+        origin=f"{name} {info.findtext('source_id', '')}",
     )
 
 
@@ -70,4 +71,6 @@ def _read_layout(info: Element, name: str, count: int) -> Layout | None:
         raise UserError(f"the description of {name} is damaged: {error}.") from error
     if not all(0 <= column < count for column in layout.columns):
         raise UserError(f"the description of {name} is damaged: it names a missing column.")
+    if layout.counter and min(layout.counter.step, layout.counter.samples_per_count) < 1:
+        raise UserError(f"the description of {name} is damaged: its counter does not count.")
     return layout

@@ -3,6 +3,7 @@
 import time
 
 import pylsl
+from msgspec.structs import replace
 
 from rtscreen.errors import UserError
 from rtscreen.layout.chunk import Chunk, Marker
@@ -72,6 +73,7 @@ class LslSource:
             inlet, header = describe(found[0])
         except UserError:
             return
+        header = replace(header, origin=self.header.origin)  # its id may be new
         if header != self.header or found[0].channel_format() != old.channel_format():
             raise UserError(
                 f"the stream {header.name} came back changed: {len(header.columns)} channels at "

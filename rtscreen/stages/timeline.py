@@ -172,7 +172,7 @@ class Timeline:
         counter = self._layout.counter
         if counter is None:
             return None
-        counts = samples[:, counter.column].astype(np.float64)
+        counts = np.rint(samples[:, counter.column], dtype=np.float64)  # EDF scales it inexactly
         before = counts[0] - counter.step if self._count is None else self._count
         self._count = counts[-1]
         moves = np.diff(counts, prepend=before)
@@ -187,7 +187,7 @@ class Timeline:
     ) -> tuple[Array, Array | None]:
         """The samples with invalid values zeroed, and which were valid (None if all were)."""
         flag = self._layout.validity
-        real = np.True_ if flag is None else samples[:, flag.column, None] == flag.valid
+        real = np.True_ if flag is None else np.rint(samples[:, flag.column, None]) == flag.valid
         if real.all() and self._valid.all() and np.isfinite(prints).all():
             return samples, None
         valid = np.isfinite(samples[:, self._eeg]) & real

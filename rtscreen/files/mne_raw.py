@@ -1,0 +1,61 @@
+"""GDF, BrainVision, EEGLAB and FIF, through MNE."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import mne
+
+from rtscreen.errors import UserError
+from rtscreen.files.recording import Contents
+from rtscreen.files.seams import Annotation, annotated
+from rtscreen.layout.header import Column, Header
+from rtscreen.layout.resolve import check_header_size
+from rtscreen.values import Array
+
+
+@contextmanager
+def refusing(path: Path) -> Iterator[None]:
+    """MNE raises whatever its parsers trip over, and may quote a patient's name: drop its text."""
+    try:
+        yield
+    except FileNotFoundError as error:
+        raise UserError(
+            f"{path} points to a file that is not there. Keep the recording's files together, "
+            "under the names that they were saved with."
+        ) from error
+    except PermissionError:
+        raise
+    except Exception as error:
+        kind = path.suffix[1:].upper()
+        raise UserError(f"{path} is damaged, or no continuous {kind} recording.") from error
+
+
+def annotations(raw: Any) -> list[Annotation]:
+    notes = raw.annotations
+    onsets = (notes.onset - raw.first_time).tolist()
+    return list(map(Annotation, onsets, notes.duration.tolist(), map(str, notes.description)))
+
+
+def date(raw: Any) -> str | None:
+    return raw.info["meas_date"] and raw.info["meas_date"].date().isoformat()
+
+
+def read(path: Path) -> Contents:
+    if path.suffix.lower() == ".vhdr":
+        check_header_size(path.name, path.stat().st_size)
+    with refusing(path):
+        raw = mne.io.read_raw(path, verbose="error")
+
+    def values(start: int, stop: int) -> Array:
+        with refusing(path):
+            return raw.get_data(start=start, stop=stop, verbose="error").T
+
+    # MNE calls every channel EEG that it knows nothing about, so only its other types count.
+    columns = tuple(
+        Column(label, "V") if kind == "eeg" else Column(label, "V", kind)
+        for label, kind in zip(raw.ch_names, raw.get_channel_types(), strict=True)
+    )
+    header = Header(path.name, raw.info["sfreq"], columns, recorded=date(raw))
+    return annotated(header, int(raw.n_times), values, annotations(raw))

@@ -1,0 +1,77 @@
+"""Files whose samples lie end to end though time jumped between them."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from rtscreen.files.recording import Contents
+from rtscreen.layout.chunk import Marker
+from rtscreen.layout.header import Header
+from rtscreen.values import Array
+
+FILLED, JOINED = "BAD_ACQ_SKIP", "EDGE boundary"  # MNE's words for a filled gap, and for a cut
+UNSTATED_GAP = 0.25  # seconds; enough to be a break
+_JOINS = re.compile(r"(EDGE )?boundary|New Segment/?")
+
+
+class Annotation(NamedTuple):
+    onset: float  # seconds from the first sample, without the gaps
+    duration: float
+    text: str
+
+
+def piecewise(firsts: Array, starts: Array, sfreq: float) -> Callable[[int, int], Array]:
+    """The stamps of pieces that begin with the samples `firsts`, at the times `starts`."""
+
+    def stamps(start: int, stop: int) -> Array:
+        samples = np.arange(start, stop)
+        piece = firsts.searchsorted(samples, "right") - 1
+        return starts[piece] + (samples - firsts[piece]) / sfreq
+
+    return stamps
+
+
+def annotated(
+    header: Header,
+    samples: int,
+    values: Callable[[int, int], Array],
+    annotations: Sequence[Annotation],
+    notices: Sequence[str] = (),
+) -> Contents:
+    """Contents in which a filled gap is invalid, a cut is a break, and other notes are markers."""
+    sfreq = header.sfreq or 1.0
+    filled, markers, gaps = [], [], {0: 0.0}
+    for onset, duration, text in annotations:
+        first = round(onset * sfreq)
+        if text == FILLED:
+            filled.append((first, first + round(duration * sfreq)))
+        elif _JOINS.fullmatch(text):
+            if 1 < first < samples:  # EEGLAB's duration is what was cut out
+                gaps[first] = max(UNSTATED_GAP, duration)
+        elif text != "BAD boundary":
+            markers.append((onset, first, text))
+    if filled and filled[-1][1] >= samples:  # padding up to a whole record
+        samples = max(0, filled.pop()[0])
+    spans = np.array(filled, int).reshape(-1, 2)
+
+    def emptied(start: int, stop: int) -> Array:
+        block = values(start, stop)
+        for low, high in spans[(spans[:, 1] > start) & (spans[:, 0] < stop)] - start:
+            block[max(0, low) : high] = np.nan
+        return block
+
+    firsts = np.array(sorted(gaps))
+    delays = np.cumsum([gaps[first] for first in firsts])
+    return Contents(
+        header,
+        samples,
+        emptied if filled else values,
+        piecewise(firsts, firsts / sfreq + delays, sfreq) if len(gaps) > 1 else None,
+        [
+            Marker(onset + float(delays[max(0, firsts.searchsorted(first, "right") - 1)]), text)
+            for onset, first, text in markers
+        ],
+        notices,
+    )

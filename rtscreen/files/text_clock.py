@@ -1,0 +1,40 @@
+"""A text file's column of times, as seconds, and the rate that they show."""
+
+import numpy as np
+
+from rtscreen.values import Array
+
+USUAL_RATES = (100, 125, 128, 160, 200, 220, 250, 256, 500, 512, 600, 1000, 1024, 1200, 2000, 2048)
+_SECONDS = {"s": 1.0, "sec": 1.0, "seconds": 1.0, "ms": 1e-3, "us": 1e-6, "µs": 1e-6, "ns": 1e-9}
+_SPAN = 512  # samples over which rounding and bursts even out
+_HALF_DAY = 12 * 3600
+
+
+def _step(times: Array) -> float:
+    """The usual time from one row to the next. Rare gaps do not move it."""
+    times = times[np.isfinite(times)][: 2**16]
+    span = max(1, min(_SPAN, len(times) // 8))
+    return float(np.median(times[span:] - times[:-span])) / span if len(times) > 1 else 0.0
+
+
+def as_seconds(times: Array, unit: str, *, of_day: bool) -> Array | None:
+    """None where the column goes up by 1 and states no unit: it may number the samples."""
+    if of_day:
+        known = np.isfinite(times)
+        times = times.copy()
+        times[known] = np.unwrap(times[known], period=_HALF_DAY)
+        return times
+    if unit.lower() in _SECONDS:
+        return times * _SECONDS[unit.lower()]
+    size, step = abs(float(times[np.isfinite(times)][:1].sum())), _step(times)
+    if size > 1e9:  # Unix time, in seconds or in thousandths of the unit before
+        return times / 1000 ** max(0, round(np.log10(size / 1.5e9) / 3))
+    return None if step == 1 else times * 1e-3 if step > 1 else times
+
+
+def stamped_rate(seconds: Array) -> float | None:
+    step = _step(seconds)
+    if not 1e-9 < step < 1e9:
+        return None
+    usual = min(USUAL_RATES, key=lambda rate: abs(rate * step - 1))
+    return float(usual) if abs(usual * step - 1) < 0.01 else float(f"{1 / step:.5g}")
