@@ -7,7 +7,7 @@ from rtscreen.layout.header import Counter
 from rtscreen.values import Array
 
 ROWS = 2048
-MOSTLY = 0.7  # a radio link at its worst keeps about 85% of the steps
+MOSTLY = 0.55  # a bad radio link still keeps two steps in three
 
 
 def fitted(counter: Counter, rows: Array) -> Counter | None:

@@ -34,6 +34,7 @@ class Validity(Value, frozen=True):
 
     column: int
     valid: int = 1
+    excuses_one: bool = False  # a stretch counts as lost from its second sample on
 
 
 class Layout(Value, frozen=True):

@@ -63,7 +63,7 @@ def read_layout(header: Header, profile: Profile, sfreq: float) -> Layout:
         None
         if counter is None
         else Counter(counter, modulus, profile.step, profile.samples_per_count),
-        None if validity is None else Validity(validity, profile.valid),
+        None if validity is None else Validity(validity, profile.valid, profile.excuses_one),
         find(profile.battery),
         header.device if (header.device or "").startswith(profile.device) else profile.device,
         reference,

@@ -51,6 +51,7 @@ class Profile(Value, frozen=True):
     samples_per_count: int = 1
     validity: str | None = None
     valid: int = 1
+    excuses_one: bool = False
     contact: str | None = None  # {} stands for the electrode
     battery: str | None = None
     rail_uv: float | None = None

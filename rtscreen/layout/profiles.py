@@ -51,6 +51,7 @@ PROFILES = (
         sfreq=250,
         counter=f"cnt|counter|{_PACKET}",
         validity="valid|validationindicator",
+        excuses_one=True,  # it holds a value for 4 ms now and then, while its counter runs on
         battery="bat|battery(level)?",
         rail_uv=750_000,
         boards=(8,),

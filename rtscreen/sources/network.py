@@ -21,6 +21,7 @@ def configuration(peers: Sequence[str] = (), *, network: bool = False) -> str:
     listen = "" if network or peers else "ListenAddress=127.0.0.1\n"
     return (
         f"[log]\nlevel=-3\n[multicast]\n{scope}{listen}[ports]\nIPv6=disable\nPortRange={PORTS}\n"
+        "AllowRandomPorts=0\n"  # no firewall rule would cover one, and nobody could find it
         # One outlet answers the first query; the rest hear only the second, by default 0.5 s on.
         "[tuning]\nMulticastMinRTT=0.02\nUnicastMinRTT=0.1\n"
         f"[lab]\nKnownPeers={{{', '.join(['127.0.0.1', *peers])}}}\n"

@@ -60,6 +60,8 @@ class Timeline:
         self._stamp_unit = 0.0
         self._stamps = self._prints = np.empty(0)  # of the last two seconds
         self._count: float | None = None
+        self._ahead, self._ahead_at = 0.0, 0  # seconds of repeats, and the sample of the last
+        self._real = np.ones(1, bool)  # whether the device measured the last sample
         self._valid = np.ones(len(self._eeg), bool)
         self._invalid_since = np.zeros(len(self._eeg))
         self._wrong_sfreq: float | None = None
@@ -188,6 +190,9 @@ class Timeline:
         """The samples with invalid values zeroed, and which were valid (None if all were)."""
         flag = self._layout.validity
         real = np.True_ if flag is None else np.rint(samples[:, flag.column, None]) == flag.valid
+        if flag and flag.excuses_one:
+            before, self._real = np.vstack((self._real, real[:-1])), real[-1]
+            real = real | before
         if real.all() and self._valid.all() and np.isfinite(prints).all():
             return samples, None
         valid = np.isfinite(samples[:, self._eeg]) & real
@@ -210,7 +215,7 @@ class Timeline:
         """The seconds missing before a suspect sample, and why; None if it follows on."""
         late = float(step) - self._period
         if counted is not None and self._layout.counter and np.isfinite(counted[i]):
-            return self._judge_count(self._layout.counter, float(counted[i]), late)
+            return self._judge_count(self._layout.counter, float(counted[i]), late, sample)
         if not np.isfinite(step):
             return 0.0, "clock"
         if step < 0:
@@ -225,7 +230,7 @@ class Timeline:
         return (late, "lost") if back and self._stamps[at] - due.max() > TOLERANCE else None
 
     def _judge_count(
-        self, counter: Counter, moves: float, late: float
+        self, counter: Counter, moves: float, late: float, sample: int
     ) -> tuple[float, Cause] | None:
         tick = counter.samples_per_count * self._period
         lost = (moves - 1) * tick
@@ -237,6 +242,10 @@ class Timeline:
             whole = turns > 0 and abs(late - turns * turn) < TOLERANCE
             return (turns * turn, "lost") if whole else None
         lost += max(turns, -1) * turn if turns > 0 or lost > turn / 2 else 0.0
-        if lost > 0:
-            return lost, "lost"
-        return (late, "lost") if late > TOLERANCE else (0.0, "repeated")
+        if lost <= 0 and late > TOLERANCE and not 0 < turn < 2:  # the counter has started anew
+            return late, "lost"
+        # Repeats are kept and take up time. Where a jump follows them, they stood in for the loss.
+        cause: Cause = "lost" if lost > 0 else "repeated"
+        lost -= self._ahead if sample - self._ahead_at <= self._second else 0.0
+        self._ahead, self._ahead_at = min(1.0, max(0.0, -lost)), sample
+        return max(0.0, lost), cause
