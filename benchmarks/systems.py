@@ -1,0 +1,125 @@
+"""Anxiety, emotion and fatigue beside their baselines: `python -m benchmarks.systems [PART]...`"""
+
+import time
+from itertools import count
+
+import numpy as np
+import torch
+from threadpoolctl import threadpool_limits
+from torch.utils.flop_counter import FlopCounterMode
+
+import rtscreen
+from benchmarks import systems_baseline as baselines
+from benchmarks.measure import medians, run_parts
+from rtscreen.events import Window
+from rtscreen.scoring.scorer import Scorer
+from rtscreen.stages.timeline import Timeline
+from rtscreen_offline.recipe import load_recipe
+from tests.support.signals import eeg, plain_layout, stamped
+from tests.support.systems import bundled, untrained
+
+ROUNDS = 12
+# The rate of each paper's amplifier, the windows in a burst, and the baselines.
+SYSTEMS = {
+    "emotion": (128.0, 12, [baselines.Emotion]),
+    "emotion-scm": (128.0, 8, [baselines.EmotionScm]),
+    "fatigue": (1200.0, 4, [baselines.Fatigue, baselines.FatigueByHand]),
+    "anxiety": (200.0, 2, [baselines.Anxiety]),
+}
+
+
+def _peak():
+    """The core's operations a second, on a product of matrices that suits it."""
+    left, right = np.ones((2, 1536, 1536), np.float32)
+    return 2 * 1536**3 / min(medians([lambda: left @ right], 1)[0] for _ in range(8))
+
+
+def _streaming(megabytes):
+    """The seconds that it takes only to read so many weights."""
+    weights, inputs = np.ones((round(megabytes * 500), 500), np.float32), np.ones(500, np.float32)
+    return medians([lambda: weights @ inputs], 30)[0]
+
+
+def _step(name, folder, peak):
+    recipe, (sfreq, burst, kinds) = load_recipe(name), SYSTEMS[name]
+    network, graph = untrained(recipe), recipe.graph
+    model = rtscreen.load_model(bundled(network, recipe, folder), "onnxruntime")
+    size, lead = round(graph.seconds * sfreq), 4
+    seconds = round(graph.seconds * (lead + ROUNDS * burst))
+    samples = eeg(seconds, graph.names, sfreq).astype(np.float32)
+    signal, layout = stamped(samples, sfreq), plain_layout(graph.names, sfreq)
+    timeline, scorer, at = Timeline(layout), Scorer(model, layout, ""), count(0, size)
+
+    def ours(windows=burst):
+        for _ in range(windows):
+            first = next(at)
+            runs = timeline.push(signal.part(first, first + size))
+            events = [event for run in runs for event in scorer.push(run)]
+        assert [event.usable for event in events if isinstance(event, Window)] == [True]
+
+    def theirs(kind):
+        features, firsts = kind(graph.names, sfreq), count(0, size)
+        return lambda: [
+            baselines.score(network, features(samples[next(firsts) :][:size].T))
+            for _ in range(burst)
+        ]
+
+    ours(lead)
+    inputs = {name: np.ones(shape, np.float32) for name, shape in model.engine.shapes.items()}
+    jobs = [ours, lambda: [model.engine.run(inputs) for _ in range(burst)], *map(theirs, kinds)]
+    fast, engine, *slow = (1e3 * taken / burst for taken in medians(jobs, ROUNDS))
+    with FlopCounterMode(display=False) as counter, torch.no_grad():
+        network.encode({name: torch.from_numpy(values) for name, values in inputs.items()})
+    arithmetic = 1e3 * counter.get_total_flops() / peak
+    reading = 1e3 * _streaming(4e-6 * sum(p.numel() for p in network.parameters()))
+    print(f"  {name}: {fast:.2f} ms, of which the network {engine:.2f}")
+    for kind, taken in zip(kinds, slow, strict=True):
+        print(f"    {kind.__name__} {taken:.2f} ms: {taken / fast:.1f} times less")
+    print(
+        f"    the network's arithmetic needs {arithmetic:.2f} ms, and reading its weights "
+        f"{reading:.2f}: the step is {fast / max(arithmetic, reading):.1f} times its floor"
+    )
+
+
+def _steps(folder, *names):
+    torch.set_num_threads(1)
+    with threadpool_limits(1):
+        peak = _peak()
+        print(f"  the core's peak: {peak / 1e9:.0f} GFLOP/s")
+        for name in names:
+            _step(name, folder, peak)
+
+
+def emotion(folder):
+    """From a window of raw samples to its scores, on one thread."""
+    _steps(folder, "emotion", "emotion-scm")
+
+
+def fatigue(folder):
+    """From a window of raw samples to its score, on one thread."""
+    _steps(folder, "fatigue")
+
+
+def anxiety(folder):
+    """From a window of raw samples to its score, on one thread."""
+    _steps(folder, "anxiety")
+
+
+def together(folder):
+    """All four on two minutes of 32 channels at 1200 Hz, pushed a tenth of a second at a time."""
+    recipes = [load_recipe(name) for name in ("anxiety", "emotion", "fatigue")]
+    paths = [bundled(untrained(recipe), recipe, folder) for recipe in recipes]
+    models = [rtscreen.load_model(path, "onnxruntime") for path in ("depression", *paths)]
+    names = recipes[1].graph.names
+    signal, layout = stamped(eeg(120, names, 1200.0), 1200.0), plain_layout(names, 1200.0)
+    timeline, scorers = Timeline(layout), [Scorer(model, layout, "") for model in models]
+    with threadpool_limits(1):
+        start = time.process_time()
+        for run in timeline.runs(signal.part(at, at + 120) for at in range(0, 144_000, 120)):
+            for scorer in scorers:
+                list(scorer.push(run))
+    print(f"  {(time.process_time() - start) / 120:.1%} of one core")
+
+
+if __name__ == "__main__":
+    run_parts(emotion, fatigue, anxiety, together)
