@@ -14,6 +14,7 @@ from rtscreen.features.extractor import BANDS
 from rtscreen.sources.network import configure
 
 LOW, HIGH, ORDER, SECONDS = 1.0, 45.0, 4, 2.0
+EARLY = 0.04  # seconds before a window's end, most of it is filtered: little is left for the last
 
 
 def report(power):
@@ -24,8 +25,9 @@ def band_power(sfreq):
     """From (channels, samples) to (channels, bands)."""
     size = round(SECONDS * sfreq)
     taper, hz = np.hanning(size) / size, np.fft.rfftfreq(size, 1 / sfreq)
+    hz = hz[hz <= HIGH]
     bands = np.array([(low <= hz) & (hz <= high) for low, high in BANDS.values()], float).T
-    return lambda window: 2 * np.abs(np.fft.rfft(window * taper)) ** 2 @ bands
+    return lambda window: 2 * np.abs(np.fft.rfft(window * taper)[:, : len(hz)]) ** 2 @ bands
 
 
 def with_rtscreen(name):
@@ -43,8 +45,10 @@ def with_rtscreen(name):
     electrodes = tuple((electrode,) for electrode in layout.names)
     settings = GraphSettings(electrodes, layout.sfreq, SECONDS, (BandPass(LOW, HIGH, ORDER, ()),))
     reader, graph, power = Reader(ring, layout), Graph(settings, layout), band_power(layout.sfreq)
-    chunks, total, due = [], 0, graph.due
+    early = round(EARLY * layout.sfreq)
+    chunks, total, due = [], 0, graph.due - early
     while True:
+        source.wanted = due - total
         if (chunk := source.read(0.1)) is not None:
             chunks.append(chunk)
             total += len(chunk.stamps)
@@ -54,7 +58,7 @@ def with_rtscreen(name):
                 for run in reader.runs(last=False):
                     for cut in graph.push(run):
                         report(power(cut.signal))
-                due = graph.due
+                due = graph.due - early * (total < graph.due - early)
 
 
 def with_ezmsg(name):
