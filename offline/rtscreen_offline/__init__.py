@@ -7,12 +7,21 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from rtscreen_offline.attribution import explain as explain
     from rtscreen_offline.comparison import ablate as ablate
     from rtscreen_offline.comparison import compare as compare
+    from rtscreen_offline.simulation import simulate as simulate
     from rtscreen_offline.study import evaluate as evaluate
     from rtscreen_offline.training import train as train
 
-_HOMES = {"ablate": "comparison", "compare": "comparison", "evaluate": "study", "train": "training"}
+_HOMES = {
+    "ablate": "comparison",
+    "compare": "comparison",
+    "evaluate": "study",
+    "explain": "attribution",
+    "simulate": "simulation",
+    "train": "training",
+}
 
 
 def __getattr__(name: str) -> Any:

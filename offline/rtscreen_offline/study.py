@@ -28,7 +28,10 @@ def evaluate(
 
 
 def publish(evaluation: Evaluation, folder: Path, command: str) -> None:
+    from rtscreen_offline.report.page import write_report  # matplotlib takes a second to load
+
     write_evaluation(evaluation, folder)
+    write_report(evaluation, folder, command)
 
 
 def keeping_weights(planned: Evaluation) -> Evaluation:

@@ -105,3 +105,10 @@ def rankings(metrics: dict[str, Any]) -> Iterator[Table]:
         columns = ["", "Windows", "AUC", whole, "AUC", "p"]
         title = f"{name}: balanced accuracy and AUC; Holm's p is of the last AUC, against row one"
         yield Table(title, columns, rows)
+
+
+def attributions(metrics: dict[str, Any]) -> Iterator[Table]:
+    for name, target in metrics["targets"].items():
+        pairs = zip(metrics["electrodes"], target["mean_absolute"], strict=True)
+        rows = [[electrode, *(f"{size:.3f}" for size in sizes)] for electrode, sizes in pairs]
+        yield Table(f"{name}: mean |SHAP|, in score", ["", *metrics["bands"]], rows)
