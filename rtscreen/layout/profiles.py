@@ -20,7 +20,7 @@ PROFILES = (
     Profile(
         "Emotiv",
         (
-            Sign(origin="^EmotivDataStream"),
+            Sign(origin="^EmotivDataStream| Emotiv \\w+$"),
             Sign(("(eeg)?counter", "(eeg)?interpolated?")),
             Sign(("countermems",)),
         ),
@@ -167,7 +167,7 @@ PROFILES = (
     ),
     Profile("NeuroPawn Knight", eeg=_NUMBERED, counter=_PACKET, modulus=256, boards=(57, 66)),
     Profile("Enophone", eeg=_NUMBERED, counter=_PACKET, modulus=65536, boards=(37,)),
-    Profile("BrainFlow", (Sign(origin="^BrainFlow"),), eeg=_NUMBERED, unit="uV", battery="battery"),
+    Profile("BrainFlow", (Sign(origin="BrainFlow"),), eeg=_NUMBERED, unit="uV", battery="battery"),
     Profile(
         "MODMA three-electrode collector",
         (Sign(origin=r"\d_still\.txt"),),

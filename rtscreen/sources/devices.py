@@ -1,8 +1,11 @@
 """Drivers, found as entry points of the group `rtscreen.drivers`."""
 
+from collections.abc import Iterator
+from importlib import import_module
 from importlib.metadata import entry_points
 
 from rtscreen.errors import UserError
+from rtscreen.events import VERSION
 from rtscreen.layout.header import NO_OVERRIDES, Overrides
 from rtscreen.sources.source import Source
 from rtscreen.values import Value
@@ -17,9 +20,29 @@ class Connection(Value, frozen=True):
     board: str | None = None  # for `brainflow`: a board's name or number
 
 
+class Check(Value, frozen=True, tag="check"):
+    """One line of `doctor`."""
+
+    name: str
+    ok: bool
+    detail: str
+    remedy: str | None = None
+    essential: bool = False  # whether every session needs it
+    version: int = VERSION
+
+
+def driver_checks() -> Iterator[Check]:
+    """From the function `checkup` of each driver's module, where it has one."""
+    for module in sorted({driver.module for driver in entry_points(group="rtscreen.drivers")}):
+        try:
+            yield from getattr(import_module(module), "checkup", tuple)()
+        except Exception as error:  # one broken driver must not hide the other answers
+            yield Check(module, False, f"does not load: {error}", "Reinstall it.")
+
+
 def open_device(connection: Connection, overrides: Overrides = NO_OVERRIDES) -> Source:
     drivers = entry_points(group="rtscreen.drivers")
-    if connection.device not in drivers.names:
+    if connection.device.lower() not in drivers.names:
         known = ", ".join(sorted(drivers.names))
         raise UserError(f"there is no device {connection.device}. Choose one of: {known}.")
-    return drivers[connection.device].load()(connection, overrides)
+    return drivers[connection.device.lower()].load()(connection, overrides)

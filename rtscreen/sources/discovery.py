@@ -17,9 +17,9 @@ ANSWER = 3.0  # liblsl's default is to wait for a frozen sender for ever
 UNREACHABLE = (LostError, LslTimeout)
 
 
-def look() -> list[pylsl.StreamInfo]:
+def look(seconds: float = LOOK) -> list[pylsl.StreamInfo]:
     configure()
-    return pylsl.resolve_streams(LOOK)
+    return pylsl.resolve_streams(seconds)
 
 
 def find(name: str, *, markers: bool = False) -> pylsl.StreamInfo:

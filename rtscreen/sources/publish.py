@@ -7,6 +7,7 @@ from pathlib import Path
 from rtscreen.files import open_recording
 from rtscreen.layout.chunk import Marker
 from rtscreen.layout.header import NO_OVERRIDES, Overrides
+from rtscreen.sources.devices import Connection, open_device
 from rtscreen.sources.network import configure
 from rtscreen.sources.outlet import Outlet
 from rtscreen.sources.paced import play
@@ -25,7 +26,11 @@ def publish(
 ) -> None:
     """Until the source ends or `stop` is set. With `wait`, not before there is a consumer."""
     stop, ended = stop or threading.Event(), False
-    outlet = Outlet(name, source.header, source.layout)
+    try:
+        outlet = Outlet(name, source.header, source.layout)
+    except BaseException:
+        source.close()
+        raise
     try:
         what = f"{len(source.layout.eeg)} EEG channels at {source.layout.sfreq:g} Hz"
         tell(f"{name} is on LSL: {what}." + (" Waiting for a consumer." if wait else ""))
@@ -63,3 +68,19 @@ def replay(
     configure(network=network)
     source = play(open_recording(file, overrides), speed, start, loop=loop)
     publish(source, name or "replay", wait=True, stop=stop, tell=tell)
+
+
+def stream(
+    device: str | Connection,
+    name: str | None = None,
+    *,
+    network: bool = False,
+    overrides: Overrides = NO_OVERRIDES,
+    stop: threading.Event | None = None,
+    tell: Callable[[str], object] = lambda _: None,
+) -> None:
+    """Publish a device on LSL, until `stop` is set."""
+    configure(network=network)
+    connection = Connection(device) if isinstance(device, str) else device
+    source = open_device(connection, overrides)
+    publish(source, name or connection.device, wait=False, stop=stop, tell=tell)

@@ -1,0 +1,27 @@
+"""What a device family provides: a connection that opens, gives rows and may break."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from rtscreen.layout.header import Header
+from rtscreen.values import Array
+
+
+class Broken(Exception):
+    """The connection is gone. The message says how."""
+
+
+class Rows(NamedTuple):
+    samples: Array  # (samples, columns), at least one
+    marks: Sequence[tuple[int, str]] = ()  # each with its row
+
+
+class Link(Protocol):
+    def open(self) -> Header:
+        """Connect and start the device, or raise UserError. It may be called again after close."""
+
+    def pull(self, timeout: float) -> Rows | None:
+        """All that has come, as soon as there is any. Raises Broken."""
+
+    def close(self) -> None:
+        """Let the device go, in whatever state it is."""

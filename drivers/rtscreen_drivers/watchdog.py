@@ -1,0 +1,108 @@
+"""A link as a source: stamped, watched, and opened again when it breaks or falls silent."""
+
+import threading
+from queue import Empty, SimpleQueue
+
+from pylsl import local_clock
+
+from rtscreen.errors import UserError
+from rtscreen.layout.chunk import Chunk, Marker, join
+from rtscreen.layout.header import Overrides
+from rtscreen.layout.resolve import resolve
+from rtscreen_drivers.clock import Clock
+from rtscreen_drivers.link import Broken, Link
+
+POLL = 0.1  # seconds
+SILENCE = 3.0  # some devices' libraries say nothing when the cable is pulled
+FIRST_SILENCE = 10.0  # a radio link takes longer to start
+RETRY = 0.5
+PARTING = 10.0  # for a library to return from a call that cannot be interrupted
+
+
+class Watched:
+    """Connecting takes seconds and `read` may not, so the link has a thread of its own."""
+
+    def __init__(self, link: Link, overrides: Overrides) -> None:
+        try:
+            self.header = link.open()
+            self.layout = resolve(self.header, overrides)
+        except BaseException:
+            link.close()
+            raise
+        self._link = link
+        self._chunks: SimpleQueue[Chunk] = SimpleQueue()
+        self._notes: SimpleQueue[Marker | str] = SimpleQueue()
+        self._failure: Exception | None = None
+        self._stop = threading.Event()
+        self._thread = threading.Thread(target=self._work, name="device", daemon=True)
+        self._thread.start()
+
+    def read(self, timeout: float) -> Chunk | None:
+        failure = self._failure  # all that came before it is in the queue by now
+        try:
+            first = self._chunks.get(timeout=timeout)
+        except Empty:
+            if failure:
+                raise failure from failure.__cause__
+            return None
+        return join([first, *(self._chunks.get() for _ in range(self._chunks.qsize()))])
+
+    def notes(self) -> list[Marker | str]:
+        return [self._notes.get() for _ in range(self._notes.qsize())]
+
+    def close(self) -> None:
+        self._stop.set()
+        self._thread.join(PARTING)
+
+    def _work(self) -> None:
+        clock, resumed = Clock(self.layout), False
+        try:
+            while not self._stop.is_set():
+                try:
+                    self._acquire(clock, resumed)
+                except Broken as error:
+                    self._notes.put(f"{self.header.name}: {error} Connecting again.")
+                    resumed = True
+                    self._reconnect()
+        except Exception as error:  # the reader must hear of it
+            self._failure = error
+        finally:
+            self._link.close()
+
+    def _acquire(self, clock: Clock, resumed: bool) -> None:
+        deadline = local_clock() + FIRST_SILENCE
+        while not self._stop.is_set():
+            asked = local_clock()
+            rows = self._link.pull(POLL)
+            if rows is None:
+                if asked > deadline:
+                    raise Broken("it has fallen silent.")
+                continue
+            now = local_clock()
+            stamps = clock.stamps(rows.samples, now, resumed=resumed)
+            if resumed:
+                self._notes.put(f"{self.header.name} is back.")
+            deadline, resumed = now + SILENCE, False
+            for row, text in rows.marks:
+                self._notes.put(Marker(float(stamps[row]), text))
+            self._chunks.put(Chunk(rows.samples, stamps))
+
+    def _reconnect(self) -> None:
+        told = ""
+        while True:
+            self._link.close()
+            if self._stop.wait(RETRY):
+                return
+            try:
+                header = self._link.open()
+            except UserError as error:
+                if str(error) != told:
+                    self._notes.put(f"Still trying: {(told := str(error))}")
+                continue
+            if header != self.header:
+                raise UserError(
+                    f"{header.name} came back changed: {len(header.columns)} columns at "
+                    f"{header.sfreq:g} Hz, where it had {len(self.header.columns)} at "
+                    f"{self.header.sfreq:g} Hz, or with other electrodes. Start a new session."
+                )
+            return

@@ -1,0 +1,28 @@
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from rtscreen.cli.options import with_overrides
+from rtscreen.cli.output import tell
+from rtscreen.text import printable
+
+
+@with_overrides
+def export(
+    session: Annotated[Path, Argument(help="A session's folder, or any recording.")],
+    *,
+    format: Annotated[
+        str | None, Option(metavar="F", help="edf, bdf, bids or csv. [default: by --out, or edf]")
+    ] = None,
+    out: Annotated[
+        Path | None, Option(metavar="PATH", help="[default: in the session's folder]")
+    ] = None,
+    participant: Annotated[str | None, Option(metavar="CODE", help="For BIDS.")] = None,
+    overrides: Any,
+) -> None:
+    """Write a session's EEG as EDF+, BDF+, BIDS or CSV."""
+    from rtscreen.exporting import export
+
+    path = export(session, format, out, participant=participant, overrides=overrides, tell=tell)
+    print(printable(str(path)))

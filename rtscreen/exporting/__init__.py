@@ -1,0 +1,51 @@
+"""A session's EEG in other programs' formats, on the time axis of its events."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from rtscreen.errors import UserError
+from rtscreen.exporting.track import Track
+from rtscreen.files import open_recording
+from rtscreen.layout.header import NO_OVERRIDES, Overrides
+
+FORMATS = ("edf", "bdf", "bids", "csv")
+
+
+def export(
+    session: str | Path,
+    format: str | None = None,
+    out: str | Path | None = None,
+    *,
+    participant: str | None = None,
+    overrides: Overrides = NO_OVERRIDES,
+    tell: Callable[[str], object] = lambda _: None,
+) -> Path:
+    """Write a session or a recording, and return the file. Nothing is overwritten.
+
+    Unless `format` or `out` says otherwise it is EDF+, or BDF+ where 16 bits would be too coarse.
+    """
+    session = Path(session)
+    suffix = Path(out or "").suffix[1:].lower()
+    kind = format.lower().removesuffix("+") if format else suffix if suffix in FORMATS else None
+    if kind not in (None, *FORMATS):
+        raise UserError(f"--format is one of {', '.join(FORMATS)}, not {format!r}.")
+    if suffix in FORMATS and suffix != kind:
+        raise UserError(f"--out ends in .{suffix}, but --format is {kind}. Change one.")
+    recording = open_recording(session, overrides)
+    for notice in recording.contents.notices:
+        tell(notice)
+    track = Track(recording)
+    beside = session if session.is_dir() else session.parent
+    if kind == "bids":
+        from rtscreen.exporting.bids import write_bids
+
+        return write_bids(track, Path(out or beside / "bids"), session, participant)
+    stem = "eeg" if session.is_dir() else f"{session.stem}-eeg"
+    target = Path(out) if out and suffix in FORMATS else Path(out or beside) / f"{stem}.{kind}"
+    if kind == "csv":
+        from rtscreen.exporting.table import write_csv
+
+        return write_csv(track, target)
+    from rtscreen.exporting.edf import write_edf
+
+    return write_edf(track, target, kind, tell)

@@ -1,0 +1,54 @@
+"""BIDS, through mne-bids, with the samples as BrainVision's 32-bit floats."""
+
+import re
+import warnings
+from pathlib import Path
+
+import mne
+import mne_bids
+import pybv  # noqa: F401  (mne-bids would miss it only after writing half of the folder)
+
+from rtscreen.errors import UserError
+from rtscreen.events import Started, decode
+from rtscreen.exporting.track import Track
+from rtscreen.session.folder import EVENTS
+from rtscreen.text import cell, printable
+
+
+def write_bids(track: Track, root: Path, session: Path, participant: str | None) -> Path:
+    layout = track.layout
+    if not layout.calibrated:
+        raise UserError("BIDS needs volts, not raw counts. Give --unit, or use --format csv.")
+    started = _started(session)
+    label = _label(started.session if started else session.stem) or "1"
+    subject = _label(participant or (started and started.participant) or "") or label
+    path = mne_bids.BIDSPath(subject, label, "screening", root=root, datatype="eeg")
+    if path.directory.exists():
+        raise UserError(f"{path.directory} exists, and is kept. Give another --out.")
+    signal, notes = track.filled()
+    signal *= 1e-6
+    root.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with mne.use_log_level("error"), warnings.catch_warnings(action="ignore"):
+        names = [cell(printable(name)) for name in layout.names]
+        raw = mne.io.RawArray(signal, mne.create_info(names, layout.sfreq, "eeg"))
+        raw.info["line_freq"] = layout.mains
+        onsets, durations = [note.onset for note in notes], [note.duration for note in notes]
+        texts = [cell(printable(note.text)) for note in notes]
+        raw.set_annotations(mne.Annotations(onsets, durations, texts))
+        written = mne_bids.write_raw_bids(raw, path, allow_preload=True, format="BrainVision")
+        facts = {"EEGReference": layout.reference or "n/a", "Manufacturer": layout.device or "n/a"}
+        mne_bids.update_sidecar_json(written.copy().update(extension=".json"), facts)
+    return written.fpath
+
+
+def _started(session: Path) -> Started | None:
+    if not (session / EVENTS).is_file():
+        return None
+    with (session / EVENTS).open("rb") as lines:
+        line = next((line for line in lines if b'"started"' in line and line[-1:] == b"\n"), None)
+    event = decode(line) if line else None
+    return event if isinstance(event, Started) else None
+
+
+def _label(text: str) -> str:
+    return re.sub(r"[^A-Za-z0-9]", "", text.removeprefix("sub-"))
