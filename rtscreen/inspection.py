@@ -65,7 +65,8 @@ def inspect(file: str | Path, overrides: Overrides = NO_OVERRIDES) -> RecordingF
 
 
 def _bundle(file: str | Path) -> BundleFacts:
-    name, manifest, _ = load_model(file, "onnxruntime")
+    model = load_model(file, "onnxruntime")
+    name, manifest = model.name, model.manifest
     graph = manifest.graph
     return BundleFacts(
         name,

@@ -20,7 +20,7 @@ from rtscreen.sources.devices import Check, Connection
 from rtscreen_drivers.link import Broken, Rows
 from rtscreen_drivers.watchdog import Watched
 
-CYTON, UNICORN = 0, 8
+CYTON, UNICORN, PLAYBACK = 0, 8, -3
 FOREHEAD = ("Fp1", "Fpz", "Fp2", "-", "-", "-", "-", "-")  # on the Cyton's pins N1P to N3P
 POLL = 0.005  # seconds; BrainFlow has no call that waits for samples
 _REMEDIES = {
@@ -98,6 +98,9 @@ class Board:
             device, float(rows["sampling_rate"]), tuple(columns.values()), "EEG", device
         )
         self._place = _place(self._library.BrainFlowInputParams(), connection)
+        if Path(connection.port or "").is_file():  # a rehearsal, with a recording of this board
+            self._place.file, self._place.master_board = connection.port, number
+            self._number = PLAYBACK
         self._board: Any = None
 
     def open(self) -> Header:

@@ -129,7 +129,7 @@ class Decoder:
                     self._marks.append((len(self.rows), str(text)))
                 self.rows.append(row)
             elif "dev" in message:
-                found = {}
+                found: dict[str, Any] = {}
                 for name, value in zip(self._dev, message["dev"], strict=True):
                     nested = isinstance(name, list)
                     found |= dict(zip(name, value, strict=True)) if nested else {name: value}

@@ -56,7 +56,7 @@ def connect_headset(cortex: Cortex, wanted: str | None, wiring: Mapping[str, str
     if headset["status"] == "discovered":
         if "FLEX" in name.upper() and not {"CMS", "DRL"} <= set(wiring):
             raise UserError(
-                "say how the Flex is wired, as in --channels CMS=TP9,DRL=TP10,LA=Fp1,LB=Fpz,RA=Fp2, "
+                "say how the Flex is wired, as in --channels CMS=TP9,DRL=TP10,LA=Fp1,RA=Fp2, "
                 "or connect it in EMOTIV Launcher first."
             )
         mappings: dict[str, Any] = {"mappings": wiring} if wiring else {}

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from fractions import Fraction
 from pathlib import Path
+from typing import Any
 
 import edfio
 import numpy as np
@@ -12,6 +13,7 @@ from rtscreen.exporting.track import Track, new_file
 from rtscreen.text import printable
 
 COARSEST = 0.5  # µV to a step, where an amplifier's own noise ends
+_TYPES: dict[str, Any] = {"edf": (edfio.Edf, edfio.EdfSignal), "bdf": (edfio.Bdf, edfio.BdfSignal)}
 
 
 def write_edf(track: Track, path: Path, kind: str | None, tell: Callable[[str], object]) -> Path:
@@ -23,9 +25,7 @@ def write_edf(track: Track, path: Path, kind: str | None, tell: Callable[[str], 
     if step > COARSEST and kind == "edf":
         tell(f"EDF rounds this signal to {step:.2g} {track.unit}; --format bdf would not.")
     kind = kind or ("bdf" if step > COARSEST else "edf")
-    file_type, signal_type = (
-        (edfio.Bdf, edfio.BdfSignal) if kind == "bdf" else (edfio.Edf, edfio.EdfSignal)
-    )
+    file_type, signal_type = _TYPES[kind]
     signals = [
         signal_type(
             row,

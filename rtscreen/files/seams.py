@@ -70,7 +70,7 @@ def annotated(
         emptied if filled else values,
         piecewise(firsts, firsts / sfreq + delays, sfreq) if len(gaps) > 1 else None,
         [
-            Marker(onset + float(delays[max(0, firsts.searchsorted(first, "right") - 1)]), text)
+            Marker(onset + float(delays[firsts.searchsorted(max(0, first), "right") - 1]), text)
             for onset, first, text in markers
         ],
         notices,

@@ -11,6 +11,7 @@ from rtscreen.stages.rate import RateCheck
 from rtscreen.values import Array
 
 TOLERANCE = 0.1  # seconds by which stamps may jump without a break
+_ALL = np.ones(1, bool)
 
 Cause = Literal["lost", "repeated", "clock", "invalid"]
 
@@ -61,7 +62,7 @@ class Timeline:
         self._stamps = self._prints = np.empty(0)  # of the last two seconds
         self._count: float | None = None
         self._ahead, self._ahead_at = 0.0, 0  # seconds of repeats, and the sample of the last
-        self._real = np.ones(1, bool)  # whether the device measured the last sample
+        self._real = _ALL  # whether the device measured the last sample
         self._valid = np.ones(len(self._eeg), bool)
         self._invalid_since = np.zeros(len(self._eeg))
         self._wrong_sfreq: float | None = None
@@ -189,7 +190,7 @@ class Timeline:
     ) -> tuple[Array, Array | None]:
         """The samples with invalid values zeroed, and which were valid (None if all were)."""
         flag = self._layout.validity
-        real = np.True_ if flag is None else np.rint(samples[:, flag.column, None]) == flag.valid
+        real: Array = _ALL if flag is None else np.rint(samples[:, flag.column, None]) == flag.valid
         if flag and flag.excuses_one:
             before, self._real = np.vstack((self._real, real[:-1])), real[-1]
             real = real | before
