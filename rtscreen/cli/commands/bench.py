@@ -1,0 +1,36 @@
+from typing import Annotated
+
+from typer import Argument, Option
+
+from rtscreen.cli.options import Engine, Json
+from rtscreen.cli.output import print_json
+from rtscreen.text import printable
+
+
+def bench(
+    model: Annotated[str, Argument(help="A bundle, or a shipped model.")] = "depression",
+    engine: Engine = "auto",
+    sfreq: Annotated[
+        float | None, Option(metavar="HZ", help="Your amplifier's rate. [default: the model's]")
+    ] = None,
+    windows: Annotated[int, Option(metavar="N", help="How many to time.")] = 100,
+    json: Json = False,
+) -> None:
+    """Time a model on this machine, and estimate how many beds it can carry."""
+    from rtscreen.timing import bench
+
+    found = bench(model, engine=engine, sfreq=sfreq, windows=windows)
+    if json:
+        print_json(found)
+        return
+    print(
+        f"{printable(found.model)} on {found.engine}: {found.channels} channels at "
+        f"{found.sfreq:g} Hz, in windows of {found.window_seconds:g} s",
+        *(f"  {stage:<9}{ms:8.2f} ms" for stage, ms in found.stages_ms.items()),
+        f"Latency over {found.windows} windows: "
+        + ", ".join(f"{name} {ms:.1f} ms" for name, ms in found.latency_ms.items()),
+        f"A bed takes {found.cpu_percent:.1f}% of a core and {found.megabytes:.0f} MB.",
+        f"With {found.cores} cores, this machine can carry about {found.beds} beds "
+        f"(limited by {found.limit}).",
+        sep="\n",
+    )
