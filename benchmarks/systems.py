@@ -44,6 +44,7 @@ def _step(name, folder, peak):
     recipe, (sfreq, burst, kinds) = load_recipe(name), SYSTEMS[name]
     network, graph = untrained(recipe), recipe.graph
     model = rtscreen.load_model(bundled(network, recipe, folder), "onnxruntime")
+    baselines.plain(network)
     size, lead = round(graph.seconds * sfreq), 4
     seconds = round(graph.seconds * (lead + ROUNDS * burst))
     samples = eeg(seconds, graph.names, sfreq).astype(np.float32)

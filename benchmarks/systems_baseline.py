@@ -107,6 +107,13 @@ class FatigueByHand(Fatigue):
         return hz, 2 * psd, coherence.mean(axis=1)
 
 
+def plain(network):
+    """torch's usual GELU, which is its faster one."""
+    for module in network.modules():
+        if isinstance(module, torch.nn.GELU):
+            module.approximate = "none"
+
+
 @torch.inference_mode()
 def score(network, inputs):
     inputs = {name: torch.from_numpy(values[None]).float() for name, values in inputs.items()}

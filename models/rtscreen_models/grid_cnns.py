@@ -1,7 +1,8 @@
 """The emotion networks: CustomCNN on SCM's grids, and ParallelCNN on BSM's."""
 
+import copy
 from itertools import pairwise
-from typing import Annotated
+from typing import Annotated, Any
 
 import torch
 from msgspec import Meta
@@ -86,3 +87,31 @@ class ParallelCnn(FrameNetwork):
             [f(band) for f, band in zip(self.branches, bands, strict=True)], 1
         )  # (11)
         return fused.reshape(len(inputs["grids"]), -1)
+
+    def streamlined(self) -> Network:
+        twin = copy.deepcopy(self)
+        twin.branches = nn.ModuleList(map(_folded, twin.branches))
+        return twin.eval()
+
+
+@torch.no_grad()
+def _folded(branch: Any) -> nn.Sequential:
+    """Each normalisation moves into the next layer's weights; without padding that is exact."""
+    layers: list[Any] = []
+    norm: Any = None
+    for layer in branch:
+        if isinstance(layer, nn.BatchNorm2d):
+            norm = layer
+            continue
+        if norm is not None and isinstance(layer, nn.Conv2d | nn.Linear):
+            gain = norm.weight / (norm.running_var + norm.eps).sqrt()
+            weight = layer.weight.view(len(layer.weight), len(gain), -1)
+            layer.bias += weight.sum(2) @ (norm.bias - gain * norm.running_mean)
+            weight *= gain[:, None]
+            norm = None
+        layers.append(layer)
+    # The last convolution covers its whole input, so it is a plain product of matrices.
+    place = max(i for i, layer in enumerate(layers) if isinstance(layer, nn.Conv2d))
+    dense = nn.Linear(layers[place].weight[0].numel(), WIDTHS[-1])
+    dense.weight.data, dense.bias = layers[place].weight.flatten(1), layers[place].bias
+    return nn.Sequential(*layers[:place], nn.Flatten(), dense, *layers[place + 1 :])

@@ -4,7 +4,8 @@ from typing import Annotated, Literal
 
 import numpy as np
 from msgspec import Meta
-from scipy.signal import butter, get_window, sosfiltfilt
+from scipy.fft import dct
+from scipy.signal import butter, get_window, sosfreqz
 
 from rtscreen.errors import UserError
 from rtscreen.features.extractor import BANDS, Extractor, FeatureSettings
@@ -50,17 +51,18 @@ class BandGrids(FeatureSettings, frozen=True, tag="band-grids"):
             raise UserError(f"the 9 x 9 grid has no cell for {', '.join(strangers)}.")
         measure = FrameMeasures(self.bands, sfreq, samples)
         shape = (measure.frames, len(self.bands), len(self.measures), SIDE, SIDE)
-        # Where in a window's input each value goes, by measure, electrode, frame and band.
-        numbers = self._arranged(np.arange(np.prod(shape)).reshape(shape))
-        places = numbers.ravel().argsort().reshape(*shape[:3], -1)
-        places = places[..., [CELLS[name] for name in electrodes]].transpose(2, 3, 0, 1)
+        # Which value each cell takes, counted by measure, electrode, frame and band; then a zero.
+        count = len(electrodes) * np.prod(shape[:3])
+        numbers = np.arange(count).reshape(shape[2], len(electrodes), *shape[:2])
+        cells = np.full((*shape[:3], SIDE * SIDE), count)
+        cells[..., [CELLS[name] for name in electrodes]] = numbers.transpose(2, 3, 0, 1)
+        sources = self._arranged(cells.reshape(shape))
 
         def extract(windows: Array) -> dict[str, Array]:
             values = measure(windows)
-            grids = np.zeros((len(windows), numbers.size), np.float32)
-            for name, where in zip(self.measures, places, strict=True):
-                grids[:, where] = values[name]
-            return {"grids": grids.reshape(-1, *numbers.shape)}
+            rows = [values[name].reshape(len(windows), -1) for name in self.measures]
+            zero = np.zeros((len(windows), 1), np.float32)
+            return {"grids": np.concatenate((*rows, zero), axis=1).take(sources, axis=1)}
 
         return extract
 
@@ -77,20 +79,22 @@ class FrameMeasures:
     """(windows, electrodes, samples) to each measure's (windows, electrodes, frames, bands).
 
     Filtering a window forwards and backwards, cutting it into frames and transforming each are all
-    linear, so together they are one matrix.
+    linear, so together they are one matrix. The window is mirrored at its ends, so the matrix for
+    the later frames is that for the earlier ones reversed, which halves the arithmetic.
     """
 
     def __init__(self, bands: tuple[Band, ...], sfreq: float, samples: int) -> None:
         size = round(FRAME_SECONDS * sfreq)
-        if samples % size or samples > 2048:
-            raise UserError(
-                f"a window must be whole frames of {FRAME_SECONDS} s, and 2048 samples at most."
-            )
-        self.frames, self._size = samples // size, size
+        if samples % (2 * size) or samples > 2048:
+            raise UserError("the grids need windows of whole seconds, and of 2048 samples at most.")
+        self.frames, self._size, half = samples // size, size, samples // 2
+        cosines = dct(np.eye(samples), norm="ortho")  # a mirrored window's sinusoids
         filters = (butter(4, BANDS[band], "band", fs=sfreq, output="sos") for band in bands)
-        responses = np.stack([sosfiltfilt(sections, np.eye(samples)) for sections in filters], 1)
-        framed = responses.reshape(samples, len(bands), self.frames, size).swapaxes(1, 2)
-        self._filtered = _sides(np.fft.rfft(framed).reshape(samples, -1))
+        gains = np.abs([sosfreqz(sections, samples)[1] for sections in filters]) ** 2
+        earlier = (cosines * gains[:, None]) @ cosines[:half].T  # (bands, samples, half)
+        framed = earlier.reshape(len(bands), samples, -1, size).transpose(1, 2, 0, 3)
+        matrix = _sides(np.fft.rfft(framed).reshape(samples, -1))
+        self._even, self._odd = ((matrix[:half] + s * matrix[: half - 1 : -1]) / 2 for s in (1, -1))
         bins = np.arange(size // 2 + 1)
         doubled = np.where((bins == 0) | (2 * bins == size), 1, 2)
         self._entropy = (2 * np.pi * np.e * doubled * (bins > 0) / size**2).astype(np.float32)
@@ -105,15 +109,25 @@ class FrameMeasures:
     def __call__(self, windows: Array) -> dict[str, Array]:
         shape = (*windows.shape[:2], self.frames, -1)
         signal = windows.astype(np.float32, order="C").reshape(-1, windows.shape[2])
-        parts = signal @ self._filtered
+        half, bins = len(self._even), len(self._strength)
+        early, late = signal[:, :half], signal[:, : half - 1 : -1]
+        even, odd = (early + late) @ self._even, (early - late) @ self._odd
+        parts = np.empty((2, *even.shape), np.float32)
+        np.add(even, odd, out=parts[0])
+        np.subtract(even, odd, out=parts[1])
         parts *= parts
-        half = parts.shape[1] // 2
-        power = (parts[:, :half] + parts[:, half:]).reshape(-1, len(self._strength))
+        squares = parts.reshape(2, len(signal), 2, -1)
+        power = (squares[:, :, 0] + squares[:, :, 1]).reshape(-1, bins)
+        entropy = 0.5 * np.log(power @ self._entropy + TINY)  # (3), by Parseval
+        strength = np.sqrt(power, out=power) @ self._strength  # (4)
+        halves = np.array((entropy, strength)).reshape(2, 2, len(signal), self.frames // 2, -1)
+        entropy, strength = np.concatenate((halves[:, 0], halves[:, 1, :, ::-1]), axis=2)
         tapered = signal.reshape(-1, self._size) @ self._tapered
+        psd = (tapered * tapered) @ self._sums  # (2)
         return {
-            "psd": ((tapered * tapered) @ self._sums).reshape(shape),  # (2)
-            "de": 0.5 * np.log(power @ self._entropy + TINY).reshape(shape),  # (3), by Parseval
-            "ss": (np.sqrt(power) @ self._strength).reshape(shape),  # (4)
+            "psd": psd.reshape(shape),
+            "de": entropy.reshape(shape),
+            "ss": strength.reshape(shape),
         }
 
 

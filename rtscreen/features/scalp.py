@@ -4,8 +4,9 @@ from typing import Annotated, Literal
 
 import numpy as np
 from msgspec import Meta
+from scipy.fft import irfft, next_fast_len, rfft
 from scipy.interpolate import CloughTocher2DInterpolator
-from scipy.signal import fftconvolve, firwin
+from scipy.signal import firwin
 from scipy.spatial import Delaunay
 
 from rtscreen.errors import UserError
@@ -32,20 +33,24 @@ class ScalpMaps(FeatureSettings, frozen=True, tag="scalp-maps"):
     def build(self, electrodes: tuple[str, ...], sfreq: float, samples: int) -> Extractor:
         if len(electrodes) < 4:
             raise UserError(f"a scalp map needs at least four electrodes, not {len(electrodes)}.")
-        return Drawn(BandPowers(self.bands, sfreq), Painter(electrodes, self.size))
+        return Drawn(BandPowers(self.bands, sfreq, samples), Painter(electrodes, self.size))
 
 
 class BandPowers:
     """To `powers`, (windows, bands, electrodes) in µV², by a zero-phase FIR inside each window."""
 
-    def __init__(self, bands: tuple[Band, ...], sfreq: float) -> None:
+    def __init__(self, bands: tuple[Band, ...], sfreq: float, samples: int) -> None:
         self._half = round(FILTER_SECONDS * sfreq / 2)
         taps = [firwin(2 * self._half + 1, BANDS[b], pass_zero=False, fs=sfreq) for b in bands]
-        self._taps = np.array(taps)[None, :, None]
+        self._length = next_fast_len(samples + 2 * self._half, real=True)
+        self._gains = rfft(taps, self._length)[:, None]
 
     def __call__(self, windows: Array) -> dict[str, Array]:
-        padded = np.pad(windows, ((0, 0), (0, 0), (self._half, self._half)), "reflect")
-        filtered = fftconvolve(padded[:, None], self._taps, "valid", axes=3)  # (1)
+        padded = np.pad(
+            windows, ((0, 0), (0, 0), (self._half, self._half)), "reflect", reflect_type="odd"
+        )
+        spectra = rfft(padded[:, None], self._length) * self._gains
+        filtered = irfft(spectra, self._length)[..., 2 * self._half : padded.shape[2]]  # (1)
         return {
             "powers": (np.vecdot(filtered, filtered) / windows.shape[2]).astype(np.float32)
         }  # (2)
@@ -64,8 +69,11 @@ class Painter:
         powers = measured["powers"]
         shares = powers - powers.min(axis=2, keepdims=True)
         shares /= np.maximum(shares.max(axis=2, keepdims=True), np.finfo(np.float32).tiny)
-        quarters = (shares @ self._matrix).clip(0, 4) + self._outside
-        colours = np.abs(quarters[:, :, None] - JET)
+        quarters = shares @ self._matrix
+        quarters.clip(0, 4, out=quarters)
+        quarters += self._outside
+        colours = quarters[:, :, None] - JET
+        np.abs(colours, out=colours)
         np.subtract(1.5, colours, out=colours).clip(0, 1, out=colours)
         return {"maps": colours.reshape(*colours.shape[:3], self._size, self._size)}
 

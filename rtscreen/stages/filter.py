@@ -7,6 +7,8 @@ from rtscreen.stages.memory import Memory
 from rtscreen.stages.stage import StageSettings
 from rtscreen.values import Array
 
+BLOCK, SHORT = 64, 2048  # samples
+
 
 class BandPass(StageSettings, frozen=True, tag="band-pass"):
     """A Butterworth band-pass. Both mains are notched, so a score depends on neither."""
@@ -33,14 +35,38 @@ class BandPass(StageSettings, frozen=True, tag="band-pass"):
 
 
 class Filter:
+    """A short signal goes through in blocks, each one product of matrices.
+
+    That takes half of sosfilt's time, whose loop is scalar and whose checks are many.
+    """
+
     def __init__(self, sections: Array, electrodes: int) -> None:
         self._sections = sections
-        self._state = np.zeros((len(sections), electrodes, 2))
+        self._state = np.zeros((electrodes, 2 * len(sections)))
+        self._matrices: dict[int, Array] = {}
 
     def reset(self) -> None:
-        self._state.fill(0)
+        self._state = np.zeros_like(self._state)
 
     def push(self, signal: Array) -> Array:
-        if signal.shape[1]:
-            signal, self._state = sosfilt(self._sections, signal, zi=self._state)
-        return signal
+        samples, states = signal.shape[1], self._state.shape[1]
+        both = np.concatenate((self._state, signal), axis=1)
+        if samples > SHORT:
+            both = self._through(both)
+        else:
+            for at in range(0, samples, BLOCK):
+                block = both[:, at : at + states + BLOCK]
+                size = block.shape[1]
+                if size not in self._matrices:
+                    self._matrices[size] = self._through(np.eye(size))
+                block[:] = block @ self._matrices[size]
+        self._state = both[:, samples:]
+        return both[:, :samples]
+
+    def _through(self, rows: Array) -> Array:
+        """Each row from the state and the input to the output and the next state."""
+        state, signal = np.hsplit(rows, [self._state.shape[1]])
+        signal, state = sosfilt(
+            self._sections, signal, zi=state.reshape(len(rows), -1, 2).swapaxes(0, 1)
+        )
+        return np.hstack((signal, state.swapaxes(0, 1).reshape(len(rows), -1)))

@@ -11,9 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 ITERATIONS, TOLERANCE = 200, 1e-5
-# FastICA divides each turn by how far two sources are from Gaussian. Without this floor it wanders
-# on real EEG, and the last bit of a sample can change which components are removed.
-MIN_CURVATURE = 0.1
+# FastICA divides each turn by how far two sources are from Gaussian, and flips it by the side that
+# they are on. Without a floor under the first and a ramp in the second it wanders on real EEG, and
+# the last bit of a sample can change which components are removed.
+MIN_CURVATURE, NEARLY_GAUSSIAN = 0.1, 0.03
 EYE_CORRELATION, EYE_HZ, EYE_SHARE = 0.6, 5, 0.5  # the eyes have so much power below that frequency
 MUSCLE_HZ, BRAIN_HZ = (25, 40), (5, 20)  # a muscle's spectrum is the higher in the first
 KURTOSIS = 8.0  # in excess of a Gaussian's
@@ -37,7 +38,9 @@ def fast_ica(signal: NDArray[Any], components: int) -> NDArray[Any]:
         squashed = np.tanh(sources)
         moments = squashed @ sources.T / samples
         peakedness = 1 - np.vecdot(squashed, squashed) / samples - moments.diagonal()
-        turn = (moments.T - moments) / np.maximum(peakedness + peakedness[:, None], MIN_CURVATURE)
+        signs = np.clip(peakedness / NEARLY_GAUSSIAN, -1, 1)
+        moments, sizes = signs[:, None] * moments, signs * peakedness
+        turn = (moments.T - moments) / np.maximum(sizes + sizes[:, None], MIN_CURVATURE)
         rotation = _orthogonal(rotation + turn @ rotation)
         if np.abs(turn).max() < TOLERANCE:
             break
