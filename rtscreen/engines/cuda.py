@@ -58,7 +58,7 @@ class Buffer:
         self._pinned = _call(driver.cuMemAllocHost, 4 * count)
         weakref.finalize(self, driver.cuMemFreeHost, self._pinned)
         memory = (ctypes.c_float * count).from_address(self._pinned)
-        self.host: Array = np.frombuffer(memory, np.float32).reshape(shape)
+        self.host: Array = np.ctypeslib.as_array(memory).reshape(shape)
 
     def upload(self, stream: Stream) -> None:
         _call(driver.cuMemcpyHtoDAsync, self.address, self._pinned, self.host.nbytes, stream.handle)

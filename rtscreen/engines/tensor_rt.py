@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from rtscreen.engines.choice import FLOAT16, FLOAT32, Flavour
 from rtscreen.engines.cuda import Buffer, Gpu, Stream
@@ -26,7 +27,7 @@ class TensorRt:
             if engine is not None:
                 break
             plan.unlink(missing_ok=True)
-        self._context = None if engine is None else engine.create_execution_context()
+        self._context: Any = None if engine is None else engine.create_execution_context()
         if self._context is None:
             raise UserError(f"{self.name} cannot load the model on the {self._gpu.name}.")
         self._inputs: dict[str, Buffer] = {}

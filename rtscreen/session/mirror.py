@@ -111,10 +111,10 @@ def _bind(publisher: "zmq.Socket[bytes]", endpoints: list[str]) -> str:
         try:
             publisher.bind(endpoint)
         except zmq.ZMQError as error:
-            cause = error
+            cause = zmq.strerror(error.errno or 0)
         else:
             return publisher.getsockopt_string(zmq.LAST_ENDPOINT)
     raise UserError(
-        f"cannot listen on {endpoint}: {zmq.strerror(cause.errno)}. Give --listen an address of "
+        f"cannot listen on {endpoint}: {cause}. Give --listen an address of "
         "this computer, with a free port or with none."
     )
