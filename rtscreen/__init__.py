@@ -11,8 +11,11 @@ if TYPE_CHECKING:
     from rtscreen.errors import UserError as UserError
     from rtscreen.inspection import inspect as inspect
     from rtscreen.layout.header import Overrides as Overrides
+    from rtscreen.link.curve import keys as keys
+    from rtscreen.scoring.compilation import compile as compile
     from rtscreen.scoring.model import load_model as load_model
     from rtscreen.scoring.screening import screen as screen
+    from rtscreen.session.finish import report as report
     from rtscreen.session.start import demo as demo
     from rtscreen.session.start import run as run
     from rtscreen.sources.publish import replay as replay
@@ -20,11 +23,14 @@ if TYPE_CHECKING:
 _HOMES = {
     "Overrides": "layout.header",
     "UserError": "errors",
+    "compile": "scoring.compilation",
     "demo": "session.start",
     "inspect": "inspection",
+    "keys": "link.curve",
     "load_model": "scoring.model",
     "monitor": "dashboard.feed",
     "replay": "sources.publish",
+    "report": "session.finish",
     "run": "session.start",
     "screen": "scoring.screening",
 }

@@ -4,8 +4,12 @@ from typing import Literal, TypeAlias
 
 import msgspec
 
-VERSION = 1
+from rtscreen.bundle.calibration import Calibration
 
+VERSION = 1
+LOG = "events.jsonl"  # in a session's folder
+
+State: TypeAlias = Literal["live", "no signal", "ended"]
 Verdict: TypeAlias = Literal[
     "positive", "negative", "inconclusive", "insufficient_signal", "unvalidated"
 ]
@@ -34,6 +38,10 @@ class Started(Event):
     folder: str
     participant: str | None = None
     setup: str | None = None
+    time: str = ""  # ISO 8601, local
+    address: str = ""  # on ZeroMQ
+    model_files: tuple[str, ...] = ()
+    prevalence: float | None = None
 
 
 class Window(Event):
@@ -72,11 +80,39 @@ class Notice(Event):
     message: str
 
 
+class Fit(Event):
+    """The fit check, whenever its result changes, until it is passed."""
+
+    start: float
+    channels: dict[str, str]  # the fault of each electrode that has one
+
+
+class Prompt(Event):
+    """A phase begins, is paused or goes on."""
+
+    phase: str
+    text: str
+    seconds_left: float | None
+    paused: bool
+
+
+class Background(Event):
+    """What the report shows beside a model's summary."""
+
+    model: str
+    card: list[tuple[str, str]]
+    hz: list[float]
+    spectrum: dict[str, list[float]]  # of the clean signal, in µV²/Hz, by electrode
+
+
 class Outcome(msgspec.Struct):
-    score: float | None
+    score: float | None  # for a trait, calibrated on people
     interval: tuple[float, float] | None
     verdict: Verdict | None  # None for a state, which has a time course instead
     why: str
+    mean: float | None = None  # of the settled scores
+    clean_seconds: float = 0.0
+    calibration: Calibration | None = None  # that the verdict came from
 
 
 class Summary(Event):
@@ -87,6 +123,8 @@ class Summary(Event):
     targets: dict[str, Outcome]
     unusable: dict[str, int] = {}  # windows, by reason
     simulated: bool = False
+    phases: dict[str, dict[str, Outcome]] = {}
+    engine: str = ""
 
 
 class ModelStatus(msgspec.Struct):
@@ -102,15 +140,16 @@ class Snapshot(Event):
     """All that a late joiner needs. Sent at least each second, on ZeroMQ only."""
 
     started: Started
-    state: Literal["live", "no signal", "ended"]
+    state: State
     seconds: float
     gaps: int
     gap_seconds: float
     models: dict[str, ModelStatus]
     notice: str | None
+    prompt: Prompt | None = None
 
 
-class Signal(Event):
+class Signal(Event, kw_only=True):
     """The last seconds of signal, thinned for drawing. On ZeroMQ only, while someone listens."""
 
     traces: list[list[float]]  # µV, by channel
@@ -120,7 +159,20 @@ class Signal(Event):
     battery: float | None = None
 
 
-AnyEvent: TypeAlias = Started | Window | Settled | Gap | Mark | Notice | Summary | Snapshot | Signal
+AnyEvent: TypeAlias = (
+    Started
+    | Fit
+    | Prompt
+    | Window
+    | Settled
+    | Gap
+    | Mark
+    | Notice
+    | Background
+    | Summary
+    | Snapshot
+    | Signal
+)
 
 encode = msgspec.json.encode
 decode = msgspec.json.Decoder(AnyEvent).decode

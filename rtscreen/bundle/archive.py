@@ -57,6 +57,12 @@ def read_bundle(model: str | Path) -> Bundle:
         ) from error
 
 
+def refuse_existing(path: Path) -> None:
+    """Before the work that leads to a bundle, not after it."""
+    if path.exists():
+        raise UserError(f"{path} exists already. Delete it, or give another --out.")
+
+
 def write_bundle(path: Path, bundle: Bundle) -> None:
     """Write whole or not at all. Equal bundles give equal bytes."""
     manifest = msgspec.json.format(msgspec.json.encode(bundle.manifest))

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
+from rtscreen.bundle.calibration import Calibration
 from rtscreen.features import AnyFeatures
 from rtscreen.stages.graph import GraphSettings
 from rtscreen.values import Value
@@ -14,7 +15,7 @@ FORMAT = 1
 class Target(Value, frozen=True):
     name: str
     kind: Literal["trait", "state"] = "trait"
-    threshold: float = 0.5
+    threshold: float = 0.5  # of the raw score, in evaluation; a verdict has its calibration
     needed_seconds: float = 60.0  # of clean signal, for a verdict
 
 
@@ -27,6 +28,9 @@ class Setup(Value, frozen=True):
     device: str | None = None
     reference: str | None = None
     condition: str | None = None
+    people: int = 0
+    calibrations: dict[str, Calibration] = {}  # of the targets whose evidence was enough
+    traits: dict[str, tuple[float, float]] = {}  # the range of each trait of the signal
 
 
 class Card(Value, frozen=True):
@@ -55,3 +59,4 @@ class Manifest(Value, frozen=True):
     recipe: dict[str, Any]  # how it was trained; only the offline module reads it
     reference: Reference
     simulated: bool = False
+    person: str | None = None  # the sealed code of the one person whom it is for

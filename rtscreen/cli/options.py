@@ -18,10 +18,12 @@ Model = Annotated[
 Setup = Annotated[
     str | None, Option(metavar="NAME", help="The set-up in use. Without it there is no verdict.")
 ]
-Engine = Annotated[str, Option(metavar="NAME", help="auto, onnxruntime, tensorrt or tensorrt-rtx.")]
-Out = Annotated[
-    Path | None, Option(metavar="DIR", help="The session's folder. [default: sessions/<time>]")
+Participant = Annotated[str | None, Option(metavar="CODE", help="Such as P017; never a name.")]
+Prevalence = Annotated[
+    float | None, Option(metavar="SHARE", help="The site's, such as 0.1, for PPV and NPV.")
 ]
+Engine = Annotated[str, Option(metavar="NAME", help="auto, onnxruntime, tensorrt or tensorrt-rtx.")]
+Out = Annotated[Path | None, Option(metavar="DIR", help="The session's folder.")]
 Network = Annotated[bool, Option("--network", help="Let other computers discover the stream.")]
 Cohort = Annotated[Path, Argument(help="A known data set's folder, or a CSV.")]
 Recipe = Annotated[str, Option(metavar="R", help="A named recipe, or a TOML file.")]
@@ -30,15 +32,15 @@ Epochs = Annotated[int | None, Option(metavar="N", help="In place of the recipe'
 
 def grouped(
     name: str, build: Callable[..., Any]
-) -> Callable[[Callable[..., None]], Callable[..., None]]:
+) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     """Show `build`'s parameters as options, and pass its result as the parameter `name`."""
     group = [p.replace(kind=p.KEYWORD_ONLY) for p in inspect.signature(build).parameters.values()]
 
-    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
         @functools.wraps(command)
-        def wrapper(**values: Any) -> None:
+        def wrapper(**values: Any) -> Any:
             built = build(**{parameter.name: values.pop(parameter.name) for parameter in group})
-            command(**values, **{name: built})
+            return command(**values, **{name: built})
 
         own = [p for p in inspect.signature(command).parameters.values() if p.name != name]
         wrapper.__signature__ = inspect.Signature(own + group)  # type: ignore[attr-defined]

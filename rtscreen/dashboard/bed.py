@@ -1,119 +1,99 @@
 """One session, drawn to fit 80 x 24."""
 
 from rich.console import Group, RenderableType
-from rich.rule import Rule
 from rich.text import Text
 
 from rtscreen.dashboard import glyphs
-from rtscreen.dashboard.lines import DISCLAIMER, SIMULATED, fault_text, outcome_text
-from rtscreen.events import ModelInfo, ModelStatus, Signal, Snapshot
-from rtscreen.text import printable
+from rtscreen.dashboard.row import heading, line
+from rtscreen.dashboard.scores import model_rows
+from rtscreen.events import Prompt, Signal, Snapshot
+from rtscreen.wording import DISCLAIMER, FIT_ADVICE, clock
 
+KEYS = "m mark   p pause   n next phase   q end"
 _STATES = {"live": "black on green", "no signal": "bold white on red", "ended": "reverse"}
-_ADVICE = {"amplitude": "too large"}
 
 
-def line(*parts: str | tuple[str, str]) -> Text:
-    """One row. Whatever the parts hold, it stays text."""
-    pairs = ((part, "") if isinstance(part, str) else part for part in parts)
-    safe = ((printable(text), style) for text, style in pairs)
-    return Text.assemble(*safe, no_wrap=True, overflow="ellipsis")
-
-
-def draw(snapshot: Snapshot, signal: Signal | None, width: int, height: int) -> RenderableType:
+def draw(
+    snapshot: Snapshot, signal: Signal | None, width: int, height: int, *, keys: bool = False
+) -> RenderableType:
+    """With `keys`, it is the operator's own screen and says which keys there are."""
     started, live = snapshot.started, snapshot.state == "live"
-    minutes, seconds = divmod(int(snapshot.seconds), 60)
+    signal = signal if live else None
     head = line(
         (f" {snapshot.state.upper()} ", _STATES[snapshot.state]),
-        (f" {minutes:02}:{seconds:02}  {started.participant or started.source}", "bold"),
+        (f" {clock(snapshot.seconds)}  {started.participant or started.source}", "bold"),
         f"  {started.sfreq:g} Hz  ",
         (f"gaps {snapshot.gaps} ({snapshot.gap_seconds:.1f} s)", "yellow" if snapshot.gaps else ""),
         f"  battery {signal.battery:.0f}%" if signal and signal.battery is not None else "",
     )
+    top: list[RenderableType] = [head, *_prompt(snapshot.prompt), heading("Signal")]
+    room = width - len("Recording in ") - keys * (len(KEYS) + 3)
+    folder = started.folder if len(started.folder) <= room else f"…{started.folder[1 - room :]}"
     foot = [
-        line((snapshot.notice or "", "yellow")),
-        line((f"Recording in …{started.folder[-(width - 14) :]}", "dim"))
-        if len(started.folder) > width - 13
-        else line((f"Recording in {started.folder}", "dim")),
+        line((_advice(snapshot, signal) or snapshot.notice or "", "yellow")),
+        line(f"{KEYS}   " * keys, (f"Recording in {folder}", "dim")),
         line((DISCLAIMER, "dim")),
     ]
-    targets = sum(len(model.targets) for model in started.models)
-    curve = 4 if targets == 1 else 1
+    roomy = len(started.models) == 1
     models = [
         row
         for info in started.models
-        for row in _model(info, snapshot.models[info.name], width, curve, live=live)
+        for row in model_rows(info, snapshot.models[info.name], width, roomy=roomy, live=live)
     ]
-    room = height - 2 - len(foot) - len(models)
-    rows = _signal(snapshot, signal if live else None, width, room)
-    return Group(head, _rule("Signal, last 2 s"), *rows, *models, *foot)
+    room = height - len(top) - len(models) - len(foot)
+    rows = _traces(snapshot, signal, width, room) if signal else []
+    return Group(*top, *(rows + [line("")] * room)[: max(0, room)], *models, *foot)
 
 
-def _rule(title: str) -> Rule:
-    return Rule(line((title, "bold")), align="left", style="dim")
+def _prompt(prompt: Prompt | None) -> list[Text]:
+    if prompt and prompt.paused:
+        return [
+            line((" PAUSED ", "black on yellow"), " Still recording; nothing counts meanwhile.")
+        ]
+    if prompt and prompt.seconds_left is not None:
+        title = f" {prompt.phase}, {clock(prompt.seconds_left)} left "
+        return [line((title, "bold reverse"), f" {prompt.text}")]
+    return []
 
 
-def _signal(snapshot: Snapshot, signal: Signal | None, width: int, room: int) -> list[Text]:
-    """Traces of the models' electrodes first, then of the faulty ones; the rest by name."""
-    if signal is None:
-        return [line("")] * max(1, room)
-    names = snapshot.started.channels
-    used = {name for model in snapshot.started.models for name in model.electrodes}
+def _used(snapshot: Snapshot) -> set[str]:
+    started = snapshot.started
+    return {name for model in started.models for name in model.electrodes} or set(started.channels)
+
+
+def _advice(snapshot: Snapshot, signal: Signal | None) -> str | None:
+    used = _used(snapshot)
+    for name, fault in zip(
+        snapshot.started.channels, signal.faults if signal else (), strict=False
+    ):
+        if name in used and fault in FIT_ADVICE:
+            return f"{name} {fault}: {FIT_ADVICE[fault]}."
+    return None
+
+
+def _traces(snapshot: Snapshot, signal: Signal, width: int, room: int) -> list[Text]:
+    """The models' electrodes first; those that find no room are summed up in one row."""
+    names, used = snapshot.started.channels, _used(snapshot)
     order = sorted(range(len(names)), key=lambda i: names[i] not in used)
     shown = len(names) if len(names) <= room - 2 else max(0, room - 3)
     rows = []
     for i in order[:shown]:
-        fault, rms = signal.faults[i], signal.rms_uv[i] or 0.0
+        fault, rms = signal.faults[i], signal.rms_uv[i]
+        style = "bold red" if fault in FIT_ADVICE else "dim"
         rows.append(
             line(
-                (f"{names[i][:6]:<6} ", "bold" if names[i] in used else ""),
-                (glyphs.trace(signal.traces[i], width - 28, max(2 * rms, 4.0)), "cyan"),
+                (f"{names[i][-6:]:<6} ", "bold" if names[i] in used else ""),
+                (glyphs.trace(signal.traces[i], width - 30, max(2 * rms, 4.0)), "cyan"),
                 f" {min(rms, 99999):5.0f} µV  ",
-                (_ADVICE.get(fault, fault), "bold red") if fault else ("good", "green"),
+                (fault, style) if fault else ("good", "green"),
             )
         )
     if rest := order[shown:]:
-        bad = [f"{names[i]} {_ADVICE.get(f, f)}" for i in rest if (f := signal.faults[i])]
-        state = (", ".join(bad), "bold red") if bad else ("all good", "green")
-        rows.append(line(f"{len(rest)} more: ", state))
+        bad = [f"{names[i]} {signal.faults[i]}" for i in rest if signal.faults[i] in FIT_ADVICE]
+        fine = ("checking", "dim") if signal.faults[rest[0]] else ("all good", "green")
+        rows.append(line(f"{len(rest)} more: ", (", ".join(bad), "bold red") if bad else fine))
     cell = width // len(signal.bands)
     shares = signal.bands.items()
-    rows.append(line(*(f"{f'{band} {share:.0%}':<{cell}}" for band, share in shares)))
+    rows.append(line(*(f"{band} {share:.0%}".ljust(cell) for band, share in shares)))
     rows.append(line(*((glyphs.bar(share, cell - 2) + "  ", "blue") for _, share in shares)))
-    return rows + [line("")] * (room - len(rows))
-
-
-def _model(
-    info: ModelInfo, status: ModelStatus, width: int, curve: int, *, live: bool
-) -> list[RenderableType]:
-    title = f"{info.name}, on {info.engine}" + (f", {SIMULATED}" if info.simulated else "")
-    rows: list[RenderableType] = [_rule(title)]
-    latest = status.latest if live else None  # no stale score is shown as a live one
-    for target, history in status.history.items():
-        now = f"{latest.scores[target]:.2f}" if latest and latest.usable else " -- "
-        known = [score for score in history if score is not None]
-        labels = [(f"{target[:11]:<11} {now}", "bold"), ("", ""), ("", ""), ("", "")]
-        labels[1] = (f"{'recent mean':<11} {sum(known) / len(known):.2f}" if known else "", "")
-        for row, cells in enumerate(glyphs.columns(history, width - 21, curve)):
-            axis = {0: "1┤", curve - 1: "0┤"}.get(row, " │") if curve > 1 else " │"
-            text, style = labels[row]
-            rows.append(line((f"{text:<18}", style), (axis, "dim"), (cells, "magenta")))
-    if status.summary:
-        outcomes = status.summary.targets.items()
-        return [*rows, line(("; ".join(f"{n}: {outcome_text(o)}" for n, o in outcomes), "bold"))]
-    needed = info.needed_seconds
-    filling = "●" * status.context + "○" * (info.context - status.context)
-    rows.append(
-        line(
-            "clean ",
-            (glyphs.bar(status.clean_seconds / (needed or 1), 10), "green"),
-            f" {status.clean_seconds:.0f} of {needed:.0f} s",
-            f"  context {filling}" if info.context > 1 else "",
-            (f"  {fault_text(latest)}", "yellow")
-            if latest and not latest.usable
-            else f"  latency {latest.latency_ms or 0:.1f} ms"
-            if latest
-            else "",
-        )
-    )
     return rows

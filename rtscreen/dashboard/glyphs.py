@@ -29,3 +29,17 @@ def columns(shares: Sequence[float | None], width: int, height: int) -> list[str
 def bar(share: float, width: int) -> str:
     filled = round(min(1.0, share) * width)
     return "█" * filled + "░" * (width - filled)
+
+
+def plane(
+    trail: Sequence[tuple[float, float]], width: int, height: int, *, current: bool
+) -> list[str]:
+    """Points from (0, 0), bottom left, to (1, 1). With `current`, the last one stands out."""
+    cells = [
+        [" ─│┼"[(row == height // 2) + 2 * (column == width // 2)] for column in range(width)]
+        for row in range(height)
+    ]
+    for age, (x, y) in enumerate(trail, 1 - len(trail)):
+        mark = "●" if current and not age else "·"
+        cells[round((1 - y) * (height - 1))][round(x * (width - 1))] = mark
+    return ["".join(row) for row in cells]

@@ -1,10 +1,8 @@
 """Events as plain lines, for where there is no terminal."""
 
-from rtscreen.events import Event, Gap, Mark, Notice, Outcome, Started, Summary, Window
+from rtscreen.events import Event, Fit, Gap, Mark, Notice, Outcome, Prompt, Started, Summary, Window
 from rtscreen.text import printable
-
-DISCLAIMER = "A research screening aid: not a diagnosis, and not a medical device."
-SIMULATED = "trained on SIMULATED data"
+from rtscreen.wording import FIT_ADVICE, SIMULATED
 
 
 def lines(event: Event) -> list[str]:
@@ -40,6 +38,11 @@ def _lines(event: Event) -> list[str]:
             return [
                 f"{event.start:8.1f} s  {scores or f'{event.model} unusable: {fault_text(event)}'}"
             ]
+        case Fit():
+            faults = [f"Fit check: {n} {f}: {FIT_ADVICE[f]}." for n, f in event.channels.items()]
+            return faults or ["Fit check: passed."]
+        case Prompt():
+            return ["Paused." if event.paused else f"{event.phase or 'Going on'}. {event.text}"]
         case Gap():
             return [f"{event.start:8.1f} s  gap of {event.seconds:.3f} s ({event.cause})"]
         case Mark():
@@ -47,14 +50,23 @@ def _lines(event: Event) -> list[str]:
         case Notice() if event.code != "error":  # the command ends with that one itself
             return [event.message]
         case Summary():
-            model = f"{event.model} ({SIMULATED})" if event.simulated else event.model
+            model = f"{event.model} on {event.engine}" + f" ({SIMULATED})" * event.simulated
             unusable = ", ".join(f"{count} {reason}" for reason, count in event.unusable.items())
             head = (
                 f"{event.source}: {model}, {event.usable_windows} of {event.windows} windows usable"
             )
-            return [head + (f" ({unusable})" if unusable else "")] + [
-                line
-                for name, outcome in event.targets.items()
-                for line in (f"  {name}: {outcome_text(outcome)}", f"  {outcome.why}")
-            ]
+            return (
+                [head + (f" ({unusable})" if unusable else "")]
+                + [
+                    line
+                    for name, outcome in event.targets.items()
+                    for line in (f"  {name}: {outcome_text(outcome)}", f"  {outcome.why}")
+                ]
+                + [
+                    f"  {phase}, {name}: {outcome_text(outcome)}"
+                    for phase, outcomes in event.phases.items()
+                    for name, outcome in outcomes.items()
+                    if len(event.phases) > 1
+                ]
+            )
     return []

@@ -6,9 +6,10 @@ import time
 from rich.console import Console, Group, RenderableType
 from rich.live import Live
 
-from rtscreen.dashboard.bed import draw, line
+from rtscreen.dashboard.bed import draw
 from rtscreen.dashboard.feed import Feed
 from rtscreen.dashboard.keyboard import keyboard
+from rtscreen.dashboard.row import line
 from rtscreen.dashboard.table import alarms, draw_table
 from rtscreen.dashboard.ward import TICK, Ward
 from rtscreen.events import Notice, Snapshot
@@ -26,7 +27,9 @@ def show_session(address: str, stop: threading.Event) -> None:
             for bed in ward.beds.values():
                 feed.open(bed.session)
                 if any(isinstance(event, Snapshot | Notice) for event in events):
-                    live.update(draw(bed.shown(), bed.signal, *live.console.size), refresh=True)
+                    width, height = live.console.size
+                    view = draw(bed.shown(), bed.signal, width, height, keys=True)
+                    live.update(view, refresh=True)
 
 
 def show_ward(feed: Feed) -> None:

@@ -7,10 +7,11 @@ from rich.cells import set_cell_size
 from rich.text import Text
 
 from rtscreen.dashboard import glyphs
-from rtscreen.dashboard.bed import line
-from rtscreen.dashboard.lines import DISCLAIMER, fault_text
+from rtscreen.dashboard.lines import fault_text
+from rtscreen.dashboard.row import line
 from rtscreen.dashboard.ward import SILENT, Bed
 from rtscreen.text import printable
+from rtscreen.wording import DISCLAIMER
 
 ALARM = "bold white on red"
 _STATES = {"live": "green", "no signal": ALARM, SILENT: ALARM, "ended": "dim"}

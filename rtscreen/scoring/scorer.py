@@ -1,18 +1,19 @@
 """One model on one source: runs in, events out."""
 
-from array import array
 from collections import Counter
 from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from rtscreen.bundle import person
+from rtscreen.bundle.card import card_lines
 from rtscreen.errors import UserError
-from rtscreen.events import Event, ModelInfo, Settled, Summary, Window
+from rtscreen.events import Background, Event, ModelInfo, Settled, Summary, Window
 from rtscreen.layout.header import Layout
 from rtscreen.scoring.context import Context
+from rtscreen.scoring.evidence import Evidence
 from rtscreen.scoring.model import Model
-from rtscreen.scoring.setups import objection
-from rtscreen.scoring.verdict import judge
+from rtscreen.scoring.phases import Phases
 from rtscreen.stages.graph import Cut, Graph
 from rtscreen.stages.memory import Memory
 from rtscreen.stages.timeline import Run
@@ -28,12 +29,18 @@ class Scorer:
         layout: Layout,
         source: str,
         setup: str | None = None,
+        participant: str | None = None,
         latency_ms: Callable[[int], float] | None = None,
         memory: Memory | None = None,
     ) -> None:
         """`latency_ms` tells how long ago the sample of a given number arrived."""
         manifest = model.manifest
         settings = manifest.graph
+        if manifest.person and not person.matches(manifest.person, participant):
+            raise UserError(
+                f"the model {model.name} is one person's own, and runs only with their code as "
+                "--participant. For anybody else, train another."
+            )
         try:
             self._graph = Graph(settings, layout, memory)
         except UserError as error:
@@ -45,11 +52,10 @@ class Scorer:
         self._extract = manifest.features.build(settings.names, settings.sfreq, settings.samples)
         self._batch = max(1, BATCH_VALUES // (len(settings.names) * settings.samples))
         self._context = Context(model.engine, manifest.context)
-        self._objection = objection(manifest, setup, layout, self._graph.names)
+        self._evidence = Evidence(manifest, setup, layout, self._graph.names)
         self._targets = [target.name for target in manifest.targets]
-        self._block: list[int] = []
+        self._block: list[Cut] = []
         self._block_scores = np.empty((0, len(self._targets)))
-        self._settled = array("d")
         self._unusable: Counter[str] = Counter()
         self.info = ModelInfo(
             model.name,
@@ -85,27 +91,33 @@ class Scorer:
 
     def finish(self) -> Iterator[Event]:
         yield from self._settle()
-        scores = np.array(self._settled).reshape(-1, len(self._targets))
-        seconds = self._manifest.graph.seconds
-        outcomes = {
-            target.name: judge(target, column, seconds, self._objection)
-            for target, column in zip(self._manifest.targets, scores.T, strict=True)
-        }
+
+    def conclude(self, phases: Phases) -> Iterator[Event]:
+        """After `finish`. The last event is the summary."""
+        name, usable, survey = self.info.name, len(self._evidence), self._evidence.survey
+        spectrum = dict(zip(self.info.electrodes, survey.spectrum().round(4).tolist(), strict=True))
+        yield Background(
+            name, card_lines(self._manifest), survey.hz.tolist(), spectrum if usable else {}
+        )
+        outcomes, by_phase = self._evidence.conclude(phases)
+        windows, unusable = usable + self._unusable.total(), dict(self._unusable)
         yield Summary(
             self._source,
-            self.info.name,
-            len(scores) + self._unusable.total(),
-            len(scores),
+            name,
+            windows,
+            usable,
             outcomes,
-            dict(self._unusable),
+            unusable,
             self.info.simulated,
+            by_phase,
+            self.info.engine,
         )
 
     def _score(self, cut: Cut, features: dict[str, Array], row: int) -> Iterator[Event]:
         self._block_scores = self._context.step(features, row)
         if not np.isfinite(self._block_scores).all():
             raise ArithmeticError(f"the score of window {cut.index} is not a number")
-        self._block.append(cut.index)
+        self._block.append(cut)
         yield self._window(
             cut, dict(zip(self._targets, self._block_scores[-1].tolist(), strict=True))
         )
@@ -128,8 +140,8 @@ class Scorer:
 
     def _settle(self) -> Iterator[Event]:
         if self._block:
-            indices, self._block = self._block, []
+            block, self._block = self._block, []
             self._context.reset()
-            self._settled.extend(self._block_scores.ravel().tolist())
             scores = dict(zip(self._targets, self._block_scores.T.tolist(), strict=True))
-            yield Settled(self.info.name, indices, scores)
+            yield Settled(self.info.name, [cut.index for cut in block], scores)
+            self._evidence.add(block, self._block_scores)

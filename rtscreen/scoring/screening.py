@@ -21,6 +21,7 @@ def screen(
     model: Models = "depression",
     *,
     setup: str | None = None,
+    participant: str | None = None,
     engine: str = "auto",
     overrides: Overrides = NO_OVERRIDES,
 ) -> Iterator[Event]:
@@ -28,7 +29,7 @@ def screen(
     recording = open_recording(file, overrides)
     memory = Memory(Path(file) if Path(file).is_dir() else None)
     scorers = [
-        Scorer(m, recording.layout, str(file), setup, memory=memory)
+        Scorer(m, recording.layout, str(file), setup, participant, memory=memory)
         for m in load_models(model, engine)
     ]
     return _named(_events(recording, scorers), Path(file).name)
@@ -44,6 +45,8 @@ def _events(recording: Recording, scorers: list[Scorer]) -> Iterator[Event]:
             yield from consumer.push(run)
     for consumer in consumers:
         yield from consumer.finish()
+    for scorer in scorers:
+        yield from scorer.conclude(watch.phases)
 
 
 def _named(events: Iterator[Event], session: str) -> Iterator[Event]:

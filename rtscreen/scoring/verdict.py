@@ -3,11 +3,17 @@
 import numpy as np
 from scipy.special import stdtrit
 
+from rtscreen.bundle.calibration import Calibration
 from rtscreen.bundle.manifest import Target
 from rtscreen.events import Outcome, Verdict
 from rtscreen.values import Array
 
 BATCH_SECONDS = 16.0
+_GROUNDS = {
+    "positive": "is above",
+    "negative": "is below",
+    "inconclusive": "reaches into",
+}
 
 
 def interval(scores: Array, seconds: float) -> tuple[float, float] | None:
@@ -20,27 +26,36 @@ def interval(scores: Array, seconds: float) -> tuple[float, float] | None:
     return max(0.0, float(scores.mean() - half)), min(1.0, float(scores.mean() + half))
 
 
-def judge(target: Target, scores: Array, seconds: float, objection: str | None) -> Outcome:
-    """`scores` are of windows of `seconds` each; `objection` is against the set-up."""
+def judge(
+    target: Target,
+    scores: Array,
+    seconds: float,
+    calibration: Calibration | None,
+    objection: str | None,
+) -> Outcome:
+    """`scores` are of windows of `seconds` each; `objection` is against the set-up or signal."""
     clean = len(scores) * seconds
-    score = float(scores.mean()) if len(scores) else None
+    score = mean = float(scores.mean()) if len(scores) else None
     bounds = interval(scores, seconds)
+    if calibration and mean is not None:
+        score = calibration.probability(mean)
+        bounds = bounds and (calibration.probability(bounds[0]), calibration.probability(bounds[1]))
 
-    def outcome(verdict: Verdict | None, why: str) -> Outcome:
-        return Outcome(score, bounds, verdict, why)
+    def outcome(verdict: Verdict | None, why: str, used: Calibration | None = None) -> Outcome:
+        return Outcome(score, bounds, verdict, why, mean, clean, used)
 
     if target.kind == "state":
         return outcome(None, "A state has a time course, not a verdict.")
-    if objection and len(scores):
-        return outcome("unvalidated", objection)
-    if clean < target.needed_seconds or bounds is None:
+    if len(scores) and (objection or not calibration):
         return outcome(
-            "insufficient_signal",
-            f"{clean:g} s of clean signal; a verdict needs {target.needed_seconds:g} s.",
+            "unvalidated", objection or f"This set-up has not earned verdicts on {target.name}."
         )
-    grounds = f"the threshold of {target.threshold:.2f}, over {clean:g} s of clean signal."
-    if bounds[0] > target.threshold:
-        return outcome("positive", f"The whole interval is above {grounds}")
-    if bounds[1] < target.threshold:
-        return outcome("negative", f"The whole interval is below {grounds}")
-    return outcome("inconclusive", f"The interval includes {grounds}")
+    if clean < target.needed_seconds or bounds is None or calibration is None:
+        why = f"{clean:g} s of clean signal; a verdict needs {target.needed_seconds:g} s."
+        return outcome("insufficient_signal", why)
+    call = calibration.call(*bounds)
+    why = (
+        f"Over {clean:g} s of clean signal, the score's interval {_GROUNDS[call]} the band where "
+        "held-out people of both classes fall ({:.2f} to {:.2f}).".format(*calibration.band)
+    )
+    return outcome(call, why, calibration)

@@ -8,6 +8,7 @@ from rtscreen.events import Event, Gap, Mark, Notice
 from rtscreen.layout.chunk import Marker
 from rtscreen.layout.header import Layout
 from rtscreen.scoring.amplitude import AmplitudeCheck
+from rtscreen.scoring.phases import Phases
 from rtscreen.stages.timeline import Run
 
 
@@ -20,6 +21,7 @@ class Watch:
         self._rate_complaint = ""
         self._at_wrong_rate = 0  # samples, less those at the right one
         self.markers: deque[Marker] = deque()  # that wait for their sample, in order
+        self.phases = Phases()
         self.seconds = 0.0
 
     def push(self, run: Run) -> Iterator[Event]:
@@ -29,7 +31,8 @@ class Watch:
             stamp, text = self.markers.popleft()
             place = int((run.stamps >= stamp).argmax())
             start = run.start + place / self._sfreq - float(run.stamps[place] - stamp)
-            yield Mark(max(0.0, start), text)
+            self.phases.mark(mark := Mark(max(0.0, start), text))
+            yield mark
         self._at_wrong_rate += len(run.samples) * (1 if run.wrong_sfreq else -1)
         if run.wrong_sfreq:
             self._rate_complaint = (

@@ -9,8 +9,9 @@ from queue import SimpleQueue
 import numpy as np
 import pylsl
 
-from rtscreen.events import Notice
+from rtscreen.events import Notice, Prompt
 from rtscreen.layout.chunk import Chunk, Marker, join
+from rtscreen.session.guide import Guide
 from rtscreen.session.journal import Journal
 from rtscreen.session.overseer import Overseer
 from rtscreen.session.recorder import Recorder
@@ -31,6 +32,7 @@ class Acquisition:
         source: Source,
         recorder: Recorder,
         ring: Ring,
+        guide: Guide,
         overseer: Overseer,
         workers: Sequence[Worker],
         journal: Journal,
@@ -38,7 +40,7 @@ class Acquisition:
         outlet: Outlet | None,
     ) -> None:
         self._source, self._recorder, self._ring, self._journal = source, recorder, ring, journal
-        self._overseer = overseer
+        self._guide, self._overseer = guide, overseer
         self._readers: list[Worker | Overseer] = [*workers, overseer]
         self._markers, self._outlet = markers, outlet
         self._chunks: list[Chunk] = []
@@ -52,7 +54,7 @@ class Acquisition:
         total, heard = 0, time.perf_counter()
         written = heard
         try:
-            while total < wanted and not stop.is_set():
+            while total < wanted and not (stop.is_set() or self._guide.finished):
                 chunk = self._source.read(POLL)
                 now = time.perf_counter()
                 if chunk is not None:
@@ -81,13 +83,15 @@ class Acquisition:
             self._write()
 
     def _write(self) -> None:
+        notes: list[Marker | Prompt | str] = []
         if self._chunks:
             chunks, arrivals, self._chunks, self._arrivals = self._chunks, self._arrivals, [], []
             chunk = join(chunks)
             self._recorder.write(chunk)
             self._ring.write(chunk, np.array(arrivals).repeat([len(c.stamps) for c in chunks]))
             self._latest = chunk.stamps[-1], arrivals[-1]
-        notes = self._source.notes()
+            notes += self._guide.advance(chunk.stamps)
+        notes += self._source.notes()
         if self._latest:
             local = self._markers.pull() if self._markers else []
             local += [self.marks.get() for _ in range(self.marks.qsize())]
@@ -95,11 +99,14 @@ class Acquisition:
         for note in notes:
             if isinstance(note, str):
                 self._journal.emit(Notice("source", note))
-                continue
-            self._recorder.mark(note)
-            self._overseer.watch.markers.append(note)
-            if self._outlet:
-                self._outlet.mark(note)
+            elif isinstance(note, Prompt):
+                self._journal.emit(note)
+                self._overseer.wake()
+            else:
+                self._recorder.mark(note)
+                self._overseer.watch.markers.append(note)
+                if self._outlet:
+                    self._outlet.mark(note)
 
     @staticmethod
     def _on_source_clock(marker: Marker, stamp: float, arrival: float) -> Marker:

@@ -1,36 +1,39 @@
 """Where every thread of a session sends its events."""
 
 import threading
-from pathlib import Path
+from collections.abc import Mapping
 from queue import SimpleQueue
-from typing import Literal
+from typing import BinaryIO
 
-from rtscreen.events import Event, Signal, Started, encode
-from rtscreen.session.folder import EVENTS
+from rtscreen.events import Event, Prompt, Signal, Started, State, Window, encode
 from rtscreen.session.mirror import Mirror
+from rtscreen.session.score_outlet import ScoreOutlet
 from rtscreen.session.status import Status
 
 
 class Journal:
-    """`events.jsonl` is the record. ZeroMQ mirrors it, and `queue` hands it to the caller."""
+    """The file is the record. ZeroMQ mirrors it, and `queue` hands it to the caller."""
 
-    def __init__(self, session: str, folder: Path, started: Started) -> None:
-        self._session = session
-        self._file = (folder / EVENTS).open("ab", buffering=0)
-        self._mirror = Mirror(session)
+    def __init__(
+        self, started: Started, file: BinaryIO, mirror: Mirror, outlets: Mapping[str, ScoreOutlet]
+    ) -> None:
+        self._session, self._file = started.session, file
+        self._mirror, self._outlets = mirror, outlets
         self._status = Status(started)
         self._lock = threading.Lock()
-        self.address = self._mirror.address
         self.queue: SimpleQueue[Event | None] = SimpleQueue()
         self.emit(started)
 
     def emit(self, event: Event) -> None:
+        """The file comes last: when the disk is full, the operator is still told."""
         event.session = self._session
         line = encode(event)
         with self._lock:
             self._status.fold(event)
             self.queue.put(event)
             self._mirror.send(line)
+            if self._outlets and isinstance(event, Window):
+                self._outlets[event.model].push(event)
             self._file.write(line + b"\n")
 
     def wants_signal(self) -> bool:
@@ -38,16 +41,15 @@ class Journal:
             return self._mirror.wants_signal()
 
     def show(
-        self, state: Literal["live", "no signal", "ended"], seconds: float, signal: Signal | None
+        self,
+        state: State,
+        seconds: float,
+        prompt: Prompt | None = None,
+        signal: Signal | None = None,
     ) -> None:
         """Send what is for dashboards only."""
         with self._lock:
-            for event in (signal, self._status.snapshot(state, seconds)):
+            for event in (signal, self._status.snapshot(state, seconds, prompt)):
                 if event is not None:
                     event.session = self._session
                     self._mirror.send(encode(event))
-
-    def close(self) -> None:
-        self._file.close()
-        self._mirror.close()
-        self.queue.put(None)

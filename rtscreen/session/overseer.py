@@ -2,15 +2,21 @@
 
 import contextlib
 import time
+from collections.abc import Sequence
 from queue import Empty, SimpleQueue
 
+from rtscreen.events import Fit, ModelInfo, Notice, State
 from rtscreen.layout.header import Layout
 from rtscreen.scoring.watch import Watch
+from rtscreen.session.fit import FitCheck
+from rtscreen.session.guide import FIT_CHECK, Guide
 from rtscreen.session.journal import Journal
+from rtscreen.session.music import Music
 from rtscreen.session.reader import Reader
 from rtscreen.session.recorder import Recorder
 from rtscreen.session.ring import Ring
 from rtscreen.session.view import STEP, View
+from rtscreen.stages.timeline import Run
 
 SNAPSHOT_EVERY = 0.95  # seconds
 SYNC_EVERY = 10.0
@@ -18,12 +24,23 @@ BEHIND_SECONDS = 10  # of signal that may gather between two ticks, when it come
 
 
 class Overseer:
-    def __init__(self, ring: Ring, layout: Layout, *, scoring: bool) -> None:
+    def __init__(
+        self,
+        ring: Ring,
+        layout: Layout,
+        guide: Guide,
+        models: Sequence[ModelInfo],
+        music: Music | None,
+    ) -> None:
         self._reader = Reader(ring, layout)
         self._ring, self._behind = ring, BEHIND_SECONDS * layout.sfreq
-        self._view = View(layout)
+        self._guide, self._music = guide, music
+        self._view, self._fit = View(layout), FitCheck(layout)
+        self._names = layout.names
+        self._needed = {name for model in models for name in model.electrodes} or set(layout.names)
+        self._misfits: dict[str, str] | None = None  # as last reported
         self._calls: SimpleQueue[bool] = SimpleQueue()
-        self.watch = Watch(layout, scoring=scoring)
+        self.watch = Watch(layout, scoring=bool(models))
         self.due = self._behind
         self.silent = False
 
@@ -39,14 +56,32 @@ class Overseer:
             self.due = self._ring.total + self._behind
             watched = journal.wants_signal()
             for run in self._reader.runs(last=last):
-                for event in self.watch.push(run):
-                    journal.emit(event)
-                if watched:
-                    self._view.push(run)
-            signal = self._view.signal() if watched and not self.silent else None
-            journal.show("no signal" if self.silent else "live", self.watch.seconds, signal)
+                self._look(run, journal, watched=watched)
+            playing = self._guide.wants_audio and not last
+            if self._music and (failure := self._music.keep(playing=playing)):
+                journal.emit(Notice("audio", failure))
+            signal = self._view.signal(self._fit.faults) if watched and not self.silent else None
+            state: State = "no signal" if self.silent else "live"
+            journal.show(state, self.watch.seconds, self._guide.prompt(), signal)
             if time.monotonic() - synced > SYNC_EVERY:
                 recorder.sync()
                 synced = time.monotonic()
         for event in self.watch.finish():
             journal.emit(event)
+
+    def _look(self, run: Run, journal: Journal, *, watched: bool) -> None:
+        for event in self.watch.push(run):
+            journal.emit(event)
+        fitting = self._misfits != {} and run.start < FIT_CHECK.seconds
+        if watched:
+            self._view.push(run)
+        if watched or fitting:
+            self._fit.push(run)
+        if fitting and self._fit.faults:
+            found = zip(self._names, self._fit.faults, strict=True)
+            misfits = {name: fault for name, fault in found if fault and name in self._needed}
+            if misfits != self._misfits:
+                self._misfits = misfits
+                journal.emit(Fit(self.watch.seconds, misfits))
+            if not misfits:
+                self._guide.requests.put("fitted")

@@ -1,8 +1,10 @@
-"""A live session: its threads, from start to summary."""
+"""A live session: its threads, from start to report."""
 
-import contextlib
+import secrets
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, suppress
+from datetime import datetime
 from queue import Empty
 from typing import Self
 
@@ -10,16 +12,23 @@ import pylsl
 from threadpoolctl import threadpool_limits
 
 from rtscreen.errors import UserError
-from rtscreen.events import Event, Notice, Started
+from rtscreen.events import LOG, Event, Notice, Started
 from rtscreen.files import SESSION_RECORDING
 from rtscreen.layout.chunk import Marker
+from rtscreen.reporting.digest import Digest, read_events
+from rtscreen.reporting.page import write_page
 from rtscreen.scoring.model import Model
 from rtscreen.session.acquisition import Acquisition
-from rtscreen.session.folder import new_session
+from rtscreen.session.folder import make_folder
+from rtscreen.session.guide import Guide
 from rtscreen.session.journal import Journal
+from rtscreen.session.mirror import Mirror
+from rtscreen.session.music import Music
 from rtscreen.session.overseer import Overseer
+from rtscreen.session.plan import load_phases
 from rtscreen.session.recorder import Recorder
 from rtscreen.session.ring import Ring
+from rtscreen.session.score_outlet import ScoreOutlet
 from rtscreen.session.settings import SessionSettings
 from rtscreen.session.worker import Worker
 from rtscreen.sources.discovery import find
@@ -32,38 +41,51 @@ class Session:
     """Runs from the moment it is made. Iterate over it for its events; leaving `with` ends it."""
 
     def __init__(self, source: Source, models: Sequence[Model], settings: SessionSettings) -> None:
-        layout, name = source.layout, source.header.name
-        ring = Ring.sized_for(layout.sfreq, len(source.header.columns))
+        header, layout, now = source.header, source.layout, datetime.now().astimezone()
+        self.id = f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
         self._source, self._settings = source, settings
-        self._workers = [Worker(model, ring, layout, name, settings.setup) for model in models]
-        self._overseer = Overseer(ring, layout, scoring=bool(models))
-        markers = None
+        # Whatever can refuse comes before the folder, so that a refusal leaves nothing behind.
+        ring = Ring.sized_for(layout.sfreq, len(header.columns))
+        self._workers = [Worker(model, ring, layout, header.name, settings) for model in models]
+        infos = tuple(worker.info for worker in self._workers)
+        phases = load_phases(settings.phases, settings.participant) if settings.phases else ()
+        music = Music(settings.audio) if any(phase.audio for phase in phases) else None
+        self._guide = Guide(phases, layout.sfreq)
+        self._overseer = Overseer(ring, layout, self._guide, infos, music)
+        markers = outlet = None
         if settings.markers:
             markers = MarkerInlet(find(settings.markers, markers=True), local_clock=True)
-        self._outlet = Outlet(settings.publish, source.header, layout) if settings.publish else None
-        self.id, self.folder = new_session(settings.out)
-        infos = tuple(worker.info for worker in self._workers)
-        started = Started(
-            name,
-            layout.sfreq,
-            layout.names,
-            infos,
-            str(self.folder),
-            settings.participant,
-            settings.setup,
-        )
-        self._journal = Journal(self.id, self.folder, started)
-        self.address = self._journal.address
-        self._recorder = Recorder(self.folder / SESSION_RECORDING, source.header, layout)
+        with ExitStack() as stack:
+            scores = settings.publish_scores
+            outlets = {info.name: ScoreOutlet(scores, info) for info in infos} if scores else {}
+            stack.callback(outlets.clear)
+            if settings.publish:
+                outlet = Outlet(settings.publish, header, layout)
+                stack.callback(outlet.close, ended=True)
+            mirror = stack.enter_context(closing(Mirror(self.id, settings.mirror)))
+            self.address, self.listening = mirror.address, mirror.listening
+            self.folder = make_folder(self.id, settings.out, settings.sessions)
+            started = Started(
+                header.name,
+                layout.sfreq,
+                layout.names,
+                infos,
+                str(self.folder),
+                settings.participant,
+                settings.setup,
+                now.isoformat(timespec="seconds"),
+                self.address,
+                tuple(model.path for model in models),
+                settings.prevalence,
+                session=self.id,
+            )
+            log = stack.enter_context((self.folder / LOG).open("ab", buffering=0))
+            self._journal = Journal(started, log, mirror, outlets)
+            self._resources = stack.pop_all()
+        self._recorder = Recorder(self.folder / SESSION_RECORDING, header, layout)
+        readers = (self._overseer, self._workers)
         self._acquisition = Acquisition(
-            source,
-            self._recorder,
-            ring,
-            self._overseer,
-            self._workers,
-            self._journal,
-            markers,
-            self._outlet,
+            source, self._recorder, ring, self._guide, *readers, self._journal, markers, outlet
         )
         self._stop = threading.Event()
         self._errors: list[Exception] = []
@@ -78,10 +100,18 @@ class Session:
         """Record a marker at this moment."""
         self._acquisition.marks.put(Marker(pylsl.local_clock(), text))
 
+    def pause(self) -> None:
+        """Pause, or go on. A pause is recorded, but counts towards no phase and no verdict."""
+        self._guide.requests.put("pause")
+
+    def next_phase(self) -> None:
+        """End the fit check or the current phase now."""
+        self._guide.requests.put("next")
+
     def __iter__(self) -> Iterator[Event]:
         """Raises, after the last event, whatever ended the session early."""
         while True:
-            with contextlib.suppress(Empty):  # on Windows, Ctrl-C cannot break an endless wait
+            with suppress(Empty):  # on Windows, Ctrl-C cannot break an endless wait
                 if (event := self._journal.queue.get(timeout=1.0)) is None:
                     break
                 yield event
@@ -100,7 +130,10 @@ class Session:
         try:
             work(*arguments)
         except OSError as error:
-            text = f"cannot write to {self.folder}: {error.strerror}. What was recorded is kept."
+            text = (
+                f"cannot write to {self.folder}: {error.strerror}. What was recorded is kept. "
+                "Make room, then run `rtscreen report` on that folder."
+            )
             self._errors.append(UserError(text))
             self.stop()
         except Exception as error:
@@ -123,16 +156,15 @@ class Session:
                 thread.join()
         self._guarded(self._recorder.close)
         self._guarded(self._conclude)
-        if self._outlet:
-            self._outlet.close(ended=True)
-        journal.show("ended", self._overseer.watch.seconds, None)
-        journal.close()
+        journal.show("ended", self._overseer.watch.seconds)
+        self._guarded(self._resources.close)
+        journal.queue.put(None)
 
     def _conclude(self) -> None:
-        for error in self._errors:
+        for error in self._errors[:1]:
             self._journal.emit(Notice("error", str(error)))
         for worker in self._workers:
-            if worker.summary:
-                self._journal.emit(worker.summary)
-            elif worker.failure:
-                self._errors.append(UserError(worker.failure))
+            for event in worker.conclude(self._overseer.watch.phases):
+                self._journal.emit(event)
+        self._errors += [UserError(worker.failure) for worker in self._workers if worker.failure]
+        write_page(self.folder, Digest(read_events(self.folder)), self._settings.prevalence)

@@ -38,12 +38,12 @@ class View:
         if self._layout.battery is not None:
             self._battery = float(run.samples[-1, self._layout.battery])
 
-    def signal(self) -> Signal | None:
+    def signal(self, faults: list[str | None] | None) -> Signal | None:
+        """`faults` are the fit check's; until there are some, each electrode is `checking`."""
         if not self._cuts:
             return None
         signal = np.hstack([cut.signal for cut in self._cuts])
-        found = {name: fault for cut in self._cuts for name, fault in cut.faults.items()}
-        faults = [found.get(name) for name in self._layout.names]
+        faults = faults or ["checking"] * len(signal)
         good = signal[[fault is None for fault in faults]]
         power = (np.abs(np.fft.rfft(good * np.hanning(good.shape[1]))) ** 2).sum(axis=0)
         hz = np.fft.rfftfreq(good.shape[1], 1 / SFREQ)
@@ -52,9 +52,9 @@ class View:
         }
         total = sum(bands.values()) or 1.0
         return Signal(
-            signal[:, ::THINNING].round(1).tolist(),
-            signal.std(axis=1).round(1).tolist(),
-            faults,
-            {name: round(float(value / total), 3) for name, value in bands.items()},
-            self._battery,
+            traces=signal[:, ::THINNING].round(1).tolist(),
+            rms_uv=signal.std(axis=1).round(1).tolist(),
+            faults=faults,
+            bands={name: round(float(value / total), 3) for name, value in bands.items()},
+            battery=self._battery,
         )

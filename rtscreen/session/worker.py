@@ -1,16 +1,19 @@
 """The thread of one model."""
 
 import math
+from collections.abc import Iterator
 from pathlib import Path
 from queue import SimpleQueue
 
-from rtscreen.events import Notice, Summary
+from rtscreen.events import Event, Notice
 from rtscreen.layout.header import Layout
 from rtscreen.scoring.model import Model
+from rtscreen.scoring.phases import Phases
 from rtscreen.scoring.scorer import Scorer
 from rtscreen.session.journal import Journal
 from rtscreen.session.reader import Reader
 from rtscreen.session.ring import Ring
+from rtscreen.session.settings import SessionSettings
 from rtscreen.stages.memory import Memory
 
 
@@ -18,16 +21,23 @@ class Worker:
     """Sleeps until a window can have ended, so that it filters once to a window."""
 
     def __init__(
-        self, model: Model, ring: Ring, layout: Layout, source: str, setup: str | None
+        self, model: Model, ring: Ring, layout: Layout, source: str, settings: SessionSettings
     ) -> None:
         self._sfreq = layout.sfreq
         self._reader = Reader(ring, layout)
         self._memory = Memory(writable=True)
-        self._scorer = Scorer(model, layout, source, setup, self._reader.latency_ms, self._memory)
+        self._scorer = Scorer(
+            model,
+            layout,
+            source,
+            settings.setup,
+            settings.participant,
+            self._reader.latency_ms,
+            self._memory,
+        )
         self._calls: SimpleQueue[bool] = SimpleQueue()
         self.info = self._scorer.info
         self.due: float = self._scorer.due
-        self.summary: Summary | None = None
         self.failure: str | None = None
 
     def wake(self, *, last: bool = False) -> None:
@@ -37,6 +47,8 @@ class Worker:
         self._memory.folder = folder
         try:
             self._score(journal)
+        except OSError:  # the disk, not the model
+            raise
         except Exception as error:  # the recording and the other models go on
             self.due = math.inf
             self.failure = (
@@ -57,7 +69,9 @@ class Worker:
                 text = f"The model {self.info.name} fell behind and skipped {seconds:.1f} s."
                 journal.emit(Notice("overrun", f"{text} They are recorded: screen the session."))
         for event in self._scorer.finish():
-            if isinstance(event, Summary):
-                self.summary = event  # the session emits it, after everything else
-            else:
-                journal.emit(event)
+            journal.emit(event)
+
+    def conclude(self, phases: Phases) -> Iterator[Event]:
+        """Once its thread has ended. A model that failed concludes nothing."""
+        if not self.failure:
+            yield from self._scorer.conclude(phases)

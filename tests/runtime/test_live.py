@@ -22,6 +22,7 @@ from tests.support.processes import (
     send,
     started,
     unique,
+    until,
     wait_until,
 )
 from tests.support.signals import (
@@ -37,16 +38,6 @@ from tests.support.signals import (
 
 def recorded(folder):
     return join(list(open_recording(folder).chunks()))
-
-
-def until(events, condition):
-    """The events up to the first that meets the condition."""
-    seen = []
-    for event in events:
-        seen.append(event)
-        if condition(event):
-            return seen
-    raise AssertionError(f"the session ended first: {seen}")
 
 
 def test_one_real_recording_gives_the_same_scores_live_screened_and_from_its_session(

@@ -24,7 +24,7 @@ def test_blocks_settle_when_full_at_an_artefact_and_at_the_end(edf, model):
     assert blocks[0].scores["depression"][-1] == windows[8].scores["depression"]
     assert blocks[0].scores["depression"][0] != windows[1].scores["depression"]
     settled = np.hstack([block.scores["depression"] for block in blocks])
-    assert outcome(events).score == pytest.approx(settled.mean())
+    assert outcome(events).mean == pytest.approx(settled.mean())
 
 
 def test_after_a_gap_nothing_of_the_past_remains(tmp_path, model):

@@ -67,3 +67,13 @@ def outlet(name, labels=FRONTAL, sfreq=256.0, unit="microvolts", source_id=None,
 def send(sender, chunk):
     assert sender.wait_for_consumers(60)
     sender.push_chunk(chunk.samples, chunk.stamps.tolist())
+
+
+def until(events, condition):
+    """The events up to the first that meets the condition."""
+    seen = []
+    for event in events:
+        seen.append(event)
+        if condition(event):
+            return seen
+    raise AssertionError(f"the session ended first: {seen}")

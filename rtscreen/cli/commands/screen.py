@@ -3,7 +3,7 @@ from typing import Annotated, Any
 
 from typer import Argument
 
-from rtscreen.cli.options import Engine, Json, Model, Setup, with_overrides
+from rtscreen.cli.options import Engine, Json, Model, Participant, Setup, with_overrides
 from rtscreen.cli.output import print_event
 from rtscreen.errors import UserError
 
@@ -14,20 +14,23 @@ def screen(
     *,
     model: Model = None,
     setup: Setup = None,
+    participant: Participant = None,
     engine: Engine = "auto",
     json: Json = False,
     overrides: Any,
 ) -> None:
     """Score recordings at full speed, as a live session would."""
-    from rtscreen.dashboard.lines import DISCLAIMER
     from rtscreen.events import Window
     from rtscreen.scoring.model import load_models
     from rtscreen.scoring.screening import screen
+    from rtscreen.wording import DISCLAIMER
 
     models, refusals = load_models(model or "depression", engine), []
     for file in files:
         try:
-            for event in screen(file, models, setup=setup, overrides=overrides):
+            for event in screen(
+                file, models, setup=setup, participant=participant, overrides=overrides
+            ):
                 if json or not isinstance(event, Window):
                     print_event(event, json=json, flush=False)
         except UserError as error:  # the other files are still screened

@@ -3,24 +3,46 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from rtscreen.cli.options import Cohort, Epochs, Recipe, with_overrides
+from rtscreen.cli.earned import Sensitivity, Trust, print_people
+from rtscreen.cli.options import Cohort
 from rtscreen.cli.output import tell
+from rtscreen.cli.study_options import with_options
 
 
-@with_overrides
+@with_options
 def train(
     cohort: Cohort,
     *,
-    recipe: Recipe,
+    recipe: Annotated[
+        str | None, Option(metavar="R", help="A named recipe, or a TOML file.")
+    ] = None,
     out: Annotated[Path, Option(metavar="M.rtmodel", help="The bundle to write.")],
-    epochs: Epochs = None,
+    start: Annotated[
+        str | None, Option("--from", metavar="M", help="Fine-tune this bundle.")
+    ] = None,
     setup: Annotated[
         str | None, Option(metavar="NAME", help="Names the set-up. [default: the cohort's name]")
     ] = None,
-    overrides: Any,
+    sensitivity: Sensitivity = None,
+    trust: Trust = None,
+    options: Any,
 ) -> None:
-    """Cross-validate a recipe, fit it on the whole cohort, and write a bundle."""
+    """Cross-validate a recipe, fit it on the whole cohort, calibrate it and write a bundle."""
+    from rtscreen.bundle.card import card_lines
+    from rtscreen.text import printable
     from rtscreen_offline import train
 
-    train(cohort, recipe, out, epochs=epochs, setup=setup, overrides=overrides)
-    tell(f"Wrote {out}. `rtscreen inspect` shows its results.")
+    manifest = train(
+        cohort,
+        recipe,
+        out,
+        start=start,
+        setup=setup,
+        sensitivity=sensitivity,
+        trust=trust,
+        **options,
+    ).manifest
+    for name, text in card_lines(manifest):
+        print(printable(f"{name}: {text}"))
+    print_people(manifest.card.results["set-up"])
+    tell(f"Wrote {out}")

@@ -1,0 +1,53 @@
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from rtscreen.cli.earned import Sensitivity, Trust, print_people
+from rtscreen.cli.options import Cohort, Json, with_overrides
+from rtscreen.cli.output import print_json, tell
+from rtscreen.errors import UserError
+
+
+@with_overrides
+def validate(
+    cohort: Cohort,
+    *,
+    model: Annotated[str, Option(metavar="M", help="The bundle to test.")] = "depression",
+    setup: Annotated[str, Option(metavar="NAME", help="A name for how the cohort was recorded.")],
+    out: Annotated[Path, Option(metavar="M2.rtmodel", help="The bundle with the new set-up.")],
+    sensitivity: Sensitivity = None,
+    condition: Annotated[str | None, Option(metavar="NAME", help="Only this condition.")] = None,
+    label: Annotated[
+        list[str] | None, Option(metavar="COLUMN", help="Such as 'PHQ-9>=10'.")
+    ] = None,
+    trust: Trust = None,
+    json: Json = False,
+    overrides: Any,
+) -> None:
+    """Test a bundle on a site's own people. If it passes, their set-up gets verdicts."""
+    from rtscreen_offline import validate
+
+    earned = validate(
+        cohort,
+        model,
+        setup,
+        out,
+        overrides=overrides,
+        sensitivity=sensitivity,
+        condition=condition,
+        label=label or (),
+        trust=trust,
+    )
+    if json:
+        print_json({"type": "validation", "earned": bool(earned.setup), "targets": earned.results})
+    else:
+        print_people(earned.results)
+    if earned.setup is None:
+        advice = "No bundle was written. Add people, or fine-tune with `rtscreen train --from`."
+        raise UserError(
+            "\n  ".join([f"{setup} has not earned verdicts.", *earned.shortfalls, advice])
+        )
+    for shortfall in earned.shortfalls:
+        tell(shortfall)
+    tell(f"Wrote {out}. Use it with: --model {out} --setup {setup}")

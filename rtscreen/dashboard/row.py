@@ -1,0 +1,17 @@
+"""The rows that every view is made of."""
+
+from rich.rule import Rule
+from rich.text import Text
+
+from rtscreen.text import printable
+
+
+def line(*parts: str | tuple[str, str]) -> Text:
+    """One row, of texts and (text, style) pairs. Whatever they hold, it stays text."""
+    pairs = ((part, "") if isinstance(part, str) else part for part in parts)
+    safe = ((printable(text), style) for text, style in pairs)
+    return Text.assemble(*safe, no_wrap=True, overflow="ellipsis")
+
+
+def heading(title: str) -> Rule:
+    return Rule(line((title, "bold")), align="left", style="dim")

@@ -1,0 +1,44 @@
+"""Writes a session's report: one HTML page that needs nothing else, and runs nothing."""
+
+from pathlib import Path
+
+import jinja2
+
+from rtscreen.errors import UserError
+from rtscreen.reporting import charts
+from rtscreen.reporting.digest import Digest
+from rtscreen.wording import DISCLAIMER, SIMULATED, clock
+
+REPORT = "report.html"
+PREVALENCES = (0.05, 0.2, 0.5)  # shown where the site's is not known
+
+
+def check_prevalence(prevalence: float | None) -> None:
+    if prevalence is not None and not 0 < prevalence < 1:
+        raise UserError(
+            f"--prevalence is a share between 0 and 1, such as 0.1, not {prevalence:g}."
+        )
+
+
+def write_page(folder: Path, digest: Digest, prevalence: float | None) -> Path:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("rtscreen.reporting", "."),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["percent"] = lambda share: f"{share:.0%}"
+    environment.filters["clock"] = clock
+    html = environment.get_template("page.html").render(
+        digest=digest,
+        started=digest.started,
+        charts=charts,
+        prevalences=PREVALENCES if prevalence is None else (prevalence,),
+        disclaimer=DISCLAIMER,
+        simulated=SIMULATED,
+    )
+    path = folder / REPORT
+    path.touch(0o600)
+    path.write_text(html, "utf-8")
+    return path
