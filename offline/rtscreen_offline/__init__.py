@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from rtscreen_offline.simulation import simulate as simulate
     from rtscreen_offline.study import evaluate as evaluate
     from rtscreen_offline.training import train as train
+    from rtscreen_offline.validation import validate as validate
 
 _HOMES = {
     "ablate": "comparison",
@@ -21,6 +22,7 @@ _HOMES = {
     "explain": "attribution",
     "simulate": "simulation",
     "train": "training",
+    "validate": "validation",
 }
 
 

@@ -3,64 +3,103 @@
 import statistics
 from functools import partial
 from pathlib import Path
+from typing import Any
 
-from rtscreen.bundle.archive import Bundle, write_bundle
-from rtscreen.bundle.manifest import Card, Setup
+from msgspec.structs import replace
+
+from rtscreen.bundle.archive import Bundle, read_bundle, refuse_existing, write_bundle
+from rtscreen.bundle.manifest import Card
+from rtscreen.bundle.person import seal
 from rtscreen.errors import UserError
-from rtscreen.layout.header import NO_OVERRIDES, Overrides
-from rtscreen_offline.dataset import Dataset
+from rtscreen_offline.calibration import check_sensitivity
+from rtscreen_offline.earning import Earned, earn
+from rtscreen_offline.evaluation import cross_validate
 from rtscreen_offline.fit import fit
 from rtscreen_offline.jobs import run_jobs
-from rtscreen_offline.packing import pack
+from rtscreen_offline.options import Options
+from rtscreen_offline.packing import pack, refuse_unexportable, unpack
+from rtscreen_offline.protocols import named_protocol, person
 from rtscreen_offline.recipe import Recipe, load_recipe
-from rtscreen_offline.study import evaluate
+from rtscreen_offline.worker import tick
 
 
 def train(
     cohort: str | Path,
-    recipe: str | Path | Recipe,
+    recipe: str | Path | Recipe | None,
     out: str | Path,
     *,
-    epochs: int | None = None,
+    start: str | Path | None = None,
+    trust: str | None = None,
     setup: str | None = None,
-    overrides: Overrides = NO_OVERRIDES,
+    sensitivity: float | None = None,
+    **options: Any,
 ) -> Bundle:
-    """Cross-validate, fit on everybody for the folds' median number of epochs, and export."""
-    out = Path(out)
-    if out.exists():
-        raise UserError(f"{out} exists already. Delete it, or give another --out.")
-    evaluation = evaluate(cohort, recipe, epochs=epochs, overrides=overrides)
-    dataset = evaluation.dataset
-    kept = statistics.median_low(result.epoch for result in evaluation.results)
-    job = partial(fit, load_recipe(evaluation.recipe, kept), dataset.takes, (), 0)
-    (fitted,) = run_jobs([job], "Final fit")
+    """Cross-validate, fit on everybody for the folds' median number of epochs, calibrate, export.
+
+    `start` is a bundle to fine-tune. With `participant` the bundle is that person's own.
+    See `Options` for the rest.
+    """
+    chosen, origin = Options(**options), None if start is None else read_bundle(start)
+    refuse_existing(Path(out))
+    check_sensitivity(sensitivity)
+    if chosen.test or chosen.grid:
+        raise UserError(
+            "--test and --grid are for `evaluate`. Train with one recipe on one cohort."
+        )
+    (dataset,) = chosen.datasets(cohort, _recipe(chosen, recipe, origin, trust))
+    weights = origin and origin.weights
+    evaluation = cross_validate(dataset, start=weights, pool=chosen.pool)
+    recipe, epochs = dataset.recipe, statistics.median_low(evaluation.epochs)
+    final = partial(
+        fit, load_recipe(recipe, epochs), dataset.takes, (), 0, start=weights, on_epoch=tick
+    )
+    (fitted,) = run_jobs([final], "Final fit", epochs, chosen.pool)
+
+    earned = Earned(None, {}, [])
+    if chosen.participant is None:
+        held_out = [(row.take, row.scores.settled) for row in evaluation.tested if row.seed == 0]
+        earned = earn(setup or dataset.cohort.name, dataset, held_out, sensitivity)
+    cautions = [*dataset.cohort.cautions, *evaluation.audit.findings, *earned.shortfalls]
+    data = dataset.cohort.credit
+    if origin:
+        data += f" Fine-tuned from a model of: {origin.manifest.card.data}"
+        if origin.manifest.card.data == dataset.cohort.credit:
+            cautions.append("If the first model saw any of these people, the results are too good.")
     card = Card(
-        dataset.cohort.credit,
-        len({take.entry.participant for take in dataset.takes}),
-        "five stratified folds of people",
-        evaluation.metrics(),
-        dataset.cohort.cautions,
+        data,
+        len(evaluation.people),
+        evaluation.protocol.description,
+        evaluation.metrics() | {"set-up": earned.results},
+        tuple(cautions),
     )
-    setups = _setups(dataset, setup or dataset.cohort.name)
-    bundle = pack(
-        fitted.network, evaluation.recipe, card, setups, simulated=dataset.cohort.simulated
-    )
-    write_bundle(out, bundle)
+    simulated = dataset.cohort.simulated or bool(origin and origin.manifest.simulated)
+    setups = [earned.setup] if earned.setup else []
+    bundle = pack(fitted.network, recipe, card, setups, simulated=simulated)
+    sealed = seal(person(dataset.takes[0])) if chosen.participant else None
+    bundle = bundle._replace(manifest=replace(bundle.manifest, person=sealed))
+    write_bundle(Path(out), bundle)
     return bundle
 
 
-def _setups(dataset: Dataset, name: str) -> list[Setup]:
-    """The cohort's set-up; none if its people were recorded in different ways."""
-    cohort = dataset.cohort
-    found = {
-        Setup(
-            name,
-            f.layout.sfreq,
-            f.electrodes,
-            f.layout.device or cohort.device,
-            f.layout.reference,
-            cohort.condition,
+def _recipe(
+    chosen: Options, given: str | Path | Recipe | None, origin: Bundle | None, trust: str | None
+) -> Recipe:
+    """Its protocol holds out what the bundle will meet: a stranger, or its person's next trial."""
+    inherited = origin and unpack(origin, trust)[0]
+    if (named := given or inherited) is None:
+        raise UserError("give a recipe with --recipe, or a bundle to fine-tune with --from.")
+    recipe = chosen.recipe(named)
+    refuse_unexportable(recipe)
+    parts = ("graph", "features", "network")
+    if inherited and any(getattr(recipe, part) != getattr(inherited, part) for part in parts):
+        raise UserError("with --from, a recipe may change only the fitting. Leave --recipe out.")
+    if chosen.participant is not None:
+        return replace(recipe, protocol="trials")
+    if named_protocol(recipe.protocol).unit is person:
+        return recipe
+    if chosen.protocol:
+        raise UserError(
+            f"--protocol {chosen.protocol} says nothing about a new person. For one person's own "
+            "model give --participant; otherwise choose cyclic, grouped or loso."
         )
-        for f in (take.facts for take in dataset.takes)
-    }
-    return list(found) if len(found) == 1 else []
+    return replace(recipe, protocol="grouped")

@@ -10,7 +10,7 @@ from rtscreen.bundle.archive import read_bundle
 from rtscreen.errors import UserError
 from rtscreen.events import Settled, Window
 from rtscreen.layout.chunk import join
-from rtscreen_offline.cache import recipe_key, take
+from rtscreen_offline.cache import Cache
 from rtscreen_offline.cohorts.cohort import Entry
 from rtscreen_offline.packing import unpack
 from rtscreen_offline.predict import predict
@@ -22,7 +22,7 @@ from tests.support.signals import eeg, of, stamped, write_xdf
 
 def assert_torch_agrees(file, bundle):
     recipe, network = unpack(read_bundle(bundle))
-    scores = predict(network, [take(Entry(file, "x", (0,)), recipe, recipe_key(recipe))])
+    scores = predict(network, [Cache(recipe).take(Entry(file, "x", (0,)))])
     events = list(rtscreen.screen(file, bundle))
     provisional = [w.scores["depression"] for w in of(Window, events) if w.usable]
     settled = np.hstack([block.scores["depression"] for block in of(Settled, events)])
@@ -56,7 +56,8 @@ def test_evaluate_finds_a_planted_effect_and_tests_each_person_once(tmp_path):
 def test_train_writes_a_bundle_that_the_bedside_runs(tmp_path):
     out = tmp_path / "ours.rtmodel"
     bundle = rtscreen_offline.train(planted_cohort(tmp_path), "depression", out, epochs=2)
-    assert [(setup.name, setup.sfreq) for setup in bundle.manifest.setups] == [("cohort", 256)]
+    assert bundle.manifest.setups == (), "five people of a class earn no verdicts"
+    assert any("10 people" in caution for caution in bundle.manifest.card.cautions)
     assert_torch_agrees(tmp_path / "p0.edf", out)
     with pytest.raises(UserError, match="exists already"):
         rtscreen_offline.train(tmp_path / "cohort.csv", "depression", out)

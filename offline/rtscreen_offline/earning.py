@@ -1,0 +1,113 @@
+"""What it takes for a set-up to earn verdicts: enough held-out people, told apart well enough."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.stats import binomtest
+
+from rtscreen.bundle.calibration import Calibration
+from rtscreen.bundle.manifest import Setup
+from rtscreen.scoring.survey import Survey, ranges_of
+from rtscreen.scoring.verdict import interval
+from rtscreen.stages.graph import Graph
+from rtscreen.stages.timeline import Timeline
+from rtscreen.values import Array
+from rtscreen_offline.cache import Take
+from rtscreen_offline.calibration import Person, calibrate
+from rtscreen_offline.dataset import Dataset
+from rtscreen_offline.metrics import figures
+from rtscreen_offline.progress import track
+
+MIN_PEOPLE = 10  # of each class
+MIN_AUC = 0.6  # at the lower end of its 95% interval
+SURVEYED = 100  # recordings, spread over the cohort, that give the range of the signal's traits
+
+HeldOut = Sequence[tuple[Take, Array]]  # each with its settled scores, (windows, targets)
+
+
+class Earned(NamedTuple):
+    setup: Setup | None  # None unless at least one target earned verdicts
+    results: dict[str, dict[str, Any]]  # of people, by target
+    shortfalls: list[str]
+
+
+def held_out_people(held_out: HeldOut, target: int, seconds: float) -> list[Person]:
+    scores = defaultdict(list)
+    for take, settled in held_out:
+        scores[take.entry.participant, take.entry.labels[target]].append(settled[:, target])
+    people = []
+    for (_, label), parts in scores.items():
+        own = np.concatenate(parts).astype(np.float64)
+        mean = float(own.mean())
+        people.append(Person(label, mean, interval(own, seconds) or (mean, mean)))
+    return people
+
+
+def verdict_figures(calibration: Calibration) -> dict[str, Any]:
+    """How many people get a verdict, and how many of those a right one; exact 95% intervals."""
+    cases, controls = calibration.cases, calibration.controls
+    right = cases.get("positive", 0) + controls.get("negative", 0)
+    given = right + cases.get("negative", 0) + controls.get("positive", 0)
+
+    def share(count: int, of: int) -> dict[str, Any]:
+        bounds = list(map(float, binomtest(count, of).proportion_ci())) if of else None
+        return {"count": count, "of": of, "interval": bounds}
+
+    people = sum(cases.values()) + sum(controls.values())
+    return {"given": share(given, people), "right": share(right, given)}
+
+
+def earn(name: str, dataset: Dataset, held_out: HeldOut, sensitivity: float | None) -> Earned:
+    recipe = dataset.recipe
+    results, calibrations, shortfalls = {}, {}, []
+    for place, target in enumerate(recipe.targets):
+        if target.kind == "state":
+            continue
+        people = held_out_people(held_out, place, recipe.graph.seconds)
+        labels = np.array([person.label for person in people])
+        found = results[target.name] = figures(labels, np.array([p.mean for p in people]))
+        least = int(np.bincount(labels, minlength=2).min())
+        if least < MIN_PEOPLE:
+            shortfalls.append(
+                f"Verdicts on {target.name} need {MIN_PEOPLE} people of each class, not {least}."
+            )
+        elif (low := found["intervals"]["auc"][0]) < MIN_AUC:
+            shortfalls.append(
+                f"Verdicts on {target.name} need an AUC whose 95% interval starts at {MIN_AUC} or "
+                f"more; it starts at {low:.2f}."
+            )
+        else:
+            calibration = calibrations[target.name] = calibrate(people, sensitivity)
+            found["verdicts"] = verdict_figures(calibration)
+    ways = {
+        (f.layout.sfreq, f.electrodes, f.layout.device or dataset.cohort.device, f.layout.reference)
+        for f in (take.facts for take in dataset.takes)
+    }
+    if results and len(ways) > 1:
+        listed = "; ".join(
+            sorted(f"{rate:g} Hz, {' '.join(e)}, {d}, {r}" for rate, e, d, r in ways)
+        )
+        shortfalls.append(
+            f"A set-up is one way of recording, and this cohort has several: {listed}."
+        )
+    if not calibrations or len(ways) > 1:
+        return Earned(None, results, shortfalls)
+    people_count = len({take.entry.participant for take in dataset.takes})
+    traits = ranges_of(np.vstack(list(_traits(dataset))))
+    setup = Setup(name, *ways.pop(), dataset.cohort.condition, people_count, calibrations, traits)
+    return Earned(setup, results, shortfalls)
+
+
+def _traits(dataset: Dataset) -> Iterator[Array]:
+    settings = dataset.recipe.graph
+    takes = dataset.takes[:: -(-len(dataset.takes) // SURVEYED)]
+    for take in track(takes, "Signal", len(takes)):
+        recording, survey = take.entry.open(), Survey(settings)
+        graph = Graph(settings, recording.layout)
+        for run in Timeline(recording.layout).runs(recording.chunks()):
+            for cut in graph.push(run):
+                if cut.reason is None:
+                    survey.add(cut)
+        yield survey.traits()
