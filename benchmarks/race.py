@@ -41,8 +41,9 @@ def race(commands, samples, names, sfreq, chunk, window):
         lead = window // chunk // len(lanes)
         start, busy = time.perf_counter(), None
         for tick in range(len(samples) // chunk + lead * len(lanes)):
-            time.sleep(max(0, start + tick * chunk / sfreq - time.perf_counter()))
             for place, (sender, _, pushed, _) in enumerate(lanes):
+                moment = start + (tick + place / len(lanes)) * chunk / sfreq
+                time.sleep(max(0, moment - time.perf_counter()))
                 first = (tick - place * lead) * chunk
                 if 0 <= first <= len(samples) - chunk:
                     if (first + chunk) % window == 0:

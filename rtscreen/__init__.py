@@ -7,8 +7,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from rtscreen.checkup import doctor as doctor
     from rtscreen.dashboard.feed import monitor as monitor
     from rtscreen.errors import UserError as UserError
+    from rtscreen.exporting import export as export
     from rtscreen.inspection import inspect as inspect
     from rtscreen.layout.header import Overrides as Overrides
     from rtscreen.link.curve import keys as keys
@@ -18,13 +20,21 @@ if TYPE_CHECKING:
     from rtscreen.session.finish import report as report
     from rtscreen.session.start import demo as demo
     from rtscreen.session.start import run as run
+    from rtscreen.sources.devices import Connection as Connection
     from rtscreen.sources.publish import replay as replay
+    from rtscreen.sources.publish import stream as stream
+    from rtscreen.survey import streams as streams
+    from rtscreen.timing import bench as bench
 
 _HOMES = {
+    "Connection": "sources.devices",
     "Overrides": "layout.header",
     "UserError": "errors",
+    "bench": "timing",
     "compile": "scoring.compilation",
     "demo": "session.start",
+    "doctor": "checkup",
+    "export": "exporting",
     "inspect": "inspection",
     "keys": "link.curve",
     "load_model": "scoring.model",
@@ -33,6 +43,8 @@ _HOMES = {
     "report": "session.finish",
     "run": "session.start",
     "screen": "scoring.screening",
+    "stream": "sources.publish",
+    "streams": "survey",
 }
 
 
