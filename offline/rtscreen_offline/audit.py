@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -41,24 +42,29 @@ class Audit(NamedTuple):
     def findings(self) -> tuple[str, ...]:
         found = [
             f"The {c.fact} alone predicts {c.target} (AUC {c.auc:.2f}, {c.right} of {c.count} "
-            f"right, corrected p = {c.p:.1g}): the results may reflect how people were recorded."
+            f"right, corrected p = {c.p:.1g})."
             for c in self.checks
             if c.confounded
         ]
+        if found:
+            found.append("So the results may reflect how people were recorded, and not their EEG.")
         if self.duplicates:
             found.append(f"Recordings left out as duplicates of others: {self.duplicates}.")
         return tuple(found)
 
 
 def audit(dataset: Dataset, spectra: Spectra, targets: Sequence[str]) -> Audit:
-    takes = dataset.takes
+    takes, power = dataset.takes, partial(_power, dataset.takes, spectra)
     facts = pd.DataFrame(
         {
             "channel count": [take.facts.columns for take in takes],
             "sampling rate": [take.facts.layout.sfreq for take in takes],
             "recording date": [_day(take.facts.recorded) for take in takes],
             "duration": [round(take.facts.seconds) for take in takes],
-            "mains power": _mains_power(takes, spectra),
+            "mains power": np.fmax(power(50, 50), power(60, 60)),
+            # An amplifier's own filters leave their mark where the model's band begins and ends.
+            "roll-off below 2 Hz": power(0.5, 0.5) - power(2, 2.5),
+            "roll-off above 30 Hz": power(38, 43) - power(28, 32),
         }
     )
     checks = []
@@ -84,11 +90,11 @@ def _day(recorded: str | None) -> float:
     return date.fromisoformat(recorded[:10]).toordinal() if recorded else np.nan
 
 
-def _mains_power(takes: Sequence[Take], spectra: Spectra) -> Array:
-    """At 50 or 60 Hz, whichever is the stronger, over the electrodes that the model reads."""
+def _power(takes: Sequence[Take], spectra: Spectra, low: float, high: float) -> Array:
+    """Each take's mean, in decibels, over the electrodes that the model reads."""
     used = np.isin(spectra.electrodes, takes[0].facts.electrodes)
-    lines = spectra.decibels[:, used][..., np.isin(HZ, (50, 60))]
-    return pd.DataFrame(np.fmax.reduce(lines, axis=2)).mean(axis=1).to_numpy()
+    band = spectra.decibels[:, used][..., (low <= HZ) & (high >= HZ)]
+    return pd.DataFrame(band.reshape(len(takes), -1), dtype=float).mean(axis=1).to_numpy()
 
 
 def _test(values: pd.Series) -> tuple[int, float, int, float] | None:

@@ -1,6 +1,5 @@
 """What a network costs."""
 
-import statistics
 import time
 from typing import NamedTuple
 
@@ -16,7 +15,7 @@ ROUNDS = 7
 class Cost(NamedTuple):
     parameters: int  # trainable
     flops: int  # for one window, in convolutions and matrix products: two to a multiply-add
-    latency_ms: float  # for one window, in torch on one CPU thread
+    latency_ms: float  # for one window, in torch on one CPU thread; the best of ROUNDS
 
 
 def cost(recipe: Recipe, shapes: Shapes) -> Cost:
@@ -38,4 +37,4 @@ def cost(recipe: Recipe, shapes: Shapes) -> Cost:
             step()
             seconds.append(time.perf_counter() - start)
     size = sum(values.numel() for values in network.parameters() if values.requires_grad)
-    return Cost(size, counter.get_total_flops(), 1000 * statistics.median(seconds))
+    return Cost(size, counter.get_total_flops(), 1000 * min(seconds))

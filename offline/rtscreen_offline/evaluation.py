@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import count
 from typing import Any, NamedTuple
 
 import msgspec
@@ -71,10 +72,15 @@ class Evaluation:
         return [row for pair in zip(self.jobs, self.results, strict=True) for row in _rows(*pair)]
 
     @cached_property
-    def people(self) -> dict[str, int]:
-        """The number of each person who was tested."""
-        names = sorted({person(row.take) for row in self.tested})
-        return {name: number for number, name in enumerate(names)}
+    def several_people(self) -> bool:
+        return len({person(row.take) for row in self.tested}) > 1
+
+    @cached_property
+    def _clusters(self) -> dict[tuple[str, str], int]:
+        """What intervals resample, numbered, by trial: people or, of one person, the trials."""
+        trials = sorted({trial(row.take) for row in self.tested})
+        numbers = np.unique_inverse([name for name, _ in trials])[1]
+        return dict(zip(trials, numbers if self.several_people else count(), strict=False))
 
     @cached_property
     def spectra(self) -> Spectra:
@@ -92,7 +98,7 @@ class Evaluation:
         """One of LEVELS: each window, or each person's mean score or share of positive windows."""
         sizes = [len(row.take) for row in rows]
         labels = np.array([row.take.entry.labels[target] for row in rows])
-        people = np.array([self.people[person(row.take)] for row in rows])
+        people = np.array([self._clusters[trial(row.take)] for row in rows])
         column = "provisional" if level == "window_provisional" else "settled"
         scores = np.hstack([getattr(row.scores, column)[:, target] for row in rows])
         if level.startswith("window"):
