@@ -33,6 +33,7 @@ class Spectra(FeatureSettings, frozen=True, tag="spectra"):
         "ratios",
         "coherence",
     )
+    log: bool = False  # of the powers and ratios, whose tails are long
 
     def build(self, electrodes: tuple[str, ...], sfreq: float, samples: int) -> Extractor:
         size = round(SEGMENT_SECONDS * sfreq)
@@ -71,6 +72,8 @@ class Spectra(FeatureSettings, frozen=True, tag="spectra"):
                 "ratios": bands[..., 2:0:-1] / (bands[..., 1::2] + TINY),
                 "coherence": (squares[:, ::2] + squares[:, 1::2]).take(pairs, axis=1),
             }
+            if self.log:
+                groups |= {name: np.log(groups[name] + TINY) for name in ("psd", "bands", "ratios")}
             return {"spectra": np.hstack([groups[name].reshape(count, -1) for name in self.groups])}
 
         return extract

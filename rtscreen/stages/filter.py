@@ -7,7 +7,8 @@ from rtscreen.stages.memory import Memory
 from rtscreen.stages.stage import StageSettings
 from rtscreen.values import Array
 
-BLOCK, SHORT = 64, 2048  # samples
+BLOCK = 64  # samples
+SHORT = 700  # samples for each electrode: with few electrodes, a block is mostly overhead
 
 
 class BandPass(StageSettings, frozen=True, tag="band-pass"):
@@ -51,7 +52,7 @@ class Filter:
     def push(self, signal: Array) -> Array:
         samples, states = signal.shape[1], self._state.shape[1]
         both = np.concatenate((self._state, signal), axis=1)
-        if samples > SHORT:
+        if samples > SHORT * len(signal):
             both = self._through(both)
         else:
             for at in range(0, samples, BLOCK):

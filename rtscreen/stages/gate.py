@@ -24,13 +24,15 @@ class Gate(Value, frozen=True):
         """
         samples = windows.shape[2]
         power = np.vecdot(windows, windows) / samples
-        steps = np.abs(windows[..., 1:] - windows[..., :-1])
+        steps = windows[..., 1:] - windows[..., :-1]
+        np.abs(steps, out=steps)
         quarters = np.add.reduceat(steps, np.arange(4) * (samples // 4), axis=2)
         still = quarters.min(axis=2) < self.min_slope_uv_per_s * samples / 4 / sfreq
         flat = still | (power < self.min_rms_uv**2)
         if mixed is not None:
             windows, power = mixed, np.vecdot(mixed, mixed) / samples
-        fits = (power <= self.max_rms_uv**2) & (np.abs(windows).max(axis=2) <= self.max_peak_uv)
+        peak = np.maximum(windows.max(axis=2), -windows.min(axis=2))
+        fits = (power <= self.max_rms_uv**2) & (peak <= self.max_peak_uv)
         return np.where(flat, 1, 2 * ~fits)
 
 

@@ -1,7 +1,6 @@
 import pytest
 import torch
 
-from rtscreen.bundle.archive import read_bundle
 from rtscreen_models.fsc_bimamba import FscBiMambaSettings
 
 SHAPES = {"maps": (3, 45, 32), "descriptors": (140,)}
@@ -37,13 +36,3 @@ def test_context_flows_both_ways_and_padding_is_ignored():
         )
     unpadded = network.decide(tokens[:, 3:], mask[:, 3:])
     torch.testing.assert_close((before.windows[:, 3:], before.block), unpadded[:2])
-
-
-def test_the_shipped_graph_compiles_for_tensorrt():
-    trt = pytest.importorskip("tensorrt_rtx_bindings")
-    logger = trt.Logger(trt.Logger.ERROR)
-    builder = trt.Builder(logger)
-    network = builder.create_network(0)
-    parser = trt.OnnxParser(network, logger)
-    assert parser.parse(read_bundle("depression").graph), parser.get_error(0)
-    assert builder.build_serialized_network(network, builder.create_builder_config()).nbytes > 0

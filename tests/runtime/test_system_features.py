@@ -131,8 +131,10 @@ def test_spectra_are_scipys_welch_and_coherence(sfreq):
     expected = np.hstack([v.reshape(2, -1) for v in (psd[..., kept], bands, ratios, coherence)])
     assert expected.shape == (2, 1080)
     np.testing.assert_allclose(extract(Spectra(), names, sfreq, batch), expected, rtol=2e-4)
-    some = extract(Spectra(("coherence",)), names, sfreq, batch)
-    np.testing.assert_allclose(some, coherence, rtol=2e-4)
+    some = extract(Spectra(("coherence", "bands"), log=True), names, sfreq, batch)
+    np.testing.assert_allclose(
+        some, np.hstack((coherence, np.log(bands).reshape(2, -1))), atol=2e-4
+    )
 
 
 @pytest.mark.parametrize(
