@@ -32,16 +32,3 @@ class Calibration(Value, frozen=True):
         if low > self.band[1]:
             return "positive"
         return "negative" if high < self.band[0] else "inconclusive"
-
-    def predictive_values(self, prevalence: float) -> tuple[float, float]:
-        """PPV and NPV. Half a person joins each count, so that no small cohort gives 100%."""
-
-        def shares(call: Call) -> tuple[float, float]:
-            case, control = (
-                (counts.get(call, 0) + 0.5) / (sum(counts.values()) + 1.5)
-                for counts in (self.cases, self.controls)
-            )
-            return case * prevalence, control * (1 - prevalence)
-
-        positive, negative = shares("positive"), shares("negative")
-        return positive[0] / sum(positive), negative[1] / sum(negative)

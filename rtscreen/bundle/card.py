@@ -24,5 +24,5 @@ def card_lines(manifest: Manifest) -> list[tuple[str, str]]:
             if manifest.person
             else []
         ),
-        *(("Caution", caution) for caution in card.cautions),
+        *([("Cautions", " ".join(card.cautions))] if card.cautions else []),
     ]

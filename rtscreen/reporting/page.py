@@ -7,6 +7,7 @@ import jinja2
 from rtscreen.errors import UserError
 from rtscreen.reporting import charts
 from rtscreen.reporting.digest import Digest
+from rtscreen.reporting.predictive import predictive_values
 from rtscreen.wording import DISCLAIMER, SIMULATED, clock
 
 REPORT = "report.html"
@@ -28,12 +29,13 @@ def write_page(folder: Path, digest: Digest, prevalence: float | None) -> Path:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["percent"] = lambda share: f"{share:.0%}"
+    environment.filters["percent"] = lambda share: f"{min(share, 0.99):.0%}"
     environment.filters["clock"] = clock
     html = environment.get_template("page.html").render(
         digest=digest,
         started=digest.started,
         charts=charts,
+        predictive_values=predictive_values,
         prevalences=PREVALENCES if prevalence is None else (prevalence,),
         disclaimer=DISCLAIMER,
         simulated=SIMULATED,

@@ -5,6 +5,7 @@ import pytest
 
 import rtscreen
 from rtscreen.bundle.archive import SHIPPED
+from rtscreen.reporting.predictive import predictive_values
 from tests.support.signals import eeg, write_edf
 
 
@@ -33,11 +34,11 @@ def test_the_report_has_the_verdict_and_its_grounds(data, model, tmp_path):
         "depression"
     ]
     page = Page(tmp_path / "report.html")
-    ppv, npv = outcome.calibration.predictive_values(0.15)
+    ppv, _ = predictive_values(outcome.calibration, 0.15)
     for words in (
         "Depression: positive",
         outcome.why,
-        f"15% {ppv:.0%} {npv:.0%}",
+        f"15% {ppv.value:.0%} (at least {ppv.at_least:.0%})",
         "confounded",
         "not a diagnosis",
     ):

@@ -6,6 +6,7 @@ from scipy import signal
 import rtscreen
 from rtscreen.bundle.calibration import Calibration
 from rtscreen.bundle.manifest import Target
+from rtscreen.reporting.predictive import predictive_values
 from rtscreen.scoring.verdict import interval, judge
 from tests.support.signals import eeg, write_edf
 
@@ -78,4 +79,6 @@ def test_predictive_values_follow_bayes():
         {"positive": 1000, "negative": 9000},
     )
     calibration = Calibration(1.0, 0.0, 0.5, (0.5, 0.5), "balanced", cases, controls)
-    assert calibration.predictive_values(0.1) == pytest.approx((8 / 17, 81 / 82), abs=1e-3)
+    ppv, npv = predictive_values(calibration, 0.1)
+    assert (ppv.value, npv.value) == pytest.approx((8 / 17, 81 / 82), abs=1e-3)
+    assert ppv.value - 0.03 < ppv.at_least < ppv.value
