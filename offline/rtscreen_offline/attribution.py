@@ -125,7 +125,7 @@ def explain(
     datasets, folder = chosen.datasets(cohort, settings), make_folder(out)
     (evaluation,) = complete([keeping_weights(chosen.plan(datasets))], chosen.pool)
     takes = evaluation.dataset.takes
-    cache = Cache(msgspec.structs.replace(settings, features=_Signal()))  # type: ignore[arg-type]
+    cache = Cache(msgspec.structs.replace(settings, features=_Signal()))
     signals = {take.entry: cache.take(take.entry) for take in track(takes, "Signals", len(takes))}
     jobs = [
         partial(

@@ -28,7 +28,7 @@ class Lacking(NamedTuple):
     files: list[str]
 
 
-class _Packer(cloudpickle.Pickler):
+class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
     """Lists the features that a job reads, and points its takes at the worker's own cache."""
 
     def __init__(self, job: object) -> None:
@@ -41,11 +41,11 @@ class _Packer(cloudpickle.Pickler):
             return super().reducer_override(value)
         self.files[value.path.name] = value.path
         parts = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
-        return _moved, (type(value), parts)
+        return _moved, (parts,)
 
 
-def _moved(kind: type[Take], parts: dict[str, Any]) -> Take:
-    return kind(**parts | {"path": _home(parts["path"].name)})
+def _moved(parts: dict[str, Any]) -> Take:
+    return dataclasses.replace(Take(**parts), path=_home(parts["path"].name))
 
 
 def _home(name: str) -> Path:

@@ -72,15 +72,16 @@ class Evaluation:
         return [row for pair in zip(self.jobs, self.results, strict=True) for row in _rows(*pair)]
 
     @cached_property
-    def several_people(self) -> bool:
-        return len({person(row.take) for row in self.tested}) > 1
+    def people(self) -> set[str]:
+        """Those who were tested."""
+        return {person(row.take) for row in self.tested}
 
     @cached_property
     def _clusters(self) -> dict[tuple[str, str], int]:
         """What intervals resample, numbered, by trial: people or, of one person, the trials."""
         trials = sorted({trial(row.take) for row in self.tested})
         numbers = np.unique_inverse([name for name, _ in trials])[1]
-        return dict(zip(trials, numbers if self.several_people else count(), strict=False))
+        return dict(zip(trials, numbers if len(self.people) > 1 else count(), strict=False))
 
     @cached_property
     def spectra(self) -> Spectra:

@@ -113,6 +113,9 @@ def run_folds(jobs: Sequence[FoldJob], pool: Pool, what: str = "Folds") -> list[
             due[file] = replace(
                 job, keep_weights=due.get(file, job).keep_weights or job.keep_weights
             )
+    networks = (job.recipe.network for job in jobs)
+    if any(isinstance(network, ImportedSettings) and network.in_main for network in networks):
+        pool = Pool(workers=1)
     steps, order = max(job.steps for job in jobs), list(due)
     for number, result in finishing(list(due.values()), what, steps, pool):
         file = order[number]

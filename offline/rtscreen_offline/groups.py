@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -37,7 +37,7 @@ def group_differences(takes: Sequence[Take], spectra: Spectra, target: int) -> l
         },
         index=range(len(takes)),
     )
-    observed, rows = by_person(table, takes, target), []
+    observed, rows = by_person(table, takes, target), list[tuple[Any, ...]]()
     for place in table:
         values = observed[place].unstack("label").reindex(columns=[0, 1])
         both = values.dropna()

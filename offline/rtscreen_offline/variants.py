@@ -93,7 +93,7 @@ def _rival(recipe: Recipe, name: str, epochs: int | None) -> Variant:
 
 def ablations(recipe: Recipe, names: Sequence[str], epochs: int | None) -> list[Variant]:
     """Every variant has the recipe's own number of epochs."""
-    families = {
+    families: dict[str, list[Changes]] = {
         "parts": list(_parts(recipe)),
         "windows": list(_windows(recipe)),
         "bands": list(_bands(recipe)),

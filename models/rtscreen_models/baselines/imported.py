@@ -1,5 +1,7 @@
 """A user's own torch module, by import path."""
 
+import functools
+import hashlib
 import inspect
 import secrets
 import sys
@@ -44,13 +46,15 @@ class ImportedSettings(NetworkSettings, frozen=True, tag="imported"):
         """Whether it asks for the shape of a recipe's features, rather than a waveform's."""
         return bool({"shape", "shapes"} & set(inspect.signature(self._resolve()).parameters))
 
-    def sources(self) -> list[str]:
-        """Its code, and the code beside it or in its package: what results made with it rest on."""
-        top = sys.modules[self._resolve().__module__.partition(".")[0]]
-        if not (file := getattr(top, "__file__", None)):
-            return [secrets.token_hex()]  # typed into a notebook: nothing shows that it is the same
-        files = Path(file).parent.glob("**/*.py" if hasattr(top, "__path__") else "*.py")
-        return [path.read_bytes().hex() for path in sorted(files)]
+    @property
+    def in_main(self) -> bool:
+        """Whether it is defined in the running script or notebook, which no worker can import."""
+        return self.path.startswith("__main__:")
+
+    def sources(self) -> tuple[str, str]:
+        """Its code as it was first seen and as it is now: a process goes on running the first."""
+        make = self._resolve()
+        return _first_seen(make), _code(make)
 
     def _resolve(self) -> Callable[..., Any]:
         module, _, name = self.path.rpartition(":")
@@ -66,3 +70,20 @@ class ImportedSettings(NetworkSettings, frozen=True, tag="imported"):
                 f"{self.path} cannot be imported: {error}. Write package.module:Name or "
                 "folder/file.py:Name."
             ) from error
+
+
+@functools.cache
+def _first_seen(make: Callable[..., Any]) -> str:
+    return _code(make) or secrets.token_hex()  # in a notebook, nothing shows that it is the same
+
+
+def _code(make: Callable[..., Any]) -> str:
+    """A digest of its package, or of its file and those beside it."""
+    top = sys.modules[make.__module__.partition(".")[0]]
+    if folders := getattr(top, "__path__", None):
+        files = [file for folder in folders for file in Path(folder).rglob("*.py")]
+    elif own := getattr(top, "__file__", None):
+        files = list(Path(own).parent.glob("*.py"))
+    else:
+        return ""
+    return hashlib.sha256(b"\0".join(file.read_bytes() for file in sorted(files))).hexdigest()

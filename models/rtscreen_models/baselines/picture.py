@@ -1,7 +1,7 @@
 """Networks for a picture, such as a scalp map. None is pretrained."""
 
 import math
-from typing import Literal
+from typing import Any, Literal
 
 from torch import Tensor, nn
 
@@ -48,11 +48,12 @@ class _Published(nn.Module):
 
         super().__init__()
         basic = {"layer_type": "basic", "depths": [2] * 4, "hidden_sizes": [64, 128, 256, 512]}
-        family, settings = {
+        choices: dict[str, tuple[str, dict[str, Any]]] = {
             "resnet-18": ("ResNet", basic),
             "mobilenet-v2": ("MobileNetV2", {"classifier_dropout_prob": 0.2}),
             "convnext-tiny": ("ConvNext", {}),
-        }[name]
+        }
+        family, settings = choices[name]
         config = getattr(transformers, f"{family}Config")
         self.model = getattr(transformers, f"{family}ForImageClassification")(
             config(num_channels=planes, num_labels=outputs, **settings)
