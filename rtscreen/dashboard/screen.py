@@ -82,7 +82,7 @@ class WardView:
             rows = draw_table(beds, self._place(), self._ward.notice, width, height)
             return Group(*rows, line((keys, "dim")))
         bed = self._ward.beds[self.opened]
-        last = alarms(beds) or line(("↑ ↓ other beds   Esc all beds   q quit", "dim"))
+        last = alarms(beds) or line(("↑ ↓ other beds   Esc all beds   q quit   ", "dim"), bed.name)
         return Group(draw(bed.shown(), bed.signal, width, height - 1), last)
 
     def _place(self) -> int:

@@ -11,9 +11,10 @@ from rtscreen.dashboard.lines import fault_text
 from rtscreen.dashboard.row import line
 from rtscreen.dashboard.ward import SILENT, Bed
 from rtscreen.text import printable
-from rtscreen.wording import DISCLAIMER
+from rtscreen.wording import DISCLAIMER, clock
 
 ALARM = "bold white on red"
+LATE = 2.0  # seconds by which a window is overdue before the last score is withdrawn
 _STATES = {"live": "green", "no signal": ALARM, SILENT: ALARM, "ended": "dim"}
 _FIXED = 46  # the columns but for the bed's name and the remark
 
@@ -47,26 +48,37 @@ def alarms(beds: Sequence[Bed]) -> Text | None:
     return line((f" {len(found)} to check: {', '.join(found)} ", ALARM)) if found else None
 
 
+def _result(bed: Bed) -> tuple[str, str, str, tuple[str, str]]:
+    """The clean time, score, history and a remark, of the first model's first target."""
+    snapshot, live = bed.snapshot, bed.state == "live"
+    prompt, phase = snapshot.prompt, ""
+    if live and prompt:
+        phase = "paused" if prompt.paused else prompt.phase
+    if not snapshot.started.models:
+        return "", "", "", (phase or "recording only", "dim")
+    info = snapshot.started.models[0]
+    status, target = snapshot.models[info.name], next(iter(info.targets))
+    score, remark, style = None, phase or target, "dim"
+    if status.summary:
+        outcome = status.summary.targets[target]
+        score, remark, style = outcome.score, outcome.verdict or target, "bold"
+    elif live and (latest := status.latest):  # no stale score passes for a current one
+        if snapshot.seconds > latest.start + 2 * latest.seconds + LATE:
+            remark, style = "no recent window", "yellow"
+        elif latest.usable:
+            score = latest.scores[target]
+        else:
+            remark, style = fault_text(latest), "yellow"
+    return (
+        f"{status.clean_seconds:.0f} s",
+        "--" if score is None else f"{score:.2f}",
+        glyphs.columns(status.history[target], 12, 1)[0],
+        ("SIMULATED " * info.simulated + remark, style),
+    )
+
+
 def _row(bed: Bed, named: int, chosen: bool) -> Text:
-    """Of several models and targets, the first."""
-    snapshot = bed.snapshot
-    minutes, seconds = divmod(int(snapshot.seconds), 60)
-    clock = f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
-    clean, score, recent, remark = "", "", "", ("recording only", "dim")
-    for info in snapshot.started.models[:1]:
-        status, target = snapshot.models[info.name], next(iter(info.targets))
-        latest = status.latest if bed.state == "live" else None  # no stale score passes for live
-        clean, remark = f"{status.clean_seconds:.0f} s", (target, "dim")
-        score = f"{latest.scores[target]:.2f}" if latest and target in latest.scores else "--"
-        (recent,) = glyphs.columns(status.history[target], 12, 1)
-        if latest and not latest.usable:
-            remark = (fault_text(latest), "yellow")
-        if status.summary:
-            outcome = status.summary.targets[target]
-            score = "--" if outcome.score is None else f"{outcome.score:.2f}"
-            remark = (outcome.verdict or target, "bold")
-        if info.simulated:
-            remark = (f"SIMULATED {remark[0]}", remark[1])
+    clean, score, recent, remark = _result(bed)
     name = printable(bed.name)
     if Text(name).cell_len > named:  # names differ at their ends: a number, a participant
         name = "…" + name[1 - named :]
@@ -75,7 +87,7 @@ def _row(bed: Bed, named: int, chosen: bool) -> Text:
         (set_cell_size(name, named), "reverse" if chosen else ""),
         " ",
         (f"{bed.state.upper() if bed.alarming else bed.state:<9}", _STATES.get(bed.state, "cyan")),
-        f" {clock:>7} {clean:>6} {score:>5} ",
+        f" {clock(bed.snapshot.seconds):>7} {clean:>6} {score:>5} ",
         (f"{recent:<12} ", "magenta" if bed.state == "live" else "dim"),
         remark,
     )
