@@ -165,7 +165,7 @@ def test_the_audit_finds_what_was_planted_and_nothing_else(tmp_path):
         rows.append(f"{person}.edf,P{person},{label}")
     (table := tmp_path / "cohort.csv").write_text("\n".join(rows))
     assert confounds(audited(table)) == {"mains power"}
-    table.write_text("\n".join([rows[0], *(f"{p}.edf,P{p},{int(5 <= p < 15)}" for p in range(20))]))
+    table.write_text("\n".join([rows[0], *(f"{p}.edf,P{p},{int(4 <= p < 14)}" for p in range(20))]))
     assert confounds(audited(table)) == {"duration"}  # a batch in the middle, which no rank shows
 
 
