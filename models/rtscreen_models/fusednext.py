@@ -102,9 +102,15 @@ class FusedNext(Network):
 
     def streamlined(self) -> Network:
         twin = copy.deepcopy(self)
-        for module in list(twin.modules()):
-            if isinstance(module, Fusion):
-                module.fold()
+        for body in twin.bodies:
+            fusions: list[Any] = [part for part in body.children() if isinstance(part, Fusion)]
+            for fusion in fusions:
+                fusion.fold()
+            # All after the last GELU is linear, so the mean can come before the last projection.
+            bottleneck, *context = fusions[-1].paths
+            bottleneck.insert(-1, nn.AdaptiveAvgPool2d(1))
+            for path in context:
+                path.append(nn.AdaptiveAvgPool2d(1))
         for module in list(twin.modules()):
             for name, child in module.named_children():
                 if isinstance(child, Grouped):

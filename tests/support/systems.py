@@ -33,7 +33,9 @@ def untrained(recipe):
             norm.bias.uniform_(-0.2, 0.2)
         network.train().encode(network.scale(inputs))
         for norm in norms:
-            norm.running_var += norm.running_var.mean()  # six windows give some of nearly zero
+            norm.running_var += (
+                0.05 * norm.running_var.mean()
+            )  # six windows give some of nearly zero
     return network.eval()
 
 
