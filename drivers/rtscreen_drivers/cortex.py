@@ -105,7 +105,7 @@ class Cortex:
 
     def _receive(self, timeout: float) -> dict[str, Any] | None:
         try:
-            return msgspec.json.decode(self._socket.recv(timeout), type=dict[str, Any])
+            return msgspec.json.decode(self._socket.recv(max(0, timeout)), type=dict[str, Any])
         except TimeoutError:
             return None
         except (self._closed, OSError) as error:

@@ -80,16 +80,15 @@ class Headset:
 
     def pull(self, timeout: float) -> Rows | None:
         assert self._cortex
-        deadline = time.monotonic() + timeout
+        decoder, deadline = self._decoder, time.monotonic() + timeout
         try:
-            while message := self._cortex.next(
-                0 if self._decoder.rows else max(0, deadline - time.monotonic())
+            while not decoder.ended and (
+                message := self._cortex.next(0 if decoder.rows else deadline - time.monotonic())
             ):
-                self._decoder.take(message, self._name)
-        except Broken:
-            if not self._decoder.rows:  # otherwise the next pull finds it out again
-                raise
-        return self._decoder.flush()
+                decoder.take(message, self._name)
+        except Broken as error:
+            decoder.ended = str(error)
+        return decoder.flush()
 
     def close(self) -> None:
         cortex, session, self._cortex, self._session = self._cortex, self._session, None, ""
@@ -116,7 +115,7 @@ class Decoder:
             *(Column(name, "", "misc") for name in flags + slow),
         )
         self._slow = [math.nan] * len(slow)  # they come twice a second
-        self._ended: str | None = None
+        self.ended: str | None = None
         self._marks: list[tuple[int, str]] = []
         self.rows: list[list[float]] = []
 
@@ -138,16 +137,16 @@ class Decoder:
             elif warning := message.get("warning"):
                 about = warning.get("message")
                 if not isinstance(about, dict) or about.get("headsetId", headset) == headset:
-                    self._ended = self._ended or _ENDINGS.get(warning["code"])
+                    self.ended = _ENDINGS.get(warning["code"])
         except _MALFORMED:
-            self._ended = "Cortex sent a sample in an unknown form."
+            self.ended = "Cortex sent a sample in an unknown form."
 
     def flush(self) -> Rows | None:
         rows, marks, self.rows, self._marks = self.rows, self._marks, [], []
         if rows:
             return Rows(np.array(rows), [mark for mark in marks if mark[0] < len(rows)])
-        if self._ended:
-            raise Broken(self._ended)
+        if self.ended:
+            raise Broken(self.ended)
         return None
 
 

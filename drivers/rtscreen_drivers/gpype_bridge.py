@@ -28,10 +28,7 @@ def main() -> None:
     try:
         import gpype
 
-        class Pipe(gpype.INode):  # type: ignore[misc]
-            def __init__(self) -> None:
-                super().__init__(input_ports=[gpype.IPort.Configuration()])
-
+        class Pipe(gpype.Sink):  # type: ignore[misc]
             def step(self, data: dict[str, Any]) -> None:
                 block = data[gpype.Constants.Defaults.PORT_IN]
                 if block.shape[1] < width:

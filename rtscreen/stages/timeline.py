@@ -42,6 +42,16 @@ def stamp_unit(stamps: Array, sfreq: float) -> float:
     return 1e-3 if in_milliseconds or stamps[0] > 1e12 else 1.0
 
 
+def counter_moves(counter: Counter, samples: Array, before: float | None) -> tuple[Array, float]:
+    """The steps to each sample (1 where it follows on), and the last count."""
+    counts = np.rint(samples[:, counter.column], dtype=np.float64)  # EDF scales them inexactly
+    moves = np.diff(counts, prepend=counts[0] - counter.step if before is None else before)
+    moves = (moves % counter.modulus if counter.modulus else moves) / counter.step
+    if counter.samples_per_count > 1:
+        moves[moves == 0] = 1
+    return moves, counts[-1]
+
+
 class Timeline:
     """Cuts chunks into runs. Every sample is kept.
 
@@ -175,13 +185,7 @@ class Timeline:
         counter = self._layout.counter
         if counter is None:
             return None
-        counts = np.rint(samples[:, counter.column], dtype=np.float64)  # EDF scales it inexactly
-        before = counts[0] - counter.step if self._count is None else self._count
-        self._count = counts[-1]
-        moves = np.diff(counts, prepend=before)
-        moves = (moves % counter.modulus if counter.modulus else moves) / counter.step
-        if counter.samples_per_count > 1:
-            moves[moves == 0] = 1
+        moves, self._count = counter_moves(counter, samples, self._count)
         suspect |= moves != 1
         return moves
 

@@ -1,0 +1,134 @@
+"""The Cortex driver, over TLS, against a local service."""
+
+import logging
+import traceback
+from contextlib import closing
+
+import pytest
+
+import rtscreen
+from rtscreen import Overrides, UserError
+from rtscreen.events import Mark
+from rtscreen.layout.chunk import join
+from rtscreen.sources.devices import Connection, open_device
+from tests.support.cortex import CLIENT, INSIGHT, SECRET, TOKEN
+from tests.support.rig import numbers_of
+from tests.support.rigs import cortex
+from tests.support.signals import of
+from tests.support.sources import Tap, microvolts
+
+
+@pytest.fixture
+def service(tmp_path, monkeypatch):
+    with cortex(tmp_path, monkeypatch) as service:
+        yield service
+
+
+def headset(service, serial=None, channels=None):
+    return closing(open_device(Connection("emotiv", service.port, serial), Overrides(channels)))
+
+
+def test_the_whole_handshake_waits_for_approval_and_draws_on_the_licence(service):
+    service.approvals_to_wait, service.quota = 2, 0
+    with headset(service):
+        pass
+    assert " ".join(service.calls) == (
+        "requestAccess hasAccessRight hasAccessRight authorize queryHeadsets controlDevice "
+        "queryHeadsets controlDevice queryHeadsets createSession requestAccess authorize "
+        "createSession subscribe updateSession"
+    )
+
+
+def test_contact_battery_markers_and_interpolation_reach_the_session(tmp_path, monkeypatch, caplog):
+    caplog.set_level(logging.DEBUG)
+    with cortex(tmp_path, monkeypatch, headset="INSIGHT2-77", sensors=INSIGHT) as service:
+        service.no_contact, service.interpolated, service.marker_at = ["T7"], range(64, 72), 32
+        device, out = Connection("emotiv", service.port), tmp_path / "s"
+        with rtscreen.run(device=device, model="none", out=out, duration=1.2) as session:
+            (mark,) = of(Mark, list(session))
+    facts, recording = rtscreen.inspect(out), rtscreen.files.open_recording(out)
+    assert (facts.device, facts.eeg_channels) == ("Emotiv INSIGHT2", INSIGHT)
+    assert [(gap.start, gap.seconds, gap.cause) for gap in facts.gaps] == [
+        (0.5, 8 / 128, "invalid")
+    ]
+    assert (mark.start, mark.text) == (0.25, "eyes closed")
+    numbers_of(microvolts(out))
+    last = join(list(recording.chunks())).samples[-1]
+    assert [last[electrode.contact] for electrode in recording.layout.eeg] == [4, 0, 4, 4, 4]
+    assert last[recording.layout.battery] == 71
+    written = caplog.text.encode() + b"".join(file.read_bytes() for file in out.glob("*.*"))
+    assert not any(word.encode() in written for word in (CLIENT, SECRET, TOKEN))
+
+
+def test_a_flex_is_wired_by_channels(tmp_path, monkeypatch):
+    with cortex(tmp_path, monkeypatch, headset="EPOCFLEX-9") as service:
+        with pytest.raises(UserError, match="CMS="):
+            headset(service)
+        wiring = ("CMS=TP9", "DRL=TP10", "LA=Fp1", "LB=Fpz", "RA=Fp2")
+        with headset(service, channels=wiring) as source:
+            assert source.layout.names == ("Fp1", "Fpz", "Fp2")
+        with pytest.raises(UserError, match="other wiring"):
+            headset(service, channels=wiring[:-1])
+
+
+def test_a_model_that_does_not_fit_names_the_way_out(service, model):
+    with pytest.raises(UserError, match=r"(?s)Fp1.*--model none.*train"):
+        rtscreen.run(device=Connection("emotiv", service.port), model=model)
+    assert service.calls[-1] == "updateSession"
+
+
+@pytest.mark.parametrize(
+    ("fields", "words"),
+    [
+        ({"errors": {"requestAccess": -32021}}, "credentials are wrong"),
+        ({"errors": {"authorize": -32003}}, "internet"),
+        ({"errors": {"authorize": -1}}, r"authorize \(-1\)"),
+        ({"errors": {"createSession": -32005}}, "other program"),
+        ({"errors": {"eeg": -32232}}, "EEG stream.*licence"),
+        ({"terms_accepted": False}, "terms"),
+        ({"connect_warning": 112, "visible": True}, "Bluetooth"),
+        ({"headsets": ["EPOCX-1", "EPOCX-2"]}, "EPOCX-1, EPOCX-2.*--serial"),
+        ({"sfreq": None}, "unknown form"),
+    ],
+)
+def test_each_refusal_is_explained_without_a_secret(service, fields, words):
+    vars(service).update(
+        {"visible": True, "status": "discovered" if "connect_warning" in fields else "connected"}
+        | fields
+    )
+    with pytest.raises(UserError, match=words) as refusal:
+        headset(service)
+    told = "".join(traceback.format_exception(refusal.value))
+    assert not any(word in told for word in (CLIENT, SECRET, TOKEN))
+
+
+def test_a_certificate_is_verified_before_anything_is_sent(tmp_path, monkeypatch):
+    with cortex(tmp_path, monkeypatch, host="elsewhere.invalid") as service:
+        with pytest.raises(UserError, match="(?i)hostname mismatch"):
+            headset(service)
+        monkeypatch.delenv("EMOTIV_CA_FILE")
+        with pytest.raises(UserError, match="EMOTIV_CA_FILE"):
+            headset(service)
+        monkeypatch.delenv("EMOTIV_CLIENT_SECRET")
+        with pytest.raises(UserError, match="EMOTIV_CLIENT_SECRET"):
+            headset(service)
+    assert not service.calls
+
+
+@pytest.mark.parametrize(
+    ("message", "words"),
+    [
+        ({"warning": {"code": 103, "message": {"headsetId": "EPOCX-1A2B"}}}, "lost the headset"),
+        ({"eeg": [1, 2]}, "unknown form"),
+        ("nonsense", "JSON-RPC"),
+    ],
+)
+def test_a_broken_stream_is_explained_and_a_change_of_rate_is_noticed(service, message, words):
+    with headset(service) as source:
+        tap = Tap(source)
+        tap.take(5)
+        service.sfreq = 256
+        service.outbox.append(message)
+        tap.until_told(words)
+        with pytest.raises(UserError, match=r"256 Hz.*128 Hz"):
+            tap.until(lambda: False)

@@ -1,0 +1,49 @@
+"""The bridge to g.Pype, against a stand-in for it."""
+
+import json
+from contextlib import closing
+from importlib.util import find_spec
+
+import pytest
+
+from rtscreen import Overrides, UserError
+from rtscreen.sources.devices import Connection, open_device
+from tests.support.rig import numbers_of
+from tests.support.rigs import pretend_gpype
+from tests.support.sources import Tap
+
+
+def test_a_usbamp_has_the_fatigue_cap_with_one_ground_and_reference(tmp_path, monkeypatch):
+    pretend_gpype(tmp_path, monkeypatch)
+    with closing(open_device(Connection("gusbamp", serial="UB-2020.01.01"))) as source:
+        tap = Tap(source)
+        tap.take(50)
+    assert " ".join(source.layout.names) == "Fp1 Fp2 F7 F3 Fz F4 F8 T7 Cz T8 P7 P3 P4 P8 O1 O2"
+    assert list(numbers_of(tap.microvolts)[:50]) == list(range(50))
+    assert json.loads((tmp_path / "settings.json").read_text()) == {
+        "serial": "UB-2020.01.01",
+        "sampling_rate": 1200,
+        "channel_count": 16,
+        "enable_counter": False,
+        "common_ground": [True] * 4,
+        "common_reference": [True] * 4,
+    }
+
+
+def test_a_refused_licence_is_explained(tmp_path, monkeypatch):
+    pretend_gpype(tmp_path, monkeypatch)
+    (tmp_path / "unlicensed").touch()
+    with pytest.raises(UserError, match="no licence"):
+        open_device(Connection("gusbamp"))
+
+
+@pytest.mark.skipif(bool(find_spec("gpype")), reason="g.Pype is installed")
+def test_a_missing_gpype_is_explained():
+    with pytest.raises(UserError, match="Install gpype"):
+        open_device(Connection("gusbamp"))
+
+
+@pytest.mark.parametrize("channels", [None, ("1=Fp1",)])
+def test_electrodes_are_never_assumed(channels):
+    with pytest.raises(UserError, match="--channels"):
+        open_device(Connection("ghiamp"), Overrides(channels))

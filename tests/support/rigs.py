@@ -1,0 +1,126 @@
+"""Each driver with an emulated device behind it, in one form."""
+
+import os
+from collections.abc import Callable
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from rtscreen.layout.header import Overrides
+from rtscreen.sources.devices import Connection
+from tests.support.cortex import EPOC, Cortex
+from tests.support.cyton import Cyton
+from tests.support.rig import STEP_UV, counts
+
+LOST = 10  # samples
+UNICORN_CAP = ("Fz", "C3", "Cz", "C4", "Pz", "PO7", "Oz", "PO8")
+FOREHEAD = ("Fp1", "Fpz", "Fp2")
+
+
+class Rig(NamedTuple):
+    connection: Connection
+    device: str
+    names: tuple[str, ...]
+    sfreq: float
+    lose: Callable[[], object] | None  # None where the device has no way to show a loss
+    freeze: Callable[[], object]  # until it is opened again
+    overrides: Overrides = Overrides()
+
+
+@contextmanager
+def cyton(folder, monkeypatch):
+    board = Cyton(folder / "dongle")
+    try:
+        yield Rig(
+            Connection("cyton", str(board.port)),
+            "OpenBCI Cyton",
+            FOREHEAD,
+            250,
+            lambda: setattr(board.ticker, "to_lose", LOST),
+            board.ticker.frozen.set,
+        )
+    finally:
+        board.unplug()
+
+
+@contextmanager
+def cortex(folder, monkeypatch, **options):
+    with closing(Cortex(folder, **options)) as service:
+        for name, value in service.environment.items():
+            monkeypatch.setenv(name, value)
+        yield service
+
+
+@contextmanager
+def emotiv(folder, monkeypatch):
+    with cortex(folder, monkeypatch) as service:
+        yield Rig(
+            Connection("emotiv", service.port),
+            "Emotiv EPOCX",
+            EPOC,
+            128,
+            lambda: setattr(service.ticker, "to_lose", LOST),
+            service.ticker.frozen.set,
+        )
+
+
+def _played(folder, width, sfreq, eeg, counter, modulus, valid=()):
+    """Two seconds for BrainFlow's playback board, with a loss each second. Then it is silent."""
+    numbers = np.array([n for n in range(2 * sfreq) if not 100 <= n % sfreq < 100 + LOST])
+    rows = np.zeros((len(numbers), width))
+    rows[:, eeg] = counts(numbers, len(eeg)) * STEP_UV
+    rows[:, counter], rows[:, valid], rows[:, -2] = numbers % modulus, 1, 1.7e9 + numbers / sfreq
+    np.savetxt(folder / "board.csv", rows, "%.6f", "\t")
+    return str(folder / "board.csv")
+
+
+@contextmanager
+def unicorn(folder, monkeypatch):
+    port = _played(folder, 19, 250, range(8), 15, 2**32, [16])
+    yield Rig(Connection("unicorn", port), "g.tec Unicorn", UNICORN_CAP, 250, tuple, tuple)
+
+
+@contextmanager
+def brainflow(folder, monkeypatch):
+    connection = Connection(
+        "brainflow", _played(folder, 35, 512, range(1, 33), 0, 256), board="freeeeg32"
+    )
+    overrides = Overrides((*FOREHEAD, *"-" * 29))
+    yield Rig(connection, "FreeEEG32", FOREHEAD, 512, tuple, tuple, overrides)
+
+
+def pretend_gpype(folder, monkeypatch):
+    here = Path(__file__).parent
+    monkeypatch.setenv("PRETEND_GPYPE", str(folder))
+    paths = (here / "pretend_gpype", here.parents[1], os.environ.get("PYTHONPATH"))
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join(map(str, filter(None, paths))))
+
+
+def _gtec(model, sfreq, shows_loss):
+    @contextmanager
+    def rig(folder, monkeypatch):
+        pretend_gpype(folder, monkeypatch)
+        yield Rig(
+            Connection(f"g{model.lower()}"),
+            f"g.tec g.{model}",
+            FOREHEAD,
+            sfreq,
+            (folder / f"lose-{LOST}").touch if shows_loss else None,
+            (folder / "freeze").touch,
+            Overrides(FOREHEAD),
+        )
+
+    return rig
+
+
+RIGS = {
+    "cyton": cyton,
+    "unicorn": unicorn,
+    "brainflow": brainflow,
+    "emotiv": emotiv,
+    "gusbamp": _gtec("USBamp", 1200, True),
+    "ghiamp": _gtec("HIamp", 512, False),
+    "gnautilus": _gtec("Nautilus", 250, True),
+}
