@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from scipy.signal import sosfiltfilt
 
 from rtscreen.bundle.archive import SUFFIX, shipped
+from rtscreen.bundle.card import card_lines
 from rtscreen.bundle.manifest import Card, Setup, Target
 from rtscreen.events import VERSION
 from rtscreen.files import read_contents
@@ -54,6 +55,7 @@ class BundleFacts(msgspec.Struct, tag="bundle"):
     setups: tuple[Setup, ...]
     simulated: bool
     card: Card
+    card_lines: list[tuple[str, str]]  # the same, in words
     version: int = VERSION
 
 
@@ -80,6 +82,7 @@ def _bundle(file: str | Path) -> BundleFacts:
         manifest.setups,
         manifest.simulated,
         manifest.card,
+        card_lines(manifest),
     )
 
 
@@ -94,7 +97,7 @@ def _recording(file: str | Path, overrides: Overrides) -> RecordingFacts:
     sections = BandPass(1.0, min(45.0, 0.45 * layout.sfreq), notches_hz=()).sections(layout.sfreq)
     size = round(2 * layout.sfreq)
     runs, windows = [], []
-    for chunk in recording.chunks():
+    for chunk in recording.chunks(multiple=size):
         runs += [(run.breaks, run.wrong_sfreq) for run in timeline.push(chunk)]
         samples = np.nan_to_num(chunk.samples, posinf=0, neginf=0)
         amplitude.push(samples)

@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from contextlib import suppress
 from pathlib import Path
 
 import mne
@@ -9,9 +10,9 @@ import mne_bids
 import pybv  # noqa: F401  (mne-bids would miss it only after writing half of the folder)
 
 from rtscreen.errors import UserError
-from rtscreen.events import Started, decode
+from rtscreen.events import Started
 from rtscreen.exporting.track import Track
-from rtscreen.session.folder import EVENTS
+from rtscreen.reporting.digest import read_events
 from rtscreen.text import cell, printable
 
 
@@ -42,12 +43,10 @@ def write_bids(track: Track, root: Path, session: Path, participant: str | None)
 
 
 def _started(session: Path) -> Started | None:
-    if not (session / EVENTS).is_file():
-        return None
-    with (session / EVENTS).open("rb") as lines:
-        line = next((line for line in lines if b'"started"' in line and line[-1:] == b"\n"), None)
-    event = decode(line) if line else None
-    return event if isinstance(event, Started) else None
+    with suppress(UserError):  # a recording, or a folder that has lost its events
+        events = read_events(session) if session.is_dir() else ()
+        return next((event for event in events if isinstance(event, Started)), None)
+    return None
 
 
 def _label(text: str) -> str:

@@ -49,9 +49,10 @@ class Recording:
         """Of samples, without the gaps."""
         return self.contents.samples / self.layout.sfreq
 
-    def chunks(self, first: int = 0) -> Iterator[Chunk]:
+    def chunks(self, first: int = 0, multiple: int = 1) -> Iterator[Chunk]:
+        """From the sample `first` on. All but the last hold a multiple of `multiple` samples."""
         contents = self.contents
-        size = BLOCK_VALUES // len(self.header.columns)
+        size = max(1, BLOCK_VALUES // len(self.header.columns) // multiple) * multiple
         for start in range(first, contents.samples, size):
             stop = min(start + size, contents.samples)
             if contents.stamps:

@@ -35,7 +35,7 @@ def read_body(
                 path,
                 sep=r"\s+" if shape.separator == SPACES else shape.separator,
                 decimal=shape.decimal,
-                names=range(width + 1),  # the last catches a row with a cell too many
+                names=range(shape.cells + 1),  # the last catches a row with a cell too many
                 index_col=False,
                 skiprows=shape.skip,
                 skipinitialspace=True,
@@ -44,14 +44,14 @@ def read_body(
                 encoding=shape.encoding,
                 encoding_errors="replace",
                 low_memory=False,
-                chunksize=BLOCK_CELLS // (width + 1),
+                chunksize=BLOCK_CELLS // (shape.cells + 1),
             ) as frames,
         ):
             for frame in frames:
-                if frame[width].notna().any():
+                if frame.iloc[:, width:].notna().any(axis=None):
                     raise ValueError("a row has more cells than the first ones")
                 block, kept = _numbers(path, shape, frame, wanted, clock)
-                marked = [_marks(frame[column]) for column in cues]
+                marked = [_marks(frame[column], shape.labels[column]) for column in cues]
                 for cells in marked:  # an event on a row of its own is no sample
                     others = [i for i, column in enumerate(wanted) if column != clock]
                     kept[cells.index] &= ~np.isnan(block[cells.index][:, others]).all(axis=1)
@@ -106,8 +106,8 @@ def _numbers(
     return block, kept
 
 
-def _marks(cells: Any) -> Any:
+def _marks(cells: Any, label: str) -> Any:
     """The text of each new marker, by its row in the block. Zero is none; a held one is one."""
     cells = cells.reset_index(drop=True)
-    cells = cells[cells.notna() & (cells != 0) & (cells != "0") & (cells != cells.shift())]
+    cells = cells[cells.notna() & ~cells.isin((0, "0", label)) & (cells != cells.shift())]
     return cells.map(lambda cell: f"{cell:g}" if isinstance(cell, float) else str(cell).strip())

@@ -24,6 +24,7 @@ class Shape(NamedTuple):
     separator: str
     decimal: str
     skip: int  # lines above the first row of samples
+    cells: int  # in a row, with the empty ones at its end
     title: str  # those above the labels
     labels: list[str]  # one for each column; all empty where the file has none
     units: list[str]  # likewise, from a row of its own
@@ -95,11 +96,13 @@ def _shape(
     title, labels, units = _heading(path, [item for item in above if any(item[1])], numeric)
     width = max(_width(labels), *map(_width, rows))
     check_width(path.name, width)
+    cells_in_row = max(width, *map(len, rows))
     return Shape(
         encoding,
         separator,
         "," if "," in written else ".",
         len(above),
+        cells_in_row,
         title,
         (labels + [""] * width)[:width],
         (units + [""] * width)[:width],

@@ -11,6 +11,7 @@ from rtscreen.layout.header import NO_OVERRIDES, Overrides
 from rtscreen.layout.resolve import resolve
 from rtscreen.sources.discovery import ANSWER, UNREACHABLE, describe, find, look
 from rtscreen.sources.markers import COMPANION, END, MarkerInlet
+from rtscreen.sources.pull import pull
 from rtscreen.sources.source import Ended
 
 SILENCE = 3.0  # seconds, after which we look for the sender anew
@@ -25,6 +26,7 @@ class LslSource:
         self._inlet: pylsl.StreamInlet | None
         self._inlet, self.header = describe(self._stream)
         self.layout = resolve(self.header, overrides)
+        self.wanted = 0  # above 0, a read waits out its timeout for so many samples
         self._companion: MarkerInlet | None = None
         self._notes: list[Marker | str] = []
         self._open = False
@@ -36,7 +38,10 @@ class LslSource:
             try:
                 if not self._open:
                     self._subscribe(self._inlet)
-                samples, stamps = self._inlet.pull_chunk(timeout, MAX_PULL, min_samples=1)
+                if self.wanted > 0:
+                    samples, stamps = pull(self._inlet, timeout, min(self.wanted, MAX_PULL))
+                else:
+                    samples, stamps = self._inlet.pull_chunk(timeout, MAX_PULL, min_samples=1)
             except UNREACHABLE:
                 self._inlet = None
             else:

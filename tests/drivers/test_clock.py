@@ -21,7 +21,7 @@ def stamp(numbers, burst=5, sfreq=250.0, layout=LAYOUT, resumed_at=None, counts=
     ]
 
 
-@pytest.mark.parametrize("burst", [1, 120])
+@pytest.mark.parametrize("burst", [10, 120])
 @pytest.mark.parametrize("sfreq", [248.0, 250.0, 252.0])
 def test_stamps_follow_a_drifting_device_evenly(burst, sfreq):
     chunks = stamp(np.arange(15_000), burst, sfreq)

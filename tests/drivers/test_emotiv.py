@@ -88,7 +88,7 @@ def test_a_model_that_does_not_fit_names_the_way_out(service, model):
         ({"terms_accepted": False}, "terms"),
         ({"connect_warning": 112, "visible": True}, "Bluetooth"),
         ({"headsets": ["EPOCX-1", "EPOCX-2"]}, "EPOCX-1, EPOCX-2.*--serial"),
-        ({"sfreq": None}, "unknown form"),
+        ({"headsets": [None]}, "unknown form"),
     ],
 )
 def test_each_refusal_is_explained_without_a_secret(service, fields, words):
@@ -104,7 +104,7 @@ def test_each_refusal_is_explained_without_a_secret(service, fields, words):
 
 def test_a_certificate_is_verified_before_anything_is_sent(tmp_path, monkeypatch):
     with cortex(tmp_path, monkeypatch, host="elsewhere.invalid") as service:
-        with pytest.raises(UserError, match="(?i)hostname mismatch"):
+        with pytest.raises(UserError, match=r"(?i)hostname mismatch"):
             headset(service)
         monkeypatch.delenv("EMOTIV_CA_FILE")
         with pytest.raises(UserError, match="EMOTIV_CA_FILE"):

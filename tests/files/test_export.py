@@ -51,7 +51,9 @@ def test_an_export_is_private_and_screens_with_the_sessions_gap(session, tmp_pat
     path = export(session, out=tmp_path / name)
     assert stat.S_IMODE(path.stat().st_mode) & 0o077 == 0
     events = list(rtscreen.screen(path, "none"))
-    assert [(gap.start, gap.seconds) for gap in of(Gap, events)] == [pytest.approx((2, 0.5), abs=1e-5)]
+    assert [(gap.start, gap.seconds) for gap in of(Gap, events)] == [
+        pytest.approx((2, 0.5), abs=1e-5)
+    ]
     (mark,) = of(Mark, events)
     assert (mark.start, mark.text[0]) == (pytest.approx(4, abs=1e-5), "'" if "csv" in name else "=")
 
@@ -69,5 +71,7 @@ def test_a_wide_swing_is_not_rounded_away_nor_a_nan_made_a_zero(tmp_path):
 
 
 def test_the_command_prints_the_file_or_one_refusal(session, tmp_path):
-    assert cli("export", session, "--format", "csv", "--out", tmp_path).stdout.strip() == str(tmp_path / "eeg.csv")
+    assert cli("export", session, "--format", "csv", "--out", tmp_path).stdout.strip() == str(
+        tmp_path / "eeg.csv"
+    )
     assert_refused(cli("export", session, "--format", "mat"), "edf, bdf, bids, csv")

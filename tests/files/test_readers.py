@@ -33,7 +33,10 @@ def test_a_reader_gives_microvolts_the_rate_and_the_markers(file):
     np.testing.assert_array_equal(contents.values(300, 700), contents.values(0, 1024)[300:700])
     events = list(rtscreen.screen(file, "none"))
     (mark,) = of(Mark, events)
-    assert (mark.start, mark.text.removeprefix("Comment/")) == (pytest.approx(NOTE[0], abs=1e-3), NOTE[1])
+    assert (mark.start, mark.text.removeprefix("Comment/")) == (
+        pytest.approx(NOTE[0], abs=1e-3),
+        NOTE[1],
+    )
     assert not of(Gap, events)
 
 
@@ -73,7 +76,9 @@ def test_an_edf_whose_first_bytes_are_a_date_is_read(tmp_path):
 
 
 def test_a_discontinuous_edf_keeps_its_gap_and_the_notes_after_it(tmp_path):
-    file = patched(write_edf(tmp_path / "a.edf", SAMPLES, annotations=[(3.5, "cue")]), 192, b"EDF+D")
+    file = patched(
+        write_edf(tmp_path / "a.edf", SAMPLES, annotations=[(3.5, "cue")]), 192, b"EDF+D"
+    )
     data = file.read_bytes()
     for old, new in ((b"+2\x14\x14", b"+7\x14\x14"), (b"+3\x14\x14\0+3.5", b"+8\x14\x14\0+8.5")):
         data = data.replace(old, new)
@@ -85,7 +90,9 @@ def test_a_discontinuous_edf_keeps_its_gap_and_the_notes_after_it(tmp_path):
 
 def test_eeg_beside_a_faster_channel_keeps_its_own_rate(tmp_path):
     edf = edfio.read_edf(write_edf(tmp_path / "a.edf", SAMPLES))
-    edf.append_signals(edfio.EdfSignal(np.arange(4096.0), 1024, label="ECG", physical_dimension="mV"))
+    edf.append_signals(
+        edfio.EdfSignal(np.arange(4096.0), 1024, label="ECG", physical_dimension="mV")
+    )
     edf.write(tmp_path / "b.edf")
     assert open_recording(tmp_path / "b.edf").layout.sfreq == 256
     np.testing.assert_allclose(microvolts(tmp_path / "b.edf"), SAMPLES, atol=0.002)
@@ -95,7 +102,10 @@ def test_an_edf_cut_short_gives_its_whole_records_and_a_notice(tmp_path):
     file = write_edf(tmp_path / "a.edf", SAMPLES)
     file.write_bytes(file.read_bytes()[:-100])
     facts = rtscreen.inspect(file)
-    assert (facts.seconds, facts.notices) == (3, ["a.edf was cut short: it has 3 of its 4 records."])
+    assert (facts.seconds, facts.notices) == (
+        3,
+        ["a.edf was cut short: it has 3 of its 4 records."],
+    )
 
 
 def test_a_bdf_under_an_edfs_name_is_not_misread(tmp_path):
@@ -133,7 +143,9 @@ def test_inspect_tells_all_but_the_amplitudes_of_a_file_without_a_unit(tmp_path)
 
 def test_past_a_limit_a_file_is_refused(tmp_path):
     edf = patched(write_edf(tmp_path / "a.edf", SAMPLES), 252, b"9999")
-    (xdf := tmp_path / "a.xdf").write_bytes(b"XDF:" + xdf_stream(1, SAMPLES, STAMPS, name="x" * 2**22))
+    (xdf := tmp_path / "a.xdf").write_bytes(
+        b"XDF:" + xdf_stream(1, SAMPLES, STAMPS, name="x" * 2**22)
+    )
     (wide := tmp_path / "wide.csv").write_text(("1," * 1025 + "\n") * 3)
     (long := tmp_path / "long.csv").write_text("1," * 2**16)
     for file, words in ((edf, "1024"), (xdf, "4 MB"), (wide, "1024"), (long, "65536")):

@@ -42,7 +42,9 @@ def formats(data):
 
 
 @pytest.mark.parametrize(("name", "sfreq", "seconds", "eeg", "rms", "gaps"), TRUTH)
-def test_a_file_gives_its_true_values_without_options(formats, name, sfreq, seconds, eeg, rms, gaps):
+def test_a_file_gives_its_true_values_without_options(
+    formats, name, sfreq, seconds, eeg, rms, gaps
+):
     facts = rtscreen.inspect(formats / name)
     assert (facts.sfreq, facts.seconds) == (sfreq, pytest.approx(seconds, abs=0.001))
     assert eeg in (facts.eeg_channels, len(facts.eeg_channels))
@@ -84,7 +86,11 @@ def test_losses_and_repeats_add_up_to_the_time_that_passed(formats):
 @pytest.mark.parametrize(
     ("name", "channels", "faults"),
     [
-        ("emotiv-no-contact.csv", "AF3=Fp1,F3=Fz,AF4=Fp2", {"Fp1": "no contact", "Fz": "no contact"}),
+        (
+            "emotiv-no-contact.csv",
+            "AF3=Fp1,F3=Fz,AF4=Fp2",
+            {"Fp1": "no contact", "Fz": "no contact"},
+        ),
         ("brainflow-lossy.csv", "1=Fp1,7=Fz,8=Fp2", {"Fp1": "flat", "Fz": "railed"}),
         ("unicorn.xdf", "C3=Fp1,C4=Fp2", {"Fz": "amplitude"}),
     ],
@@ -93,7 +99,7 @@ def test_bad_electrodes_are_unusable_each_with_its_reason(formats, model, name, 
     overrides = Overrides(tuple(channels.split(",")))
     windows = of(Window, rtscreen.screen(formats / name, model, overrides=overrides))
     assert not any(window.usable for window in windows)
-    assert faults.items() <= windows[-1].faults.items()
+    assert faults.items() <= windows[-1].channels.items()
 
 
 def test_mixed_rates_read_the_same_whole_and_in_pieces(formats):

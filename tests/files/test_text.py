@@ -26,9 +26,11 @@ SAVED = {
     "a byte-order mark and CRLF": CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
     "Windows-1252": CLEAN.encode("cp1252"),
     "titles": f"Study 12,,,,\nRoom 3, bed 4\n,,,,\n{CLEAN}".encode(),
-    "empty rows": f"\n{HEAD}\n\n{''.join(LINES[1:500])},,,,\n\n{''.join(LINES[500:])},,,,\n".encode(),
+    "empty rows": f"\n{HEAD}\n\n{BODY}".replace("\n2.000", "\n,,,,\n\n2.000").encode(),
     "empty columns": CLEAN.replace("\n", ",,,\n").encode(),
-    "a second header and a remark": "".join([*LINES[:600], LINES[0], *LINES[600:], "End\n"]).encode(),
+    "a second header and a remark": "".join(
+        [*LINES[:600], LINES[0], *LINES[600:], "End\n"]
+    ).encode(),
     "spaces and capitals": f"{HEAD.upper()}\n{BODY}".replace(",", " , ").encode(),
     "a row of units": f"time,Fp1,Fz,Fp2,marker\ns,µV,µV,µV,\n{BODY}".encode(),
 }
@@ -54,7 +56,7 @@ def test_a_spreadsheets_way_of_saving_changes_nothing(tmp_path, way):
         (CLEAN.replace(".", ","), "labels above.*semicolons"),
         ("".join([*LINES[:500], "2.0,1,2,3,,4\n", *LINES[500:]]), "more cells"),
         ("".join([*LINES[:500], "2.0,1,2x,3,\n", *LINES[500:]]), "'2x'.*Fz.*row 500"),
-        (GERMAN.replace(";-", ";-1.0"), "thousands separators"),
+        (GERMAN.replace(";-", ";-1."), "'-1.229,758' for a number"),
         (CLEAN.replace(" (uV)", ""), "--unit"),
         ("Fp1 (uV),Fp2 (uV)\n" + "1.5,2.5\n" * 9, "--sfreq"),
         ("time,Fp1 (uV),Fp2 (uV)\n" + "3 May 12h,1.5,2.5\n" * 9, "no times"),
@@ -71,7 +73,9 @@ def test_what_is_ambiguous_is_refused_with_its_cause(tmp_path, text, words):
 def test_a_missing_value_is_a_break(tmp_path, missing):
     rows = SAMPLES.astype(object)
     rows[256, 1] = missing
-    facts = rtscreen.inspect(written(tmp_path, "a.csv", ["Fp1,Fz,Fp2"], rows), Overrides(None, "uV", 256))
+    facts = rtscreen.inspect(
+        written(tmp_path, "a.csv", ["Fp1,Fz,Fp2"], rows), Overrides(None, "uV", 256)
+    )
     assert [(gap.start, gap.cause) for gap in facts.gaps] == [(1, "invalid")]
 
 
@@ -83,7 +87,11 @@ def test_a_missing_value_is_a_break(tmp_path, missing):
         ("time_ms", lambda t: f"{t * 1e3:.2f}", None),
         ("Time", lambda t: f"{t * 1e3:.2f}", None),
         ("time", lambda t: f"{t * 256:.0f}", 256),
-        ("TimeStamp", lambda t: f"01/02/2024 {'23:59' if t < 1 else '00:00'}:{(59 + t) % 60:06.3f}", None),
+        (
+            "TimeStamp",
+            lambda t: f"01/02/2024 {'23:59' if t < 1 else '00:00'}:{(59 + t) % 60:06.3f}",
+            None,
+        ),
     ],
 )
 def test_any_clock_gives_the_rate_and_the_gap(tmp_path, label, spell, sfreq):
@@ -113,23 +121,51 @@ def test_modma_is_raw_counts_whose_negatives_may_be_unsigned(tmp_path):
 
 WIDE = np.tile(SAMPLES, 3)[:, :8]
 EXPORTS = {  # the title, a row, the device, the rate, the first channel
-    "g.Pype": (["# device: UB-1", "Time, Ch01, Ch02, Ch03"], lambda i, x: (i / 250, *x[:3]), "g.tec", 250, "Ch01"),
+    "g.Pype": (
+        ["# device: UB-1", "Time, Ch01, Ch02, Ch03"],
+        lambda i, x: (i / 250, *x[:3]),
+        "g.tec",
+        250,
+        "Ch01",
+    ),
     "an old OpenBCI GUI": (
         ["%OpenBCI Raw EEG Data", "%", "%Sample Rate = 250.0 Hz", "%First Column = SampleIndex"],
         lambda i, x: (i % 256, *x, 0.0, 0.0, 1.0, "18:51:16.059"),
         *("OpenBCI Cyton", 250, "EXG Channel 0"),
     ),
     "an old Emotiv program": (
-        ["title:a, recorded:1.2.16 10.00.00, sampling:128, labels:COUNTER INTERPOLATED AF3 F7 RAW_CQ, chan:5"],
+        ["title:a, sampling:128, labels:COUNTER INTERPOLATED AF3 F7 RAW_CQ, chan:5"],
         lambda i, x: (i % 129, 0, *x[:2], 0),
         *("Emotiv", 128, "AF3"),
     ),
-    "Unicorn Recorder, bare": ([], lambda i, x: (*x, *[0.5] * 6, 90, i + 1, 1), "g.tec Unicorn", 250, "Fz"),
-    "BrainFlow's Unicorn": (
-        [], lambda i, x: (*x, *[0.5] * 6, 90, i + 1, 1, 1.7e9 + i / 250, 0), "g.tec Unicorn", 250, "Fz"
+    "Unicorn Recorder, bare": (
+        [],
+        lambda i, x: (*x, *[0.5] * 6, 90, i + 1, 1),
+        "g.tec Unicorn",
+        250,
+        "Fz",
     ),
-    "BrainFlow's Cyton": ([], lambda i, x: (i % 256, *x, *[0] * 13, 1.7e9 + i / 250, 0), "OpenBCI Cyton", 250, "#1"),
-    "BrainFlow's Muse": ([], lambda i, x: (i // 12, *x[:4], 0, 1.7e9 + i / 256, 0), "Muse", 256, "TP9"),
+    "BrainFlow's Unicorn": (
+        [],
+        lambda i, x: (*x, *[0.5] * 6, 90, i + 1, 1, 1.7e9 + i / 250, 0),
+        "g.tec Unicorn",
+        250,
+        "Fz",
+    ),
+    "BrainFlow's Cyton": (
+        [],
+        lambda i, x: (i % 256, *x, *[0] * 13, 1.7e9 + i / 250, 0),
+        "OpenBCI Cyton",
+        250,
+        "#1",
+    ),
+    "BrainFlow's Muse": (
+        [],
+        lambda i, x: (i // 12, *x[:4], 0, 1.7e9 + i / 256, 0),
+        "Muse",
+        256,
+        "TP9",
+    ),
 }
 
 
@@ -161,7 +197,9 @@ def test_mind_monitors_events_are_markers_and_no_samples(tmp_path):
 
 
 def test_a_table_is_found_under_its_title(tmp_path):
-    (file := tmp_path / "a.csv").write_text("Cohort;\n\nFile;PHQ_9\na,b.edf; 1,5\n;\nc.edf", "utf-8-sig")
+    (file := tmp_path / "a.csv").write_text(
+        "Cohort;\n\nFile;PHQ_9\na,b.edf; 1,5\n;\nc.edf", "utf-8-sig"
+    )
     first, second = read_table(file, ("file", "phq-9"))
     assert (first.line, first.cells["file"], number(first.cells["phq 9"])) == (4, "a,b.edf", 1.5)
     assert second.cells == {"file": "c.edf", "phq 9": ""}

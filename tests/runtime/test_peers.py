@@ -45,7 +45,9 @@ def test_peer_reaches_a_makers_app_on_another_computer(computers, tmp_path):
         app.stdout.readline()
         assert "g.USBamp" not in here.run(*RTSCREEN, "streams").stdout
         options = ("--channels", "C3,C4", "--model", "none", "--duration", 1, "--out", tmp_path)
-        result = here.run(*RTSCREEN, "run", "--stream", "g.USBamp", "--peer", there.address, *options)
+        result = here.run(
+            *RTSCREEN, "run", "--stream", "g.USBamp", "--peer", there.address, *options
+        )
     assert result.returncode == 0, result.stderr
     np.testing.assert_array_equal(microvolts(tmp_path)[:, 0], np.arange(250))
 

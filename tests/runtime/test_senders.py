@@ -4,18 +4,15 @@ import json
 import signal
 import sys
 import threading
-import time
-from contextlib import closing
 
 import numpy as np
 import pylsl
 import pytest
 
 import rtscreen
-from rtscreen import Overrides, UserError
+from rtscreen import Overrides
 from rtscreen.events import Gap, Mark, Notice, Snapshot, Window, decode
 from rtscreen.layout.chunk import Chunk
-from rtscreen.sources.lsl import LslSource
 from rtscreen.stages.timeline import Timeline
 from rtscreen.survey import streams
 from tests.support.cortex import EPOC
@@ -23,7 +20,7 @@ from tests.support.formats import xdf_stream
 from tests.support.processes import cli, outlet, send, started, unique
 from tests.support.rigs import UNICORN_CAP
 from tests.support.signals import CAP, FRONTAL, eeg, of, plain_layout, stamped, write_xdf
-from tests.support.sources import Tap, microvolts
+from tests.support.sources import microvolts
 
 
 def sender(name, kind, width, sfreq, columns=(), source_id=None):
@@ -42,7 +39,10 @@ NUMBERED = [(str(number), "EEG", "uV") for number in range(1, 17)]
 APPS = {  # the name, type, rate and metadata; the columns around the EEG; its names; --channels
     "EmotivPRO": (
         ("EmotivDataStream-EEG", "EEG", 128),
-        [(label,) for label in ("Timestamp", "Counter", "Interpolate", *EPOC, "HardwareMarker", "Markers")],
+        [
+            (label,)
+            for label in ("Timestamp", "Counter", "Interpolate", *EPOC, "HardwareMarker", "Markers")
+        ],
         ([1.7e9 * ONE, N % 128, ZERO], [ZERO, ZERO]),
         EPOC,
         None,
@@ -56,15 +56,35 @@ APPS = {  # the name, type, rate and metadata; the columns around the EEG; its n
     ),
     "g.NEEDaccess, g.Nautilus": (
         ("NP-2019.01.02", "EEG", 250),
-        [*NUMBERED[:3], *((f"{n}", kind, "uV") for n, kind in enumerate(("Counter", "LinkQuality", "BatteryLevel", "ValidationIndicator"), 4))],
+        [
+            *NUMBERED[:3],
+            *(
+                (f"{n}", kind, "uV")
+                for n, kind in enumerate(
+                    ("Counter", "LinkQuality", "BatteryLevel", "ValidationIndicator"), 4
+                )
+            ),
+        ],
         ([], [N, 99 * ONE, 80 * ONE, ONE]),
         FRONTAL,
         ("1=Fp1", "2=Fz", "3=Fp2"),
     ),
     "UnicornLSL": (("my study", "Data", 250), [], ([], [*[ONE] * 7, N, ONE]), UNICORN_CAP, None),
-    "UnicornLSL, 18 columns": (("x", "Data", 250), [], ([], [*[ONE] * 7, N, ONE, ZERO]), UNICORN_CAP, None),
+    "UnicornLSL, 18 columns": (
+        ("x", "Data", 250),
+        [],
+        ([], [*[ONE] * 7, N, ONE, ZERO]),
+        UNICORN_CAP,
+        None,
+    ),
     "UnicornLSL, split": (("UN-2019.05.51_EEG", "EEG", 250), [], ([], []), UNICORN_CAP, None),
-    "g.USBamp's app": (("g.USBamp", "EEG", 1200), [(n, "EEG", "microvolts") for n in CAP[:16]], ([], []), CAP[:16], None),
+    "g.USBamp's app": (
+        ("g.USBamp", "EEG", 1200),
+        [(n, "EEG", "microvolts") for n in CAP[:16]],
+        ([], []),
+        CAP[:16],
+        None,
+    ),
     "g.Pype": (("gpype_lsl", "EEG", 250), [], ([], []), FRONTAL, FRONTAL),
 }
 
@@ -85,16 +105,23 @@ def test_a_makers_stream_reaches_a_session_with_its_eeg_and_its_loss(app, tmp_pa
 
 
 def test_a_replay_from_mid_file_keeps_every_sample_its_gap_and_its_marker(tmp_path):
-    whole, kept = stamped(np.asfortranarray(eeg(301, CAP)), start=0.0), np.r_[:25_600, 25_856:77_056]
+    whole, kept = (
+        stamped(np.asfortranarray(eeg(301, CAP)), start=0.0),
+        np.r_[:25_600, 25_856:77_056],
+    )
     file, name = tmp_path / "a.xdf", unique()
     cues = xdf_stream(2, ["skipped", "kept"], [5.0, 200.0], ())
     file.write_bytes(b"XDF:" + xdf_stream(1, whole.samples[kept], whole.stamps[kept], CAP) + cues)
-    player = threading.Thread(target=rtscreen.replay, args=(file, name), kwargs={"speed": 300, "start": 10})
+    player = threading.Thread(
+        target=rtscreen.replay, args=(file, name), kwargs={"speed": 300, "start": 10}
+    )
     player.start()
     with rtscreen.run(stream=name, model="none", out=tmp_path / "s") as session:
         events = list(session)
     player.join()
-    np.testing.assert_array_equal(microvolts(tmp_path / "s"), whole.samples[kept][2560:].astype("f4"))
+    np.testing.assert_array_equal(
+        microvolts(tmp_path / "s"), whole.samples[kept][2560:].astype("f4")
+    )
     assert [(gap.start, gap.seconds) for gap in of(Gap, events)] == [pytest.approx((90, 1))]
     assert [(mark.start, mark.text) for mark in of(Mark, events)] == [(pytest.approx(190), "kept")]
 
@@ -108,7 +135,9 @@ def test_a_slightly_fast_device_makes_no_gap_and_no_lag_in_ten_minutes():
 
 
 @pytest.mark.parametrize(("origin", "scale"), [(1.7e9, 1), (1.7e12, 1e3)])
-def test_stamps_on_any_clock_give_the_same_scores_and_a_sane_latency(model, tmp_path, origin, scale):
+def test_stamps_on_any_clock_give_the_same_scores_and_a_sane_latency(
+    model, tmp_path, origin, scale
+):
     chunk, name = stamped(eeg(8), start=0.0), unique()
     app = outlet(name)
     with rtscreen.run(stream=name, model=model, out=tmp_path / "s", duration=8) as session:

@@ -14,7 +14,9 @@ SFREQ, NOTE = 256.0, (1.5, "augen zu ü")
 
 
 def raw_of(samples, notes=(NOTE,)):
-    raw = mne.io.RawArray(samples.T * 1e-6, mne.create_info(list(FRONTAL), SFREQ, "eeg"), verbose="error")
+    raw = mne.io.RawArray(
+        samples.T * 1e-6, mne.create_info(list(FRONTAL), SFREQ, "eeg"), verbose="error"
+    )
     return raw.set_annotations(mne.Annotations([n[0] for n in notes], 0, [n[1] for n in notes]))
 
 
@@ -47,7 +49,10 @@ def xdf_stream(number, samples, stamps, labels=FRONTAL, sfreq=SFREQ, offset=0.0,
 
     text = isinstance(samples[0], str)
     info = {"name": f"stream{number}", "type": "Markers" if text else "EEG"} | info
-    info |= {"channel_count": 1 if text else samples.shape[1], "nominal_srate": 0 if text else sfreq}
+    info |= {
+        "channel_count": 1 if text else samples.shape[1],
+        "nominal_srate": 0 if text else sfreq,
+    }
     info["channel_format"] = "string" if text else "float32"
     channels = "".join(f"<channel><label>{x}</label><unit>uV</unit></channel>" for x in labels)
     xml = "".join(f"<{name}>{value}</{name}>" for name, value in info.items())

@@ -49,18 +49,8 @@ def _recording(facts: "RecordingFacts") -> list[tuple[str, str | None]]:
 
 
 def _bundle(facts: "BundleFacts") -> list[tuple[str, str | None]]:
-    from rtscreen.dashboard.lines import SIMULATED
+    from rtscreen.wording import SIMULATED
 
-    card = facts.card
-    setups = (
-        ", ".join(filter(None, (s.name, s.device, f"{s.sfreq:g} Hz", s.reference, s.condition)))
-        for s in facts.setups
-    )
-    results = (
-        (level.capitalize(), f"accuracy {found['accuracy']:.1%}, AUC {found['auc']:.2f}")
-        for level in ("window", "participant")
-        if (found := card.results.get(level))
-    )
     return [
         ("Model", f"{facts.model}, {SIMULATED}" if facts.simulated else facts.model),
         ("Recipe", facts.recipe),
@@ -70,9 +60,5 @@ def _bundle(facts: "BundleFacts") -> list[tuple[str, str | None]]:
             f"{facts.window_seconds:g} s at {facts.sfreq:g} Hz, {facts.context} in context",
         ),
         ("Targets", ", ".join(f"{target.name} ({target.kind})" for target in facts.targets)),
-        ("Set-ups", "; ".join(setups) or "none"),
-        ("Data", f"{card.people} people. {card.data}"),
-        ("Protocol", card.protocol),
-        *results,
-        *(("Caution", caution) for caution in card.cautions),
+        *facts.card_lines,
     ]
