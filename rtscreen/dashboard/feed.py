@@ -9,7 +9,6 @@ from typing import Self
 
 import msgspec
 import zmq
-from zmq.utils.monitor import recv_monitor_message
 
 from rtscreen.dashboard.ward import TICK, Ward
 from rtscreen.errors import UserError
@@ -114,7 +113,7 @@ class Feed:
 
     def _refused(self) -> Iterator[Notice]:
         while self._refusals.poll(0):
-            endpoint = recv_monitor_message(self._refusals)["endpoint"].decode()
+            endpoint = self._refusals.recv_multipart()[1].decode()
             self._disconnect(endpoint)  # ZeroMQ gives up on it; the next scan tries again
             if self._given:
                 text = (
