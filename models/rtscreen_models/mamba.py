@@ -60,7 +60,8 @@ class Mamba(nn.Module):
         spans = x[:, :, torch.arange(length)[:, None] + torch.arange(kernel)]
         x = functional.silu((spans * self.taps[:, None, None]).sum(3) + self.tap_bias) * mask
         low, b, c = _project(x, self.select).split(self._splits, dim=-1)
-        step = functional.softplus(_project(low, self.to_step) + self.step_bias)
+        # Softplus, spelt out: ONNX Runtime's own is scalar code.
+        step = ((_project(low, self.to_step) + self.step_bias).exp() + 1).log()
         decays = (step[..., None, :] * -self.log_rate.exp()).exp()  # (.., length, states, inner)
         inputs = b[..., None] * (step * x)[..., None, :]
         hidden = state.hidden[:, :, None] if state else None
@@ -68,7 +69,7 @@ class Mamba(nn.Module):
         for decay, new in zip(decays.split(1, dim=2), inputs.split(1, dim=2), strict=True):
             hidden = new if hidden is None else decay * hidden + new
             history.append(hidden)
-        y = (c[..., None] * torch.cat(history, dim=2)).sum(3) + x * self.skip
+        y = (c[..., None, :] @ torch.cat(history, dim=2)).flatten(3) + x * self.skip
         output = _project(y * functional.silu(gate), self.out)
         return output, MambaState(recent, history[-1][:, :, 0])
 

@@ -22,7 +22,7 @@ class Widen(nn.Conv2d):
     def forward(self, maps: Tensor) -> Tensor:
         if not (self.training and maps.is_cpu):
             wide = super().forward(maps).relu_()
-            return functional.avg_pool2d(wide, (1, maps.shape[3]))[..., 0].transpose(1, 2)
+            return functional.avg_pool2d(wide, (1, maps.shape[3])).flatten(2).transpose(1, 2)
         rows = maps.permute(0, 2, 3, 1).flatten(0, 1)
         means = _Tiled.apply(rows, self.weight.flatten(1), self.bias)
         return means.unflatten(0, (len(maps), -1))

@@ -15,6 +15,7 @@ _UPPER = np.array([0, 1, 2, 4, 5, 8])
 _POWERS = np.eye(6)
 _POWERS[3:] = [[1, 1, 0, -2, 0, 0], [0, 1, 1, 0, -2, 0], [1, 0, 1, 0, 0, -2]]
 _CONTRASTS = np.array([[-1, 0, 1], [-0.5, 1, -0.5]])  # right less left; middle less the sides
+_SIZES = np.abs(_CONTRASTS)
 
 
 class Descriptors:
@@ -37,14 +38,14 @@ class Descriptors:
         spectra = np.fft.rfft(windows)[..., self._bins]
         cross = spectra.take(_FIRST, axis=1) * spectra.conj().take(_SECOND, axis=1)
         pairs = cross[:, 3:]
-        terms = (cross, pairs / (np.abs(pairs) + EPSILON), np.abs(pairs.imag))
+        terms = (cross, np.sign(pairs), np.abs(pairs.imag))  # the sign of z is z / |z|
         means = np.concatenate(terms, axis=1) @ self._mean
         real, shared = means.real[:, :6], means[:, 3:6]
 
         out = np.empty((count, 28, len(BANDS)))
         out[:, :6] = np.log1p(np.abs(_POWERS @ real))  # (8)
         out[:, 6:8] = _CONTRASTS @ out[:, :3]
-        out[:, 8:10] = out[:, 6:8] / (np.abs(_CONTRASTS) @ out[:, :3] + EPSILON)  # (9)
+        out[:, 8:10] = out[:, 6:8] / (_SIZES @ out[:, :3] + EPSILON)  # (9)
         norm = np.sqrt(real.take(_FIRST[3:], axis=1) * real.take(_SECOND[3:], axis=1)) + EPSILON
         lagged = np.abs(shared.imag)
         out[:, 10:13] = np.abs(shared) / norm  # (10)

@@ -1,6 +1,7 @@
 """Morlet time-frequency maps (the depression paper's equations 1 and 2)."""
 
 import numpy as np
+from scipy import fft
 
 from rtscreen.values import Array
 
@@ -8,41 +9,46 @@ FREQUENCIES = np.arange(1.0, 46.0)
 CYCLES_PER_HZ = 0.5
 HOP = 8  # samples between the instants at which power is taken: twice its bandwidth at 250 Hz
 BINS = 32
+BAND_HZ = 24.0  # outside it, a wavelet's response is under 1e-5 of its peak
 
 
 class MorletMaps:
     """(windows, electrodes, samples) to log power, (windows, electrodes, 45, 32).
 
-    With cycles in proportion to frequency every wavelet has one length, so the whole transform is
-    one product of the signal's frames with a matrix of wavelets.
+    With cycles in proportion to frequency, every wavelet passes an equally narrow band. Power does
+    not depend on where that band lies, so one small inverse transform serves them all.
     """
 
     def __init__(self, sfreq: float, samples: int) -> None:
         sigma = CYCLES_PER_HZ / (2 * np.pi)
-        self._half = len(np.arange(0, 5 * sigma, 1 / sfreq)) - 1
-        times = np.arange(-self._half, self._half + 1) / sfreq
+        half = len(np.arange(0, 5 * sigma, 1 / sfreq)) - 1
+        times = np.arange(-half, half + 1) / sfreq
         hz = FREQUENCIES[:, None]
         mean = np.exp(-2 * (np.pi * hz * sigma) ** 2)
         wavelets = (np.exp(2j * np.pi * hz * times) - mean) * np.exp(-(times**2) / (2 * sigma**2))
         wavelets /= np.sqrt(0.5) * np.linalg.norm(wavelets, axis=1, keepdims=True)
-        self._wavelets = np.vstack((wavelets.real, wavelets.imag)).T.astype(np.float32, order="C")
-        self._instants = len(range(0, samples, HOP))
-        edges = np.arange(BINS + 1) * self._instants / BINS
-        instant = np.arange(self._instants)[:, None]
+        self._size = size = fft.next_fast_len(samples + half)
+        responses = fft.fft(
+            np.roll(np.pad(wavelets, ((0, 0), (0, size - len(times)))), -half, axis=1)
+        )
+        band = np.arange(min(size, round(BAND_HZ * size / sfreq)))
+        bands = (np.arange(size)[:, None] + band) % size
+        self._bins = bands[np.abs(responses)[:, bands].sum(axis=2).argmax(axis=1)]
+        self._responses = np.take_along_axis(responses, self._bins, axis=1).astype(np.complex64)
+        turns = np.outer(band, np.arange(0, samples, HOP)) / size
+        self._inverse = (np.exp(2j * np.pi * turns) / size).astype(np.complex64)
+        instants = len(range(0, samples, HOP))
+        edges = np.arange(BINS + 1) * instants / BINS
+        instant = np.arange(instants)[:, None]
         inside = (instant >= np.floor(edges[:-1])) & (instant < np.ceil(edges[1:]))
         self._pooling = (inside / inside.sum(axis=0)).astype(np.float32)
 
     def __call__(self, windows: Array) -> Array:
-        count, electrodes, samples = windows.shape
-        padded = np.zeros((count * electrodes, samples + 2 * self._half), np.float32)
-        padded[:, self._half : -self._half] = windows.reshape(-1, samples)
-        row, item = padded.strides
-        shape = (len(padded), self._instants, len(self._wavelets))
-        frames = np.ndarray(shape, np.float32, padded, strides=(row, HOP * item, item))
-        parts = frames.reshape(-1, shape[2]) @ self._wavelets  # (1)
+        bands = np.fft.fft(windows, self._size).astype(np.complex64).take(self._bins, axis=2)
+        bands *= self._responses
+        parts = (bands.reshape(-1, len(self._inverse)) @ self._inverse).view(np.float32)  # (1)
         parts *= parts
-        power = parts[:, : len(FREQUENCIES)] + parts[:, len(FREQUENCIES) :]
+        power = parts[:, ::2] + parts[:, 1::2]
         power += 1
         np.log(power, out=power)  # (2); log is vectorised where log1p is not
-        by_time = power.reshape(count, electrodes, self._instants, -1)
-        return by_time.swapaxes(2, 3) @ self._pooling
+        return (power @ self._pooling).reshape(*windows.shape[:2], -1, BINS)
