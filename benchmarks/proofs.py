@@ -29,9 +29,9 @@ def _simulated(folder, shuffle):
         ("fatigue", {"epochs": 10, "protocol": "grouped"}),
         ("fatigue-components", {"epochs": 10, "protocol": "grouped"}),
         ("emotion", {"epochs": 3, "protocol": "grouped"}),
-        ("emotion", {"epochs": 10}),
         ("emotion-scm", {"epochs": 2, "protocol": "grouped"}),
         ("anxiety-small", {"epochs": 2}),
+        ("emotion", {"epochs": 60, "participant": "SIM01"}),
     ):
         metrics = evaluate(cohort, recipe, workers=1, **options).metrics()
         for target, figures in metrics["targets"].items():
@@ -69,7 +69,7 @@ def _real(folder, cohort, epochs):
 
 def eegmat(folder):
     """Rest against arithmetic, in five folds of people."""
-    _real(folder, "eegmat", (50, 30, 6, 10, 5))
+    _real(folder, "eegmat", (50, 30, 6, 10, 3))
 
 
 def mumtaz(folder):

@@ -70,7 +70,7 @@ def prepare(
     if problems:
         raise UserError("\n  ".join([f"the cohort {cohort.name} cannot be used:", *problems]))
     if any(take.facts.layout.device == SIMULATOR for take in kept):
-        cohort = replace(cohort, simulated=True)
+        cohort = replace(cohort, simulated=True, credit="Simulated: it says nothing about anybody.")
     return Dataset(cohort, kept, tuple(left_out), len(dropped), recipe)
 
 

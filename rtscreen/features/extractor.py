@@ -1,7 +1,8 @@
 """The protocol of a set of features."""
 
 from collections.abc import Callable
-from typing import ClassVar, NamedTuple, TypeAlias
+from dataclasses import dataclass
+from typing import ClassVar, TypeAlias
 
 from rtscreen.values import Array, Value
 
@@ -17,7 +18,8 @@ BANDS = {
 }
 
 
-class Drawn(NamedTuple):
+@dataclass(frozen=True)
+class Drawn:
     """An extractor whose inputs are large pictures of a few numbers. A cache keeps the numbers."""
 
     measure: Extractor

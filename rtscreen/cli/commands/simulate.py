@@ -9,8 +9,8 @@ from rtscreen.cli.output import tell
 TRIES = {
     "depression": "--epochs 3",
     "anxiety-small": "--epochs 2",
-    "emotion": "--epochs 10 --participant SIM01",
-    "fatigue": "--epochs 3",
+    "emotion": "--epochs 60 --participant SIM01",
+    "fatigue": "--epochs 10 --protocol grouped",
 }
 
 
