@@ -116,7 +116,9 @@ class Scorer:
     def _score(self, cut: Cut, features: dict[str, Array], row: int) -> Iterator[Event]:
         self._block_scores = self._context.step(features, row)
         if not np.isfinite(self._block_scores).all():
-            raise ArithmeticError(f"the score of window {cut.index} is not a number")
+            raise UserError(
+                f"the model {self.info.name} gave a score that is not a number. Train it again."
+            )
         self._block.append(cut)
         yield self._window(
             cut, dict(zip(self._targets, self._block_scores[-1].tolist(), strict=True))

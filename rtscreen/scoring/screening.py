@@ -38,7 +38,8 @@ def screen(
 def _events(recording: Recording, scorers: list[Scorer]) -> Iterator[Event]:
     yield from (Notice("source", text) for text in recording.contents.notices)
     watch = Watch(recording.layout, scoring=bool(scorers))
-    watch.markers.extend(recording.contents.markers)
+    for marker in recording.contents.markers:
+        watch.expect(marker)
     consumers: list[Watch | Scorer] = [watch, *scorers]
     for run in Timeline(recording.layout).runs(recording.chunks()):
         for consumer in consumers:

@@ -1,7 +1,8 @@
 """What is said of the signal itself, whatever the models: gaps, markers, a wrong rate or unit."""
 
-from collections import deque
+import heapq
 from collections.abc import Iterator
+from itertools import count
 
 from rtscreen.errors import UserError
 from rtscreen.events import Event, Gap, Mark, Notice
@@ -20,15 +21,19 @@ class Watch:
         self._told: set[str] = set()
         self._rate_complaint = ""
         self._at_wrong_rate = 0  # samples, less those at the right one
-        self.markers: deque[Marker] = deque()  # that wait for their sample, in order
+        self._markers: list[tuple[float, int, str]] = []  # a heap of those that await their sample
+        self._order = count()
         self.phases = Phases()
         self.seconds = 0.0
+
+    def expect(self, marker: Marker) -> None:
+        heapq.heappush(self._markers, (marker.stamp, next(self._order), marker.text))
 
     def push(self, run: Run) -> Iterator[Event]:
         yield from (Gap(*found) for found in run.breaks)
         self.seconds = run.start + len(run.samples) / self._sfreq
-        while self.markers and len(run.stamps) and self.markers[0].stamp <= run.stamps[-1]:
-            stamp, text = self.markers.popleft()
+        while self._markers and len(run.stamps) and self._markers[0][0] <= run.stamps[-1]:
+            stamp, _, text = heapq.heappop(self._markers)
             place = int((run.stamps >= stamp).argmax())
             start = run.start + place / self._sfreq - float(run.stamps[place] - stamp)
             self.phases.mark(mark := Mark(max(0.0, start), text))
@@ -53,7 +58,7 @@ class Watch:
             yield Notice(code, message)
 
     def finish(self) -> Iterator[Event]:
-        yield from (Mark(self.seconds, marker.text) for marker in self.markers)
+        yield from (Mark(self.seconds, text) for *_, text in sorted(self._markers))
         complaint = self._rate_complaint if self._at_wrong_rate > 0 else self._amplitude.complaint
         if complaint and self._scoring:
             raise UserError(complaint)

@@ -104,7 +104,7 @@ class Acquisition:
                 self._overseer.wake()
             else:
                 self._recorder.mark(note)
-                self._overseer.watch.markers.append(note)
+                self._overseer.markers.put(note)
                 if self._outlet:
                     self._outlet.mark(note)
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from queue import Empty, SimpleQueue
 
 from rtscreen.events import Fit, ModelInfo, Notice, State
+from rtscreen.layout.chunk import Marker
 from rtscreen.layout.header import Layout
 from rtscreen.scoring.watch import Watch
 from rtscreen.session.fit import FitCheck
@@ -41,6 +42,7 @@ class Overseer:
         self._misfits: dict[str, str] | None = None  # as last reported
         self._calls: SimpleQueue[bool] = SimpleQueue()
         self.watch = Watch(layout, scoring=bool(models))
+        self.markers: SimpleQueue[Marker] = SimpleQueue()
         self.due = self._behind
         self.silent = False
 
@@ -54,6 +56,8 @@ class Overseer:
             with contextlib.suppress(Empty):
                 last = self._calls.get(timeout=STEP if watched else SNAPSHOT_EVERY)
             self.due = self._ring.total + self._behind
+            while not self.markers.empty():
+                self.watch.expect(self.markers.get())
             watched = journal.wants_signal()
             for run in self._reader.runs(last=last):
                 self._look(run, journal, watched=watched)

@@ -9,9 +9,12 @@ import pytest
 
 import rtscreen
 from rtscreen.events import Fit, Mark, Notice, Prompt, Settled, Window
+from rtscreen.layout.chunk import Marker
+from rtscreen.scoring.watch import Watch
 from rtscreen.session.plan import load_phases
+from rtscreen.stages.timeline import Timeline
 from tests.support.processes import assert_refused, cli, events_of, outlet, send, unique, until
-from tests.support.signals import eeg, of, stamped, write_edf
+from tests.support.signals import eeg, of, plain_layout, stamped, write_edf
 
 PLAN = """
 counterbalance = ["one", "two"]
@@ -148,3 +151,11 @@ def test_scores_go_out_on_lsl_on_request(model, tmp_path):
         window = until(session, lambda event: isinstance(event, Window) and event.usable)[-1]
         received = [inlet.pull_sample(10)[0][0] for _ in range(2)]
     assert received == pytest.approx([np.nan, window.scores["depression"]], nan_ok=True)
+
+
+def test_a_marker_from_the_future_holds_no_other_back():
+    watch = Watch(plain_layout(), scoring=False)
+    for marker in (Marker(1e9, "a clock gone wrong"), Marker(1001.0, "rtscreen: paused")):
+        watch.expect(marker)
+    (run,) = Timeline(plain_layout()).runs([stamped(eeg(2))])
+    assert [(mark.start, mark.text) for mark in watch.push(run)] == [(1.0, "rtscreen: paused")]
