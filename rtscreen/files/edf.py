@@ -33,13 +33,11 @@ def read(path: Path) -> Contents:
         raw = mne.io.read_raw(
             path, exclude=sorted(others), stim_channel=None, encoding="latin1", verbose="error"
         )
-        to_volts = np.reshape(raw._raw_extras[0]["units"], (len(columns), 1))
+        raw._raw_extras[0]["units"] = np.ones(len(columns))  # it takes unknown ones for volts
 
     def values(start: int, stop: int) -> Array:
         with refusing(path):
-            block = raw.get_data(start=start, stop=stop, verbose="error")
-        block *= 1 / to_volts
-        return block.T
+            return raw.get_data(start=start, stop=stop, verbose="error").T
 
     notices = []
     if left_out := [stated.columns[i].label for i in eeg if stated.columns[i].label in others]:

@@ -58,5 +58,6 @@ class Recording:
             if contents.stamps:
                 stamps = contents.stamps(start, stop)
             else:
-                stamps = np.arange(start, stop) / self.layout.sfreq
+                stamps = np.arange(start, stop, dtype=np.float64)
+                stamps /= self.layout.sfreq
             yield Chunk(contents.values(start, stop), stamps)

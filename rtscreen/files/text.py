@@ -42,6 +42,8 @@ def read(path: Path) -> Contents:
         and (shape.numeric[i] or i == clock or read_label(column.label))
     ]
     cues = [i for i, name in enumerate(keys) if _CUES.fullmatch(name)]
+    if not wanted:
+        raise UserError(f"{path.name} has no EEG channel: it holds only markers.")
     values, notes = read_body(path, shape, wanted, clock, cues)
     rate = _RATE.search(shape.title)
     model = re.search(r"headset type:\s*(\w+)", shape.title)

@@ -38,7 +38,7 @@ def read_body(
                 names=range(shape.cells + 1),  # the last catches a row with a cell too many
                 index_col=False,
                 skiprows=shape.skip,
-                skipinitialspace=True,
+                skipinitialspace=shape.padded,
                 keep_default_na=False,
                 na_values=[""],
                 encoding=shape.encoding,
@@ -48,15 +48,16 @@ def read_body(
             ) as frames,
         ):
             for frame in frames:
-                if frame.iloc[:, width:].notna().any(axis=None):
+                if any(frame[spare].count() for spare in range(width, shape.cells + 1)):
                     raise ValueError("a row has more cells than the first ones")
                 block, kept = _numbers(path, shape, frame, wanted, clock)
-                marked = [_marks(frame[column], shape.labels[column]) for column in cues]
-                for cells in marked:  # an event on a row of its own is no sample
+                marks = [mark for c in cues for mark in _marks(frame[c], shape.labels[c])]
+                if marks:  # an event on a row of its own is no sample
+                    at = np.array([row for row, _ in marks])
                     others = [i for i, column in enumerate(wanted) if column != clock]
-                    kept[cells.index] &= ~np.isnan(block[cells.index][:, others]).all(axis=1)
-                place = rows + kept.cumsum() - kept
-                notes += [(int(place[i]), text) for cells in marked for i, text in cells.items()]
+                    kept[at] &= ~np.isnan(block[at][:, others]).all(axis=1)
+                    places = rows + at - np.flatnonzero(~kept).searchsorted(at)
+                    notes += zip(places.tolist(), (text for _, text in marks), strict=True)
                 blocks.append(block if kept.all() else block[kept])
                 rows += int(kept.sum())
     except (ValueError, OverflowError, pd.errors.ParserWarning) as error:
@@ -95,7 +96,9 @@ def _numbers(
         if shape.decimal == ",":
             unread |= text.str.contains(".", regex=False).to_numpy(bool)
         strange.append((column, text, unread))
-    kept = ~np.isnan(block).all(axis=1) | stated
+    kept = ~np.isnan(block[:, 0]) | stated
+    if not kept.all():
+        kept |= ~np.isnan(block).all(axis=1)
     for column, text, unread in strange:
         if (rows := np.flatnonzero(unread & kept)).size:
             raise UserError(
@@ -106,8 +109,12 @@ def _numbers(
     return block, kept
 
 
-def _marks(cells: Any, label: str) -> Any:
-    """The text of each new marker, by its row in the block. Zero is none; a held one is one."""
-    cells = cells.reset_index(drop=True)
-    cells = cells[cells.notna() & ~cells.isin((0, "0", label)) & (cells != cells.shift())]
-    return cells.map(lambda cell: f"{cell:g}" if isinstance(cell, float) else str(cell).strip())
+def _marks(column: Any, label: str) -> list[tuple[int, str]]:
+    """Each new marker, with its row in the block. Zero is none, and one that is held is one."""
+    cells = column.to_numpy()
+    rows = np.flatnonzero(pd.notna(cells) & (cells != 0))
+    rows = rows[(rows == 0) | (cells[rows] != cells[rows - 1])]
+    texts = (f"{c:g}" if isinstance(c, float) else str(c).strip() for c in cells[rows].tolist())
+    return [
+        m for m in zip(rows.tolist(), texts, strict=True) if m[1] not in ("", "0", "0.0", label)
+    ]

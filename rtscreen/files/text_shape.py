@@ -16,12 +16,13 @@ from rtscreen.layout.units import microvolts
 MAX_LINE = 2**16  # characters
 SPACES = " "
 MISSING = ("nan", "na", "n/a", "#n/a", "null", "none", "inf", "-inf", "+inf", "-", "-nan")
-_PROBES = 9  # lines that show what a row of samples looks like
+_PROBES = 7  # lines that show what a row of samples looks like
 
 
 class Shape(NamedTuple):
     encoding: str
     separator: str
+    padded: bool  # whether spaces follow it
     decimal: str
     skip: int  # lines above the first row of samples
     cells: int  # in a row, with the empty ones at its end
@@ -46,7 +47,9 @@ def sniff(path: Path) -> Shape:
     probes = later[:: len(later) // _PROBES + 1]
     try:
         candidates = [s for s in SEPARATORS + SPACES if any(s in line.strip() for line in probes)]
-        separator = max(candidates or ";", key=lambda s: _share_of_numbers(probes, s))
+        separator = (candidates or [";"])[0]
+        if len(candidates) > 1:
+            separator = max(candidates, key=lambda s: _share_of_numbers(probes, s))
         return _shape(path, encoding, separator, lines, [_cells(p, separator) for p in probes])
     except csv.Error as error:
         raise UserError(f"{path} is no table of text.") from error
@@ -100,6 +103,7 @@ def _shape(
     return Shape(
         encoding,
         separator,
+        any(f"{separator} " in line for line in lines[len(above) :]),
         "," if "," in written else ".",
         len(above),
         cells_in_row,
@@ -128,10 +132,10 @@ def _heading(
     title = ""
     for line, cells in reversed(above):
         spans = _width(cells) >= needed and 2 * sum(map(bool, cells)) > sum(numeric)
-        remark = sum(bool(re.search(r"[:=]", cell)) for cell in cells) * 2 > _width(cells)
+        remark = sum(":" in cell or "=" in cell for cell in cells) * 2 > _width(cells)
         if labels or not spans or remark:
             title = line + title
-        elif not units and any(number(c) is None and microvolts(c.strip("[]()")) for c in cells):
+        elif not units and any(microvolts(c.strip("[]()")) for c in cells if "v" in c.lower()):
             units = [cell.strip("[]()") for cell in cells]
         else:
             labels = [cells[0].lstrip("%# "), *cells[1:]]

@@ -19,6 +19,8 @@ _NOT_EEG = re.compile(
 
 def completed(header: Header, profile: Profile) -> Header:
     """The header with the labels and the unit that the device leaves unsaid."""
+    if not (profile.columns or profile.unit):
+        return header
     given = () if any(column.label.strip() for column in header.columns) else profile.columns
     return replace(
         header,
@@ -41,21 +43,24 @@ def electrode(header: Header, column: int, name: str) -> Electrode:
 
 def read_layout(header: Header, profile: Profile, sfreq: float) -> Layout:
     # A program that took a counter for volts has rescaled it, and it no longer counts.
-    keys = [
-        (index, key(text))
-        for index, column in enumerate(header.columns)
+    rescaled = {
+        unit for unit in {c.unit for c in header.columns} if microvolts(unit) not in (None, 1)
+    }
+    keys = {
+        key(text): index
+        for index, column in reversed(list(enumerate(header.columns)))
         for text in (column.label, column.type)
-        if text and microvolts(column.unit) in (None, 1.0)
-    ]
+        if text and column.unit not in rescaled
+    }
 
     def find(pattern: str | None) -> int | None:
-        matches = re.compile(pattern or "").fullmatch
-        return next((i for i, text in keys if matches(text)), None) if pattern else None
+        matches = filter(re.compile(pattern).fullmatch, keys) if pattern else ()
+        return min((keys[text] for text in matches), default=None)
 
     counter, validity = find(profile.counter), find(profile.validity)
     eeg, reference = _electrodes(header, profile)
     if profile.contact:
-        eeg = [replace(e, contact=find(profile.contact.format(key(e.name)))) for e in eeg]
+        eeg = [replace(e, contact=keys.get(profile.contact.format(key(e.name)))) for e in eeg]
     modulus = round(sfreq) if profile.modulus == EACH_SECOND else profile.modulus
     return Layout(
         sfreq,

@@ -12,7 +12,7 @@ EACH_SECOND = 0  # as a modulus: the counter restarts once a second
 
 
 def key(label: str) -> str:
-    return re.sub(r"[\W_]", "", label).lower()
+    return "".join(filter(str.isalnum, label)).lower()
 
 
 class Sign(Value, frozen=True):
@@ -52,7 +52,7 @@ class Profile(Value, frozen=True):
     validity: str | None = None
     valid: int = 1
     excuses_one: bool = False
-    contact: str | None = None  # {} stands for the electrode
+    contact: str | None = None  # a key, in which {} stands for the electrode
     battery: str | None = None
     rail_uv: float | None = None
     boards: tuple[int, ...] = ()  # BrainFlow's ids

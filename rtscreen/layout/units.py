@@ -1,6 +1,7 @@
 """Units as makers spell them."""
 
 import re
+from functools import lru_cache
 
 COUNTS = "counts"
 _PREFIXES = {"": 1e6, "m": 1e3, "milli": 1e3, "n": 1e-3, "nano": 1e-3}
@@ -9,6 +10,7 @@ _PREFIXES |= dict.fromkeys(("u", "µ", "μ", "âµ", "micro", "?", "\ufffd"), 1.
 _EXPONENTS = {"0": 1e6, "-3": 1e3, "-6": 1.0, "-9": 1e-3}  # of a volt, as mne-lsl writes them
 
 
+@lru_cache(64)
 def microvolts(unit: str) -> float | None:
     """How many microvolts one `unit` is, or None if it is no voltage."""
     text = unit.strip().lower()

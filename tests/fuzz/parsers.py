@@ -14,8 +14,9 @@ import atheris
 
 with atheris.instrument_imports(include=["rtscreen", "rtscreen_drivers"]):
     from rtscreen.errors import UserError
-    from rtscreen.files import edf, open_recording, text, xdf  # noqa: F401
+    from rtscreen.files import edf, edf_header, open_recording, text, xdf  # noqa: F401
     from rtscreen.files.delimited import read_table
+    from rtscreen.files.text_shape import sniff
     from rtscreen.layout.header import Overrides
     from rtscreen.layout.resolve import resolve
     from rtscreen.layout.xml import read_header
@@ -36,6 +37,12 @@ def recording(path):
     opened = open_recording(path, Overrides(unit="uV"))
     for _ in Timeline(opened.layout).runs(opened.chunks()):
         pass
+
+
+def edf_head(path):
+    """Without MNE, which is a hundred times slower."""
+    if (header := edf_header.read_header(path)).records:
+        edf_header.read_notes(path, header)
 
 
 def description(path):
@@ -80,6 +87,8 @@ def seeds(scratch):
         "edf": (recording, [edf_plus, edf_plus.replace(b"EDF+C", b"EDF+D")]),
         "xdf": (recording, [ours, b"XDF:" + theirs]),
         "csv": (recording, [text.encode() for text in texts]),
+        "shape": (sniff, [text.encode() for text in texts]),
+        "head.edf": (edf_head, [edf_plus.replace(b"EDF+C", b"EDF+D")]),
         "table": (lambda path: read_table(path, FRONTAL), [b'x\nFp1;Fz;Fp2\n"a";1,5;\n']),
         "xml": (description, [ours[start : ours.index(b"</info>", start) + 7]]),
         "cortex": (cortex, [json.dumps(message).encode() for message in messages]),
