@@ -1,6 +1,6 @@
 """Times evaluation against what a researcher would write. For Linux; needs RTSCREEN_DATA.
 
-python -m benchmarks.evaluation [folds] [bootstrap] [memory]
+python -m benchmarks.evaluation [folds] [stock] [bootstrap] [memory]
 """
 
 import os
@@ -16,14 +16,14 @@ import numpy as np
 
 from benchmarks.measure import medians, peak_megabytes, run_parts
 
-EPOCHS = int(os.environ.get("EPOCHS", "5"))
+EPOCHS = int(os.environ.get("EPOCHS", "3"))
 
 
 def mumtaz() -> Path:
     return Path(os.environ["RTSCREEN_DATA"]) / "mumtaz2016"
 
 
-def _five_folds(plain: bool) -> float:
+def _five_folds(who: str) -> float:
     from joblib.externals.loky import get_reusable_executor
 
     from benchmarks import evaluation_baseline
@@ -33,21 +33,33 @@ def _five_folds(plain: bool) -> float:
     options = Options(epochs=EPOCHS)
     (dataset,) = options.datasets(mumtaz(), options.recipe("depression"))
     start = time.perf_counter()
-    (evaluation_baseline.five_folds if plain else cross_validate)(dataset)
+    if who == "ours":
+        cross_validate(dataset)
+    else:
+        evaluation_baseline.five_folds(dataset, stock=who == "stock")
     seconds = time.perf_counter() - start
     get_reusable_executor().shutdown()
     return seconds
 
 
-def folds(scratch: Path) -> None:
-    """Five folds of `depression` on Mumtaz2016, from cached features. Ours starts its workers."""
+def _against(loop: str, scratch: Path) -> None:
     os.environ["RTSCREEN_CACHE"] = str(scratch)
     seconds = []
-    for plain in (True, False):  # each in a new process, so that neither inherits an allocator
+    for who in (loop, "ours"):  # each in a new process, so that neither inherits an allocator
         with ProcessPoolExecutor(1, get_context("spawn")) as process:
-            seconds.append(process.submit(_five_folds, plain).result())
+            seconds.append(process.submit(_five_folds, who).result())
     theirs, ours = seconds
     print(f"  {EPOCHS} epochs: torch loop {theirs:.1f} s, ours {ours:.1f} s, {theirs / ours:.2f}x")
+
+
+def folds(scratch: Path) -> None:
+    """Five folds of `depression` on Mumtaz2016, against a loop over our own network class."""
+    _against("tiled", scratch)
+
+
+def stock(scratch: Path) -> None:
+    """The same, against a loop over the same network made of torch's stock layers."""
+    _against("stock", scratch)
 
 
 def bootstrap(_: Path) -> None:
@@ -105,4 +117,4 @@ def memory(scratch: Path) -> None:
 
 
 if __name__ == "__main__":
-    run_parts(folds, bootstrap, memory)
+    run_parts(folds, stock, bootstrap, memory)

@@ -39,12 +39,22 @@ def balanced_accuracy(network, data):
     return metrics.balanced_accuracy_score(truth, torch.cat(called).flatten())
 
 
-def five_folds(dataset: Dataset) -> list[float]:
+class StockWiden(torch.nn.Conv2d):
+    """The network's widest layer as one would write it. Ours trains it tile by tile."""
+
+    def forward(self, maps):
+        return super().forward(maps).relu_().mean(3).transpose(1, 2)
+
+
+def five_folds(dataset: Dataset, *, stock: bool) -> list[float]:
     """One after another, each on every core."""
     torch.set_num_threads(len(os.sched_getaffinity(0)))
     fitting, results = dataset.recipe.fitting, []
     for fold in cyclic(dataset.takes, 0):
         network = dataset.recipe.network.build(dataset.takes[0].facts.shapes, 1)
+        if stock:
+            widen = network.tfme.encoder[-1]
+            network.tfme.encoder[-1] = StockWiden(widen.in_channels, widen.out_channels, 1)
         train, validation, test = (sequences(part, network.context) for part in fold)
         optimiser = torch.optim.AdamW(
             network.parameters(), fitting.learning_rate, weight_decay=fitting.weight_decay
