@@ -3,9 +3,8 @@
 from typing import Annotated, Literal
 
 import numpy as np
+import scipy  # its parts load on first use, so that reading a manifest stays quick
 from msgspec import Meta
-from scipy.fft import dct
-from scipy.signal import butter, get_window, sosfreqz
 
 from rtscreen.errors import UserError
 from rtscreen.features.extractor import BANDS, Extractor, FeatureSettings
@@ -88,9 +87,11 @@ class FrameMeasures:
         if samples % (2 * size) or samples > 2048:
             raise UserError("the grids need windows of whole seconds, and of 2048 samples at most.")
         self.frames, self._size, half = samples // size, size, samples // 2
-        cosines = dct(np.eye(samples), norm="ortho")  # a mirrored window's sinusoids
-        filters = (butter(4, BANDS[band], "band", fs=sfreq, output="sos") for band in bands)
-        gains = np.abs([sosfreqz(sections, samples)[1] for sections in filters]) ** 2
+        cosines = scipy.fft.dct(np.eye(samples), norm="ortho")  # a mirrored window's sinusoids
+        filters = (
+            scipy.signal.butter(4, BANDS[band], "band", fs=sfreq, output="sos") for band in bands
+        )
+        gains = np.abs([scipy.signal.sosfreqz(sections, samples)[1] for sections in filters]) ** 2
         earlier = (cosines * gains[:, None]) @ cosines[:half].T  # (bands, samples, half)
         framed = earlier.reshape(len(bands), samples, -1, size).transpose(1, 2, 0, 3)
         matrix = _sides(np.fft.rfft(framed).reshape(samples, -1))
@@ -100,7 +101,7 @@ class FrameMeasures:
         self._entropy = (2 * np.pi * np.e * doubled * (bins > 0) / size**2).astype(np.float32)
         self._strength = (bins < size // 2).astype(np.float32)
 
-        hann, hz = get_window("hann", size), bins[:, None] * sfreq / size
+        hann, hz = scipy.signal.get_window("hann", size), bins[:, None] * sfreq / size
         self._tapered = _sides(np.fft.rfft((np.eye(size) - 1 / size) * hann))
         low, high = np.array([BANDS[band] for band in bands]).T
         sums = ((hz >= low) & (hz < high)) * doubled[:, None] / (sfreq * (hann @ hann))

@@ -3,11 +3,8 @@
 from typing import Annotated, Literal
 
 import numpy as np
+import scipy  # its parts load on first use, so that reading a manifest stays quick
 from msgspec import Meta
-from scipy.fft import irfft, next_fast_len, rfft
-from scipy.interpolate import CloughTocher2DInterpolator
-from scipy.signal import firwin
-from scipy.spatial import Delaunay
 
 from rtscreen.errors import UserError
 from rtscreen.features.extractor import BANDS, Drawn, Extractor, FeatureSettings
@@ -41,16 +38,21 @@ class BandPowers:
 
     def __init__(self, bands: tuple[Band, ...], sfreq: float, samples: int) -> None:
         self._half = round(FILTER_SECONDS * sfreq / 2)
-        taps = [firwin(2 * self._half + 1, BANDS[b], pass_zero=False, fs=sfreq) for b in bands]
-        self._length = next_fast_len(samples + 2 * self._half, real=True)
-        self._gains = rfft(taps, self._length)[:, None]
+        taps = [
+            scipy.signal.firwin(2 * self._half + 1, BANDS[b], pass_zero=False, fs=sfreq)
+            for b in bands
+        ]
+        self._length = scipy.fft.next_fast_len(samples + 2 * self._half, real=True)
+        self._gains = scipy.fft.rfft(taps, self._length)[:, None]
 
     def __call__(self, windows: Array) -> dict[str, Array]:
         padded = np.pad(
             windows, ((0, 0), (0, 0), (self._half, self._half)), "reflect", reflect_type="odd"
         )
-        spectra = rfft(padded[:, None], self._length) * self._gains
-        filtered = irfft(spectra, self._length)[..., 2 * self._half : padded.shape[2]]  # (1)
+        spectra = scipy.fft.rfft(padded[:, None], self._length) * self._gains
+        filtered = scipy.fft.irfft(spectra, self._length)[
+            ..., 2 * self._half : padded.shape[2]
+        ]  # (1)
         return {
             "powers": (np.vecdot(filtered, filtered) / windows.shape[2]).astype(np.float32)
         }  # (2)
@@ -86,7 +88,9 @@ def interpolation(points: Array, size: int) -> Array:
     angles = (np.arange(BORDER_POINTS) + 0.5) * 2 * np.pi / BORDER_POINTS
     ring = BORDER_RADIUS * np.column_stack((np.cos(angles), np.sin(angles)))
     # Mirrored electrodes lie on one circle, where rounding would choose between two triangulations.
-    mesh = Delaunay(np.vstack((points + 1e-5 * np.sin(points[:, ::-1] * 7 + 1), ring)))
+    mesh = scipy.spatial.Delaunay(
+        np.vstack((points + 1e-5 * np.sin(points[:, ::-1] * 7 + 1), ring))
+    )
     values = np.eye(len(mesh.points), len(points))
     firsts, neighbours = mesh.vertex_neighbor_vertices
     for place, point in enumerate(ring, len(points)):
@@ -95,5 +99,5 @@ def interpolation(points: Array, size: int) -> Array:
         values[place, near] = 1 / len(near)
     axis = (np.arange(size) + 0.5) / size * 2 * RADIUS - RADIUS
     right, front = (side.ravel() for side in np.meshgrid(axis, axis[::-1]))
-    weights = CloughTocher2DInterpolator(mesh, values, tol=1e-9)(right, front).T
+    weights = scipy.interpolate.CloughTocher2DInterpolator(mesh, values, tol=1e-9)(right, front).T
     return np.where(np.hypot(right, front) <= RADIUS, weights, 0)

@@ -3,10 +3,9 @@
 from typing import Annotated, Literal
 
 import numpy as np
+import scipy  # its parts load on first use, so that reading a manifest stays quick
 from msgspec import Meta
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy.fft import rfft, rfftfreq
-from scipy.signal import get_window
 
 from rtscreen.errors import UserError
 from rtscreen.features.extractor import BANDS, Extractor, FeatureSettings
@@ -39,21 +38,23 @@ class Spectra(FeatureSettings, frozen=True, tag="spectra"):
         size = round(SEGMENT_SECONDS * sfreq)
         if samples < 2 * size:
             raise UserError(f"coherence needs windows of at least {2 * SEGMENT_SECONDS:g} s.")
-        hz = rfftfreq(size, 1 / sfreq)
+        hz = scipy.fft.rfftfreq(size, 1 / sfreq)
         hz = hz[hz < EDGES["gamma"][1]]
         kept = slice(hz.searchsorted(LOW_HZ), hz.searchsorted(HIGH_HZ, "right"))
         low, high = np.array(list(EDGES.values())).T
         integrals = (hz[1] * ((hz[:, None] >= low) & (hz[:, None] < high))).astype(np.float32)
         segments = (samples - size) // (size // 2) + 1
-        hann = get_window("hann", size)
+        hann = scipy.signal.get_window("hann", size)
         taper = (hann * np.sqrt(2 / (sfreq * segments * (hann @ hann)))).astype(np.float32)
-        leak = rfft(taper)[:2] / size  # of a segment's mean: Hann spreads it over two bins only
+        leak = (
+            scipy.fft.rfft(taper)[:2] / size
+        )  # of a segment's mean: Hann spreads it over two bins only
         pairs = np.ravel_multi_index(np.triu_indices(len(electrodes), 1), (len(electrodes),) * 2)
 
         def extract(windows: Array) -> dict[str, Array]:
             count = len(windows)
             parts = sliding_window_view(windows.astype(np.float32), size, 2)[:, :, :: size // 2]
-            spectra = rfft(parts * taper)[..., : len(hz)]
+            spectra = scipy.fft.rfft(parts * taper)[..., : len(hz)]
             spectra[..., :2] -= parts.sum(axis=3, keepdims=True) * leak
             by_bin = np.ascontiguousarray(spectra.transpose(0, 3, 1, 2))
             real = by_bin.view(np.float32)  # (windows, bins, electrodes, 2 * segments)

@@ -1,7 +1,7 @@
 """The causal band-pass and mains notches."""
 
 import numpy as np
-from scipy.signal import butter, iirnotch, sosfilt, sosfiltfilt, tf2sos
+import scipy  # its parts load on first use, so that reading a manifest stays quick
 
 from rtscreen.stages.memory import Memory
 from rtscreen.stages.stage import StageSettings
@@ -21,10 +21,18 @@ class BandPass(StageSettings, frozen=True, tag="band-pass"):
     notch_quality: float = 20.0
 
     def sections(self, sfreq: float) -> Array:
-        band = butter(self.order, (self.low_hz, self.high_hz), "band", fs=sfreq, output="sos")
+        band = scipy.signal.butter(
+            self.order, (self.low_hz, self.high_hz), "band", fs=sfreq, output="sos"
+        )
         mains = (hz for hz in self.notches_hz if hz < sfreq / 2)
         return np.vstack(
-            [band, *(tf2sos(*iirnotch(hz, self.notch_quality, sfreq)) for hz in mains)]
+            [
+                band,
+                *(
+                    scipy.signal.tf2sos(*scipy.signal.iirnotch(hz, self.notch_quality, sfreq))
+                    for hz in mains
+                ),
+            ]
         )
 
     def build(self, electrodes: tuple[str, ...], sfreq: float, memory: Memory) -> "Filter":
@@ -32,7 +40,7 @@ class BandPass(StageSettings, frozen=True, tag="band-pass"):
 
     def whole(self, signal: Array, electrodes: tuple[str, ...], sfreq: float) -> Array:
         padding = min(round(3 * sfreq / self.low_hz), signal.shape[1] - 1)
-        return sosfiltfilt(self.sections(sfreq), signal, padlen=padding)
+        return scipy.signal.sosfiltfilt(self.sections(sfreq), signal, padlen=padding)
 
 
 class Filter:
@@ -67,7 +75,7 @@ class Filter:
     def _through(self, rows: Array) -> Array:
         """Each row from the state and the input to the output and the next state."""
         state, signal = np.hsplit(rows, [self._state.shape[1]])
-        signal, state = sosfilt(
+        signal, state = scipy.signal.sosfilt(
             self._sections, signal, zi=state.reshape(len(rows), -1, 2).swapaxes(0, 1)
         )
         return np.hstack((signal, state.swapaxes(0, 1).reshape(len(rows), -1)))

@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 import numpy as np
-from scipy.signal import firwin, upfirdn
+import scipy  # its parts load on first use, so that reading a manifest stays quick
 
 from rtscreen.values import Array
 
@@ -23,7 +23,9 @@ class Resampler:
         self._kernel = np.ones(1)
         if step != 1:
             slower = max(self._up, self._down)
-            kernel = firwin(2 * HALF_WIDTH * slower + 1, 1 / slower, window=("kaiser", 7.0))
+            kernel = scipy.signal.firwin(
+                2 * HALF_WIDTH * slower + 1, 1 / slower, window=("kaiser", 7.0)
+            )
             phases = np.pad(kernel, (0, -len(kernel) % self._up)).reshape(-1, self._up)
             # Phases of unequal gain would turn an electrode's slow drift into a tone.
             self._kernel = (phases / phases.sum(axis=0)).ravel()
@@ -45,7 +47,7 @@ class Resampler:
 
     def _filter(self, signal: Array) -> Array:
         if self._matrix is None:
-            return upfirdn(self._kernel, signal, self._up, self._down)
+            return scipy.signal.upfirdn(self._kernel, signal, self._up, self._down)
         width, lags, outputs = self._matrix.shape
         shares = signal.reshape(-1, width) @ self._matrix.swapaxes(0, 1)
         shares = shares.reshape(lags, len(signal), -1)
