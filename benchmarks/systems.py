@@ -11,11 +11,12 @@ from torch.utils.flop_counter import FlopCounterMode
 import rtscreen
 from benchmarks import systems_baseline as baselines
 from benchmarks.measure import medians, run_parts
-from rtscreen.events import Window
+from rtscreen.events import Notice, Window
 from rtscreen.scoring.scorer import Scorer
 from rtscreen.stages.timeline import Timeline
 from rtscreen_offline.recipe import load_recipe
-from tests.support.signals import eeg, plain_layout, stamped
+from tests.support.processes import started, unique
+from tests.support.signals import eeg, of, plain_layout, stamped, write_xdf
 from tests.support.systems import bundled, untrained
 
 ROUNDS = 12
@@ -107,19 +108,25 @@ def anxiety(folder):
 
 
 def together(folder):
-    """All four on two minutes of 32 channels at 1200 Hz, pushed a tenth of a second at a time."""
+    """All four in one session, on a minute of 32 channels at 1200 Hz over LSL in real time."""
     recipes = [load_recipe(name) for name in ("anxiety", "emotion", "fatigue")]
     paths = [bundled(untrained(recipe), recipe, folder) for recipe in recipes]
     models = [rtscreen.load_model(path, "onnxruntime") for path in ("depression", *paths)]
-    names = recipes[1].graph.names
-    signal, layout = stamped(eeg(120, names, 1200.0), 1200.0), plain_layout(names, 1200.0)
-    timeline, scorers = Timeline(layout), [Scorer(model, layout, "") for model in models]
-    with threadpool_limits(1):
+    names, stream = recipes[1].graph.names, unique()
+    file = write_xdf(folder / "a.xdf", stamped(eeg(61, names, 1200.0), 1200.0), names, 1200.0)
+    with started("replay", file, "--name", stream) as replay:
+        replay.stderr.readline()
         start = time.process_time()
-        for run in timeline.runs(signal.part(at, at + 120) for at in range(0, 144_000, 120)):
-            for scorer in scorers:
-                list(scorer.push(run))
-    print(f"  {(time.process_time() - start) / 120:.1%} of one core")
+        events = list(rtscreen.run(stream=stream, model=models, out=folder / "session"))
+        print(f"  {(time.process_time() - start) / 61:.1%} of one core, recording included")
+    print(f"  overruns: {sum(notice.code == 'overrun' for notice in of(Notice, events))}")
+    for model in models:
+        windows = [window for window in of(Window, events) if window.model == model.name]
+        latencies = [window.latency_ms for window in windows if window.usable]
+        print(
+            f"  {model.name}: {len(windows)} windows, {len(latencies)} scored, after "
+            f"{np.median(latencies):.1f} ms (at most {max(latencies):.1f})"
+        )
 
 
 if __name__ == "__main__":

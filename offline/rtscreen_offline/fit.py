@@ -85,6 +85,8 @@ def fit(
         if fitting.schedule == "cosine":
             schedule.step()
         best.losses.append(torch.stack(epoch_losses).mean().item())
+        if not np.isfinite(best.losses[-1]):
+            raise UserError(f"training diverged in epoch {epoch}. Lower fitting.learning_rate.")
         if on_epoch:
             on_epoch()
         if not judged:

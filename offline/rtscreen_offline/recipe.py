@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from rtscreen.bundle.manifest import Target
 from rtscreen.errors import UserError
 from rtscreen.features import AnyFeatures
+from rtscreen.stages.filter import BandPass
 from rtscreen.stages.graph import GraphSettings
 from rtscreen.values import Value
 from rtscreen_models import AnyNetwork
@@ -56,6 +57,14 @@ class Recipe(Value, frozen=True):
     def __post_init__(self) -> None:
         if self.graph.accepts_counts and not self.features.scale_free:
             raise ValueError("its features need microvolts, so set graph.accepts_counts = false")
+        names, stages = self.graph.names if all(self.graph.electrodes) else (), self.graph.stages
+        if not names or len(set(names)) < len(names):
+            raise ValueError("graph.electrodes must name each electrode once")
+        if any(stage.learning_seconds for stage in stages[:-1]):
+            raise ValueError("ICA must be the last of graph.stages")
+        top = self.graph.sfreq / 2
+        if not all(0 < s.low_hz < s.high_hz < top for s in stages if isinstance(s, BandPass)):
+            raise ValueError(f"a band-pass needs 0 < low_hz < high_hz < {top:g}")
 
 
 def named_recipes() -> list[str]:

@@ -145,6 +145,9 @@ def test_a_zero_phase_recipe_is_never_exported(tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
+        ('graph.electrodes = [["Fz"], ["Fz"]]', "each electrode once"),
+        ('graph.stages = [{ kind = "ica" }, { kind = "common-average" }]', "the last"),
+        ("graph.sfreq = 80.0", "high_hz < 40"),
         ("graph.accepts_counts = true", "need microvolts"),
         ('features.bands = ["theta", "alpha", "beta"]', "one, two or four bands"),
         ('network.kind = "custom-cnn"', 'arrangement = "scm"'),

@@ -1,6 +1,7 @@
 """A site's own cohort: a CSV or xlsx with the columns `file`, `participant` and `label`."""
 
 from pathlib import Path
+from unicodedata import normalize
 
 from rtscreen.errors import UserError
 from rtscreen.files.delimited import Row, column_key, number
@@ -21,7 +22,7 @@ def load(path: Path, wanted: Wanted) -> Cohort | None:
     def text(row: Row, column: str) -> str:
         """As it was first spelt: `p01` and `P01` on two sides of a fold would be a leak."""
         cell = row.cells.get(column, "")
-        key = column_key(cell)
+        key = column_key(normalize("NFKC", cell))
         return spellings.setdefault((column, key.lstrip("0") if key.isdecimal() else key), cell)
 
     def entries_of(row: Row) -> list[Entry]:
