@@ -31,7 +31,7 @@ def band_power(sfreq):
 
 
 def with_rtscreen(name):
-    """As a session does it, with its checks for gaps and artefacts: filter once a window is due."""
+    """A session's source, ring and stages, with their checks for gaps and artefacts."""
     from rtscreen.layout.chunk import join
     from rtscreen.session.reader import Reader
     from rtscreen.session.ring import Ring
