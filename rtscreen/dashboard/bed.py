@@ -5,7 +5,7 @@ from rich.text import Text
 
 from rtscreen.dashboard import glyphs
 from rtscreen.dashboard.row import heading, line
-from rtscreen.dashboard.scores import model_rows
+from rtscreen.dashboard.scores import current_window, model_rows
 from rtscreen.events import Prompt, Signal, Snapshot
 from rtscreen.wording import DISCLAIMER, FIT_ADVICE, clock
 
@@ -38,7 +38,13 @@ def draw(
     models = [
         row
         for info in started.models
-        for row in model_rows(info, snapshot.models[info.name], width, roomy=roomy, live=live)
+        for row in model_rows(
+            info,
+            snapshot.models[info.name],
+            width,
+            current_window(snapshot, info.name),
+            roomy=roomy,
+        )
     ]
     room = height - len(top) - len(models) - len(foot)
     rows = _traces(snapshot, signal, width, room) if signal else []

@@ -6,18 +6,26 @@ from rich.text import Text
 from rtscreen.dashboard import glyphs
 from rtscreen.dashboard.lines import fault_text, outcome_text
 from rtscreen.dashboard.row import heading, line
-from rtscreen.events import ModelInfo, ModelStatus, Window
+from rtscreen.events import ModelInfo, ModelStatus, Snapshot, Window
 from rtscreen.wording import SIMULATED
 
 LABEL = 18  # columns
+LATE = 2.0  # seconds by which a window may be overdue
 TRAIL = 8  # windows
 
 
+def current_window(snapshot: Snapshot, model: str) -> Window | None:
+    """The model's latest, unless it is stale: the signal has stopped, or the model has."""
+    latest = snapshot.models[model].latest
+    if snapshot.state != "live" or latest is None:
+        return None
+    return latest if snapshot.seconds <= latest.start + 2 * latest.seconds + LATE else None
+
+
 def model_rows(
-    info: ModelInfo, status: ModelStatus, width: int, *, roomy: bool, live: bool
+    info: ModelInfo, status: ModelStatus, width: int, latest: Window | None, *, roomy: bool
 ) -> list[RenderableType]:
     title = f"{info.name}, on {info.engine}" + (f", {SIMULATED}" if info.simulated else "")
-    latest = status.latest if live else None  # no stale score is shown as a live one
     if list(info.targets.values()) == ["state", "state"]:
         rows = _plane(status, latest, width, 7 if roomy else 3)
     else:

@@ -26,8 +26,7 @@ class Track:
         self.unit = "uV" if self.layout.calibrated else "counts"
         self.marks: list[Mark] = []
         self.gaps: list[Gap] = []
-        watch = Watch(self.layout, scoring=False)
-        watch.markers = deque(recording.contents.markers)
+        watch = Watch(self.layout, recording.contents.markers, scoring=False)
         for run in Timeline(self.layout).runs(recording.chunks()):
             events = list(watch.push(run))
             self.marks += [event for event in events if isinstance(event, Mark)]

@@ -37,9 +37,7 @@ def screen(
 
 def _events(recording: Recording, scorers: list[Scorer]) -> Iterator[Event]:
     yield from (Notice("source", text) for text in recording.contents.notices)
-    watch = Watch(recording.layout, scoring=bool(scorers))
-    for marker in recording.contents.markers:
-        watch.expect(marker)
+    watch = Watch(recording.layout, recording.contents.markers, scoring=bool(scorers))
     consumers: list[Watch | Scorer] = [watch, *scorers]
     for run in Timeline(recording.layout).runs(recording.chunks()):
         for consumer in consumers:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 import numpy as np
+from scipy import fft
 
 from rtscreen.stages.graph import Cut, GraphSettings
 from rtscreen.values import Array
@@ -32,7 +33,7 @@ class Survey:
         hz = np.fft.rfftfreq(graph.samples, 1 / graph.sfreq)
         self.hz = hz[hz <= TOP_HZ]
         taper = np.hanning(graph.samples)
-        self._taper = taper * np.sqrt(2 / (graph.sfreq * taper @ taper))
+        self._taper = (taper * np.sqrt(2 / (graph.sfreq * taper @ taper))).astype(np.float32)
         self._slow, self._fast = (self.hz >= 4) & (self.hz < 13), (self.hz >= 25) & (self.hz < 40)
         self._piece = min(graph.samples, round(graph.sfreq / 2))
         self._size = max(1, round(STRETCH_SECONDS / graph.seconds))
@@ -50,15 +51,17 @@ class Survey:
     def _close(self) -> None:
         if not self._open:
             return
-        windows, self._open = np.array(self._open), []
-        spectra = np.fft.rfft(windows * self._taper)[..., : len(self.hz)].swapaxes(0, 1)
+        windows, self._open = np.array(self._open, np.float32), []
+        spectra = fft.rfft(windows * self._taper)[..., : len(self.hz)].swapaxes(0, 1)
         power = (spectra.real**2 + spectra.imag**2).sum(axis=1) + TINY
         self._power += power
         total = power.sum(axis=1)
         slope = power[:, self._slow].sum(axis=1) / power[:, self._fast].sum(axis=1)
         # Within the rhythms only: blinks and drift are shared by electrodes on any desk.
-        rhythms = spectra[..., self.hz >= 4].reshape(len(power), -1)
-        shared = (rhythms @ rhythms.conj().T).real
+        rhythms = (
+            spectra[..., self._slow.argmax() :].copy().view(np.float32).reshape(len(power), -1)
+        )
+        shared = rhythms @ rhythms.T
         own = np.sqrt(shared.diagonal()) + TINY
         alike = (np.abs(shared) / own / own[:, None] - np.eye(len(own))).max(axis=1)
         nearest = np.maximum(1 - alike, TINY) / np.maximum(alike, TINY)

@@ -1,7 +1,7 @@
 """What is said of the signal itself, whatever the models: gaps, markers, a wrong rate or unit."""
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import count
 
 from rtscreen.errors import UserError
@@ -14,7 +14,7 @@ from rtscreen.stages.timeline import Run
 
 
 class Watch:
-    def __init__(self, layout: Layout, *, scoring: bool) -> None:
+    def __init__(self, layout: Layout, markers: Iterable[Marker] = (), *, scoring: bool) -> None:
         """While `scoring`, a wrong unit or rate is an error; otherwise it is only a notice."""
         self._sfreq, self._scoring = layout.sfreq, scoring
         self._amplitude = AmplitudeCheck(layout)
@@ -25,6 +25,8 @@ class Watch:
         self._order = count()
         self.phases = Phases()
         self.seconds = 0.0
+        for marker in markers:
+            self.expect(marker)
 
     def expect(self, marker: Marker) -> None:
         heapq.heappush(self._markers, (marker.stamp, next(self._order), marker.text))

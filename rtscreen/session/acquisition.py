@@ -17,6 +17,7 @@ from rtscreen.session.overseer import Overseer
 from rtscreen.session.recorder import Recorder
 from rtscreen.session.ring import Ring
 from rtscreen.session.worker import Worker
+from rtscreen.sources.lsl import LslSource
 from rtscreen.sources.markers import MarkerInlet
 from rtscreen.sources.outlet import Outlet
 from rtscreen.sources.source import Ended, Source
@@ -55,6 +56,9 @@ class Acquisition:
         written = heard
         try:
             while total < wanted and not (stop.is_set() or self._guide.finished):
+                if isinstance(self._source, LslSource) and not self._outlet:
+                    # Python sleeps through the chunks that end no window.
+                    self._source.wanted = int(min(wanted, *(r.due for r in self._readers)) - total)
                 chunk = self._source.read(POLL)
                 now = time.perf_counter()
                 if chunk is not None:

@@ -22,20 +22,20 @@ SIGNAL = Signal(
 )
 
 
-def drawn(models, state="live", source="bed1", prompt=None):
+def drawn(models, state="live", source="bed1", prompt=None, seconds=6):
     status = Status(Started(source, 256.0, CAP, tuple(models), "/a/long/folder" * 9))
     for model in models:
         for index in range(3):
             scores = dict.fromkeys(model.targets, 0.87)
             status.fold(Window(model.name, index, 2.0 * index, 2.0, True, None, scores, 1.25, {}))
     console = Console(file=io.StringIO(), width=80, height=24)
-    console.print(draw(status.snapshot(state, 66, prompt), SIGNAL, 80, 24, keys=True))
+    console.print(draw(status.snapshot(state, seconds, prompt), SIGNAL, 80, 24, keys=True))
     return console.file.getvalue()
 
 
 def test_a_nurse_finds_everything():
     text = drawn([DEPRESSION], prompt=Prompt("rest", "Close your eyes.", 61, False))
-    for words in ("LIVE", "1:06", "gaps 0", "rest, 1:01 left", "alpha 75%", "depression  0.87"):
+    for words in ("LIVE", "0:06", "gaps 0", "rest, 1:01 left", "alpha 75%", "depression  0.87"):
         assert words in text
     for words in ("54 s more needed", "●●●○○○○○", "latency 1.2", "Fp2 mains: reseat", "O2 flat"):
         assert words in text
@@ -59,6 +59,7 @@ def test_without_signal_no_score_is_shown_as_live():
     text = drawn([DEPRESSION], "no signal")
     assert "NO SIGNAL" in text
     assert "0.87" not in text
+    assert "0.87" not in drawn([DEPRESSION], seconds=30), "nor that of a model that has stopped"
 
 
 def test_settled_scores_replace_provisional_ones():
