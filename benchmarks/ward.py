@@ -47,24 +47,31 @@ def _admit(beds, count, stack, folder):
 
 def _round(beds, seconds, *, in_step=False):
     """Send so many seconds to each bed. Returns whether the ward held."""
-    signal, ticks = eeg(seconds), WINDOW // CHUNK
-    delays = np.random.default_rng(0).integers(1 if in_step else ticks, size=len(beds)).tolist()
+    signal, period = eeg(seconds), CHUNK / SFREQ
+    delays = (
+        np.random.default_rng(0).uniform(0, 0 if in_step else WINDOW / SFREQ, len(beds)).tolist()
+    )
+    pushes = sorted(
+        (delay + first / SFREQ, number, first)
+        for number, delay in enumerate(delays)
+        for first in range(0, len(signal), CHUNK)
+    )
     processes = [psutil.Process(bed.run.pid) for bed in beds]
     for bed in beds:
         bed.heard.clear()
     busy = sum(sum(process.cpu_times()[:2]) for process in processes)
     start = time.perf_counter()
-    for tick in range(len(signal) // CHUNK + ticks):
-        time.sleep(max(0, start + tick * CHUNK / SFREQ - time.perf_counter()))
-        for bed, delay in zip(beds, delays, strict=True):
-            if 0 <= (first := (tick - delay) * CHUNK) < len(signal):
-                bed.sent += CHUNK  # the stamps run on from round to round, so there is no gap
-                bed.sender.push_chunk(signal[first : first + CHUNK], 1 + bed.sent / SFREQ)
+    for moment, number, first in pushes:
+        if (wait := start + moment - time.perf_counter()) > 0:
+            time.sleep(wait)
+        bed = beds[number]
+        bed.sent += CHUNK  # the stamps run on from round to round, so there is no gap
+        bed.sender.push_chunk(signal[first : first + CHUNK], 1 + bed.sent / SFREQ)
     cpu = (sum(sum(process.cpu_times()[:2]) for process in processes) - busy) / seconds
     time.sleep(1)
     # From when the window's last chunk was due, so that a late sender counts against us.
     latencies = [
-        1e3 * (at - start - (delay + (number + 1) * ticks - 1) * CHUNK / SFREQ)
+        1e3 * (at - start - delay - (number + 1) * WINDOW / SFREQ + period)
         for bed, delay in zip(beds, delays, strict=True)
         for number, (at, _) in enumerate(bed.heard)
     ]
@@ -92,7 +99,7 @@ def beds(folder):
     """32 beds, with windows that end at random moments, then all at the same one."""
     with ExitStack() as stack:
         _admit(ward := _ward(stack, folder), 32, stack, folder)
-        _round(ward, 40)
+        _round(ward, 30)
         _round(ward, 12, in_step=True)
 
 
@@ -100,12 +107,12 @@ def most(folder):
     """More beds, until a window is missed, p99 passes 50 ms, or memory or ports run out."""
     with ExitStack() as stack:
         ward = _ward(stack, folder)
-        for count in range(64, PORTS + 1, 16):
-            if psutil.virtual_memory().available < (count - len(ward)) * 150e6:
+        for count in range(64, PORTS + 1, 32):
+            if psutil.virtual_memory().available < (count - len(ward)) * 130e6 + 3e9:
                 print(f"  no memory for {count} beds")
                 break
             _admit(ward, count, stack, folder)
-            if not _round(ward, 20):
+            if not _round(ward, 14):
                 break
 
 
