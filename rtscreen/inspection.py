@@ -4,8 +4,8 @@ from pathlib import Path
 
 import msgspec
 import numpy as np
+import scipy
 from msgspec.structs import replace
-from scipy.signal import sosfiltfilt
 
 from rtscreen.bundle.archive import SUFFIX, shipped
 from rtscreen.bundle.card import card_lines
@@ -102,7 +102,7 @@ def _recording(file: str | Path, overrides: Overrides) -> RecordingFacts:
         samples = np.nan_to_num(chunk.samples, posinf=0, neginf=0)
         amplitude.push(samples)
         if count := len(samples) // size:
-            signal = sosfiltfilt(sections, pick(samples))[:, : count * size]
+            signal = scipy.signal.sosfiltfilt(sections, pick(samples))[:, : count * size]
             windows.append(np.sqrt(np.mean(signal.reshape(-1, count, size) ** 2, axis=2)))
     runs += [(run.breaks, run.wrong_sfreq) for run in timeline.finish()]
     notices = [*recording.contents.notices, *filter(None, [unknown, amplitude.complaint])]

@@ -11,7 +11,7 @@ from rtscreen.files.counters import ROWS, fitted
 from rtscreen.files.recording import Contents
 from rtscreen.files.text_cells import read_body
 from rtscreen.files.text_clock import as_seconds, stamped_rate
-from rtscreen.files.text_shape import Shape, sniff
+from rtscreen.files.text_shape import Shape, counts_from, sniff
 from rtscreen.layout.chunk import Marker
 from rtscreen.layout.electrodes import read_label
 from rtscreen.layout.header import Column, Header
@@ -23,6 +23,8 @@ from rtscreen.values import Array
 _CLOCK = re.compile(r"t|times?|timestamps?|unixtime(stamp)?|seconds?|datetime")
 _CUES = re.compile(r"markers?\d*|marker(channel|valueint)|events?|elements|trig(ger)?|annotations?")
 _UNIT = re.compile(r"(.*\S)\s?[(\[]\s?(\S{1,12}?)\s?[)\]]|(.+)[ _](m?s|[uµμm]?V)", re.IGNORECASE)
+_GPYPE = re.compile(r"g\.?pype|^# device: ", re.IGNORECASE | re.MULTILINE)
+_MODMA = re.compile(r"\d_still\.txt", re.IGNORECASE)
 _RATE = re.compile(
     r"sampl(?:ing|e(?=[ _]?[rf]))[ _]?(?:rate|frequency)?[ \t\"]*[:=;,][ \t\"]*(?:eeg_)?"
     r"(\d{1,6}(?:\.\d+)?)",
@@ -41,6 +43,9 @@ def read(path: Path) -> Contents:
         if not _CUES.fullmatch(keys[i])
         and (shape.numeric[i] or i == clock or read_label(column.label))
     ]
+    numbered = [i for i in wanted if keys[i]]
+    if numbered and counts_from(0, [keys[i] for i in numbered]):  # a bare array, saved by pandas
+        wanted, keys, columns = numbered, [], [Column()] * len(columns)
     cues = [i for i, name in enumerate(keys) if _CUES.fullmatch(name)]
     if not wanted:
         raise UserError(f"{path.name} has no EEG channel: it holds only markers.")
@@ -52,7 +57,7 @@ def read(path: Path) -> Contents:
         float(rate[1]) if rate else None,
         tuple(columns[i] for i in wanted),
         device=f"Emotiv {model[1]}" if model else None,
-        origin=" ".join(re.findall(r"(?i)g\.?pype|\d_still\.txt", f"{shape.title} {path.name}")),
+        origin="gpype" if _GPYPE.search(shape.title) else "".join(_MODMA.findall(path.name)),
     )
     stamps = None
     with np.errstate(all="ignore"):
@@ -103,12 +108,16 @@ def _timed(
     header: Header, values: Array, place: int, *, of_day: bool
 ) -> tuple[Header, Array | None]:
     clock = header.columns[place]
-    if np.isnan(values[:, place]).mean() > 0.5:
+    times = values[:, place]
+    known = np.isfinite(times)
+    if known.mean() < 0.5:
         raise UserError(
             f"{header.name} has no times that can be read in its column {clock.label}. Use the "
             "file as the device wrote it: a spreadsheet may have dropped the seconds."
         )
-    stamps = as_seconds(values[:, place], clock.unit, of_day=of_day)
+    if not known.all():
+        times = np.interp(np.arange(len(times)), np.flatnonzero(known), times[known])
+    stamps = as_seconds(times, clock.unit, of_day=of_day)
     columns = list(header.columns)
     columns[place] = Column("sample number" if stamps is None else clock.label, type="time")
     return replace(header, columns=tuple(columns)), stamps

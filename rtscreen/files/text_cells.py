@@ -87,6 +87,9 @@ def _numbers(
         if column == clock and not shape.numeric[column]:
             parts = text.str.replace(",", ".").str.extract(_TIME_OF_DAY)
             block[:, place] = parts.fillna({0: "0"}).astype(float).to_numpy() @ (3600, 60, 1)
+            unread = np.isnan(block[:, place]) & (text != "").to_numpy(bool)
+            if unread.mean() < 0.5:  # otherwise the whole column is at fault
+                strange.append((column, text, unread))
             continue
         plain = text.str.replace(shape.decimal, ".").str.replace("−", "-")
         block[:, place] = pd.to_numeric(plain, errors="coerce").astype(float)

@@ -12,7 +12,7 @@ _HALF_DAY = 12 * 3600
 
 def _step(times: Array) -> float:
     """The usual time from one row to the next. Rare gaps do not move it."""
-    times = times[: 2**16][np.isfinite(times[: 2**16])]
+    times = times[: 2**16]
     span = max(1, min(_SPAN, len(times) // 8))
     return (
         float(np.median((times[span:] - times[:-span])[:: span // 32 + 1])) / span
@@ -24,13 +24,10 @@ def _step(times: Array) -> float:
 def as_seconds(times: Array, unit: str, *, of_day: bool) -> Array | None:
     """None where the column goes up by 1 and states no unit: it may number the samples."""
     if of_day:
-        known = np.isfinite(times)
-        times = times.copy()
-        times[known] = np.unwrap(times[known], period=_HALF_DAY)
-        return times
+        return np.unwrap(times, period=_HALF_DAY)
     if unit.lower() in _SECONDS:
         return times * _SECONDS[unit.lower()]
-    size, step = abs(float(times[np.isfinite(times).argmax()])), _step(times)
+    size, step = abs(float(times[0])), _step(times)
     if 1e9 < size < 1e20:  # Unix time, in seconds or in thousandths of the unit before
         return times / 1000 ** max(0, round(np.log10(size / 1.5e9) / 3))
     return None if step == 1 else times * 1e-3 if step > 1 else times

@@ -96,7 +96,10 @@ def _shape(
         above.append((line, cells))
     else:
         raise UserError(f"{path.name} has no row of samples in its first {MAX_TITLE_LINES} lines.")
-    title, labels, units = _heading(path, [item for item in above if any(item[1])], numeric)
+    written_above = [
+        (line, row) for line, row in above if {c.lower() for c in row} - {"", *MISSING}
+    ]
+    title, labels, units = _heading(path, written_above, numeric)
     width = max(_width(labels), *map(_width, rows))
     check_width(path.name, width)
     cells_in_row = max(width, *map(len, rows))
@@ -115,11 +118,17 @@ def _shape(
 
 
 def _is_samples(cells: list[str], numeric: list[bool]) -> bool:
+    """One bad cell does not make a row a header: it is refused later, by its name."""
     due = [c for c, is_numeric in zip(cells, numeric, strict=False) if is_numeric and c]
-    if len(due) > 2 and due in ([str(i + first) for i in range(len(due))] for first in (0, 1)):
+    numbers = [cell for cell in due if number(cell) is not None]
+    if len(numbers) > 2 and (counts_from(0, numbers) or counts_from(1, numbers)):
         return False  # columns that were saved under their numbers
-    whole = all(number(cell) is not None or cell.lower() in MISSING for cell in due)
-    return whole and 2 * len(due) > sum(numeric)
+    missing = sum(cell.lower() in MISSING for cell in due)
+    return bool(numbers) and 2 * (len(numbers) + missing) > sum(numeric)
+
+
+def counts_from(first: int, cells: list[str]) -> bool:
+    return cells == [str(first + place) for place in range(len(cells))]
 
 
 def _heading(

@@ -2,7 +2,7 @@
 
 import io
 import logging
-from contextlib import suppress
+import re
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +13,14 @@ from msgspec.structs import replace
 from rtscreen.errors import UserError
 from rtscreen.files.recording import Contents
 from rtscreen.files.xdf_index import Stream, index
+from rtscreen.files.xdf_rows import stamped_rows
 from rtscreen.layout.chunk import Marker
 from rtscreen.layout.electrodes import read_labels
 from rtscreen.layout.header import Header
 from rtscreen.layout.profiles import UNKNOWN, recognise
 from rtscreen.layout.resolve import MIN_SFREQ, eeg_columns
 from rtscreen.layout.xml import read_header
+from rtscreen.values import Array
 
 SAME_CLOCK = 0.005  # seconds by which the clock offsets of one computer differ at most
 
@@ -26,7 +28,7 @@ logging.getLogger("pyxdf").addHandler(logging.NullHandler())  # what it skips be
 
 
 def read(path: Path, wanted: str | None = None) -> Contents:
-    end, streams = index(path)
+    rest, streams = index(path)
     headers, refusal = {}, None
     for number, stream in streams.items():
         try:
@@ -41,30 +43,37 @@ def read(path: Path, wanted: str | None = None) -> Contents:
     if refusal and not signals:
         raise refusal
     chosen = _choose(path, signals, wanted)
-    loaded = _load(path, end, {number: streams[number] for number in (chosen, *cues)})
-    samples, stamps = loaded[chosen]["time_series"], loaded[chosen]["time_stamps"]
-    notices = []
-    if rest := path.stat().st_size - end:
-        notices.append(f"{path.name} was cut short; its last {rest} bytes are left out.")
-    if lost := streams[chosen].samples - len(stamps):
+    # Stamps stay raw, unless clocks differ or were reset. pyxdf's dejitter would erase gaps.
+    offsets = [offset for number in (chosen, *cues) for offset in streams[number].offsets]
+    synchronise = max(offsets, default=0) - min(offsets, default=0) > SAME_CLOCK
+    header, stream = replace(headers[chosen], name=path.name), streams[chosen]
+    markers = [
+        Marker(float(stamp), " ".join(map(str, row)))
+        for number in cues
+        for row, stamp in zip(*_load(path, streams[number], synchronise), strict=True)
+    ]
+    markers.sort(key=lambda marker: marker.stamp)
+    notices = [f"{path.name} was cut short; its last {rest} bytes are left out."] if rest else []
+    if not synchronise and (rows := stamped_rows(path, stream, len(header.columns))):
+        return Contents(header, stream.samples, rows.values, rows.stamps, markers, notices)
+    samples, stamps = _load(path, stream, synchronise)
+    if lost := stream.samples - len(stamps):
         notices.append(f"{path.name} is damaged; {abs(lost)} of its samples cannot be read.")
     return Contents(
-        replace(headers[chosen], name=path.name),
+        header,
         len(stamps),
         lambda start, stop: samples[start:stop],
         lambda start, stop: stamps[start:stop],
-        sorted(
-            Marker(float(stamp), " ".join(map(str, row)))
-            for cue in (loaded[number] for number in cues if number in loaded)
-            for stamp, row in zip(cue["time_stamps"], cue["time_series"], strict=True)
-        ),
+        markers,
         notices,
     )
 
 
 def _is_markers(header: Header, stream: Stream) -> bool:
     irregular = not header.sfreq and header.type.lower() != "eeg"
-    return b">string</channel_format>" in stream.xml or (irregular and len(header.columns) == 1)
+    return bool(re.search(rb"<channel_format[^>]*>string<", stream.xml)) or (
+        irregular and len(header.columns) == 1
+    )
 
 
 def _choose(path: Path, signals: dict[int, Header], wanted: str | None) -> int:
@@ -92,17 +101,17 @@ def _is_eeg(header: Header) -> bool:
     return claimed and bool(eeg_columns(header))
 
 
-def _load(path: Path, end: int, streams: dict[int, Stream]) -> dict[int, Any]:
-    """Stamps stay raw, unless clocks differ or were reset: pyxdf's dejitter erases gaps."""
-    offsets = [offset for stream in streams.values() for offset in stream.offsets]
-    with path.open("rb") as file, suppress(Exception), np.errstate(all="ignore"):
-        loaded, _ = pyxdf.load_xdf(
-            file if end == path.stat().st_size else io.BytesIO(file.read(end)),
-            select_streams=list(streams),
-            dejitter_timestamps=False,
-            synchronize_clocks=max(offsets, default=0) - min(offsets, default=0) > SAME_CLOCK,
-        )
-        found = {stream["info"]["stream_id"]: stream for stream in loaded}
-        if found[next(iter(streams))]["time_series"].ndim == 2:
-            return found
-    raise UserError(f"{path} is damaged: its streams cannot be read.")
+def _load(path: Path, stream: Stream, synchronise: bool) -> tuple[Any, Array]:
+    """One stream's samples and stamps."""
+    with path.open("rb") as file:
+        chunks = [b"XDF:", *(file.read(stop - file.seek(start)) for start, stop in stream.spans)]
+    try:
+        with np.errstate(all="ignore"):
+            (loaded,), _ = pyxdf.load_xdf(
+                io.BytesIO(b"".join(chunks)),
+                dejitter_timestamps=False,
+                synchronize_clocks=synchronise,
+            )
+    except Exception as error:  # pyxdf raises whatever its parser trips over
+        raise UserError(f"{path} is damaged: one of its streams cannot be read.") from error
+    return loaded["time_series"], loaded["time_stamps"]

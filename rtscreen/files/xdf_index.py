@@ -1,60 +1,66 @@
-"""A walk over an XDF file's chunks, ahead of pyxdf, which misreads a torn one."""
+"""Where each stream's chunks lie in an XDF file. pyxdf misreads a torn chunk, so it gets none."""
 
-import mmap
 import struct
+from array import array
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from rtscreen.errors import UserError
 from rtscreen.layout.resolve import check_header_size
 
-FILE_HEADER, STREAM_HEADER, SAMPLES, CLOCK_OFFSET = 1, 2, 3, 4
+STREAM_HEADER, SAMPLES, CLOCK_OFFSET, STREAM_FOOTER = 2, 3, 4, 6
 MAX_STREAMS = 1024
 
 
 @dataclass
 class Stream:
     xml: bytes
+    others: list[tuple[int, int]]  # the start and stop of each chunk that holds no samples
+    # Four numbers for each chunk of samples: its start, its first row, its stop, its count.
+    blocks: "array[int]" = field(default_factory=lambda: array("q"))
     samples: int = 0
-    size: int = 0  # bytes of samples
+    size: int = 0  # bytes of rows
     offsets: list[float] = field(default_factory=list)  # from its clock to the recorder's
+
+    @property
+    def spans(self) -> list[tuple[int, int]]:
+        return sorted([*self.others, *zip(self.blocks[::4], self.blocks[2::4], strict=True)])
 
 
 def index(path: Path) -> tuple[int, dict[int, Stream]]:
-    """Where the last whole chunk ends, and the streams by their ids."""
+    """The bytes after the last whole chunk, and the streams by their ids."""
+    streams: dict[int, Stream] = {}
+    total, end = path.stat().st_size, 4
     with path.open("rb") as file:
         if file.read(4) != b"XDF:":
             raise UserError(f"{path} is no XDF file.")
-        with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-            return _walk(data, path.name)
-
-
-def _walk(data: mmap.mmap, name: str) -> tuple[int, dict[int, Stream]]:
-    end, total = 4, len(data)
-    streams: dict[int, Stream] = {}
-    while end < total and data[end] in (1, 4, 8):
-        body = end + 1 + data[end]
-        stop = body + int.from_bytes(data[end + 1 : body], "little")
-        if not body + 6 <= stop <= total:
-            break
-        tag, number = struct.unpack_from("<HI", data, body)
-        stream, size = streams.get(number), stop - body - 6
-        if tag == SAMPLES:
-            width = data[body + 6] if size else 0
-            count = int.from_bytes(data[body + 7 : body + 7 + width], "little")
-            if stream is None or width not in (1, 4, 8) or 2 * count + width >= size:
+        while (head := file.read(24)) and head[0] in (1, 4, 8):
+            body = 1 + head[0]
+            stop = end + body + int.from_bytes(head[1:body], "little")
+            if not end + body + 6 <= stop <= total:
                 break
-            stream.samples += count
-            stream.size += size
-        elif tag == CLOCK_OFFSET:
-            if stream is None or size != 16:
-                break
-            stream.offsets += struct.unpack_from("<d", data, body + 14)
-        elif tag in (FILE_HEADER, STREAM_HEADER):
-            check_header_size(name, size)
-            if tag == STREAM_HEADER:
-                streams[number] = Stream(data[body + 6 : stop])
-            if len(streams) > MAX_STREAMS:
-                raise UserError(f"{name} has more streams than the limit, {MAX_STREAMS}.")
-        end = stop
-    return end, streams
+            tag, number = struct.unpack_from("<HI", head, body)
+            stream, content = streams.get(number), end + body + 6
+            if tag == SAMPLES:
+                width = head[body + 6] if stop > content else 0
+                count = int.from_bytes(head[body + 7 : body + 7 + width], "little")
+                rows = content + 1 + width
+                if stream is None or width not in (1, 4, 8) or 2 * count > stop - rows:
+                    break
+                stream.blocks.extend((end, rows, stop, count))
+                stream.samples += count
+                stream.size += stop - rows
+            elif tag in (STREAM_HEADER, CLOCK_OFFSET, STREAM_FOOTER):
+                check_header_size(path.name, (stop - content) * (tag == STREAM_HEADER))
+                file.seek(content)
+                if tag == STREAM_HEADER:
+                    stream = streams[number] = Stream(file.read(stop - content), [])
+                if stream is None or (tag == CLOCK_OFFSET and stop - content != 16):
+                    break
+                if tag == CLOCK_OFFSET:
+                    stream.offsets.append(struct.unpack("<dd", file.read(16))[1])
+                stream.others.append((end, stop))
+                if len(streams) > MAX_STREAMS:
+                    raise UserError(f"{path} has more streams than the limit, {MAX_STREAMS}.")
+            end = file.seek(stop)
+    return total - end, streams

@@ -51,7 +51,7 @@ def reference_name(text: str) -> str:
 
 def read_label(label: str) -> Site | None:
     """The site that a label names, or None. A bipolar pair keeps both of its names."""
-    first, _, second = _PREFIX.sub("", label.strip()).upper().partition("-")
+    first, _, second = _PREFIX.sub("", label.strip()).upper().replace(":", "-").partition("-")
     name = _NAMES.get(first.strip(" ."))
     second = second.strip(" .")
     if name is None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 
 import numpy as np
-from scipy.signal import butter, lfilter, sosfilt
+import scipy
 
 from rtscreen.layout.chunk import Chunk
 from rtscreen.layout.header import Column, Header, Overrides
@@ -28,14 +28,18 @@ def simulate(
     near_eyes = np.array([1.0 if name.startswith(("Fp", "AF")) else 0.1 for name in electrodes])
     offsets = rng.uniform(-500, 500, width)
     pole = np.exp(-2 * np.pi * 2.0 / sfreq)
-    alpha = butter(2, (9, 11), "band", fs=sfreq, output="sos")
+    alpha = scipy.signal.butter(2, (9, 11), "band", fs=sfreq, output="sos")
     # The last column is the activity that all electrodes share.
     slow_state, alpha_state = np.zeros((1, width + 1)), np.zeros((len(alpha), 2, width + 1))
     for second in count():
         times = (second * size + np.arange(size))[:, None] / sfreq
         noise = rng.standard_normal((3, size, width + 1))
-        slow, slow_state = lfilter([np.sqrt(1 - pole**2)], [1, -pole], noise[0], 0, slow_state)
-        rhythm, alpha_state = sosfilt(alpha, noise[1] * np.sqrt(sfreq / 4), 0, alpha_state)
+        slow, slow_state = scipy.signal.lfilter(
+            [np.sqrt(1 - pole**2)], [1, -pole], noise[0], 0, slow_state
+        )
+        rhythm, alpha_state = scipy.signal.sosfilt(
+            alpha, noise[1] * np.sqrt(sfreq / 4), 0, alpha_state
+        )
         signal = 4 * slow[:, :-1] + 5 * slow[:, -1:] + noise[2, :, :-1]
         signal += (2 * rhythm[:, :-1] + 5 * rhythm[:, -1:]) * behind
         signal += offsets + 3 * np.sin(2 * np.pi * 50 * times)

@@ -1,5 +1,6 @@
 """The one stage that decides breaks, from recorded stamps, counters and values."""
 
+import math
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
@@ -64,6 +65,8 @@ class Timeline:
         self._period = 1 / layout.sfreq
         self._second = round(layout.sfreq)
         self._eeg = np.array([electrode.column for electrode in layout.eeg])
+        adjacent = (np.diff(self._eeg) == 1).all()  # then they are taken without a copy
+        self._columns = slice(self._eeg[0], self._eeg[-1] + 1) if adjacent else self._eeg
         self._weights = np.sqrt(np.arange(2, len(self._eeg) + 2))
         self._rate = RateCheck(layout.sfreq, counted=layout.counter is not None)
         self._held: list[Chunk] = []
@@ -74,6 +77,7 @@ class Timeline:
         self._ahead, self._ahead_at = 0.0, 0  # seconds of repeats, and the sample of the last
         self._real = _ALL  # whether the device measured the last sample
         self._valid = np.ones(len(self._eeg), bool)
+        self._all_valid = True
         self._invalid_since = np.zeros(len(self._eeg))
         self._wrong_sfreq: float | None = None
         self._seen = 0
@@ -129,7 +133,7 @@ class Timeline:
     def _cut(self, chunk: Chunk) -> list[Run]:
         samples, first, kept = chunk.samples, self._seen, len(self._stamps)
         with np.errstate(invalid="ignore", over="ignore"):
-            prints = samples[:, self._eeg] @ self._weights  # tells one row from another
+            prints = samples[:, self._columns] @ self._weights  # tells one row from another
             self._stamps = np.concatenate((self._stamps, chunk.stamps * self._stamp_unit))
             self._prints = np.concatenate((self._prints, prints))
             stamps = self._stamps[kept:]
@@ -138,12 +142,12 @@ class Timeline:
             )
             suspect = ~((steps >= 0) & (steps <= TOLERANCE + self._period))
             counted = self._count_steps(samples, suspect)
-        samples, valid = self._validate(samples, prints, suspect)
+            samples, valid = self._validate(samples, prints, suspect)
 
         checks = range(-first % self._second, len(stamps), self._second)
-        runs, cursor = [], 0
+        runs, cursor, suspects = [], 0, suspect.nonzero()[0].tolist()
         head = Run(samples, chunk.stamps, first, self._time(first), not kept, (), self._wrong_sfreq)
-        for i in sorted({*suspect.nonzero()[0].tolist(), *checks}):
+        for i in sorted({*suspects, *checks}) if suspects else checks:
             breaks: tuple[Break, ...] = ()
             fresh = False
             if suspect[i]:
@@ -174,7 +178,7 @@ class Timeline:
                     self._wrong_sfreq,
                 )
                 cursor = i
-        runs.append(head._replace(samples=samples[cursor:], stamps=chunk.stamps[cursor:]))
+        runs.append(Run(samples[cursor:], chunk.stamps[cursor:], *head[2:]))
         self._seen += len(stamps)
         self._stamps = self._stamps[-2 * self._second :]
         self._prints = self._prints[-2 * self._second :]
@@ -198,7 +202,7 @@ class Timeline:
         if flag and flag.excuses_one:
             before, self._real = np.vstack((self._real, real[:-1])), real[-1]
             real = real | before
-        if real.all() and self._valid.all() and np.isfinite(prints).all():
+        if self._all_valid and (flag is None or real.all()) and math.isfinite(prints.sum()):
             return samples, None
         valid = np.isfinite(samples[:, self._eeg]) & real
         suspect |= (valid != np.vstack((self._valid, valid[:-1]))).any(axis=1)
@@ -209,7 +213,7 @@ class Timeline:
     def _recovered(self, valid: Array, now: float) -> tuple[Break, ...]:
         since = self._invalid_since[valid & ~self._valid]
         self._invalid_since[self._valid & ~valid] = now
-        self._valid = valid.copy()
+        self._valid, self._all_valid = valid.copy(), bool(valid.all())
         return (
             (Break(float(since.min()), now - float(since.min()), "invalid"),) if len(since) else ()
         )

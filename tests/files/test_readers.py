@@ -159,3 +159,11 @@ def test_a_live_session_imports_no_reader_and_no_driver():
     heavy = "{'mne', 'pandas', 'h5py', 'pyxdf', 'brainflow', 'websockets', 'rtscreen_drivers'}"
     code = f"import sys, rtscreen.session.start; print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_an_xdf_that_leaves_stamps_out_is_read_as_well(tmp_path):
+    whole, file = xdf_stream(1, SAMPLES[:2], STAMPS[:2]), tmp_path / "a.xdf"
+    last = whole[-55:]  # its chunk of two rows, of which the second loses its stamp
+    file.write_bytes(b"XDF:" + whole[:-55] + b"\x04\x2a" + last[2:34] + b"\0" + last[-12:])
+    np.testing.assert_array_equal(microvolts(file), SAMPLES[:2].astype("f4"))
+    assert list(next(open_recording(file).chunks()).stamps) == list(STAMPS[:2])

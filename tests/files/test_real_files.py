@@ -1,5 +1,6 @@
 """Files as devices really write them. The true values come from an independent analysis."""
 
+import mne
 import numpy as np
 import pytest
 
@@ -10,6 +11,7 @@ from rtscreen.files import open_recording
 from tests.support.cortex import EPOC
 from tests.support.rigs import UNICORN_CAP
 from tests.support.signals import of
+from tests.support.sources import microvolts
 
 MUSE = ("TP9", "AF7", "AF8", "TP10")
 TRUTH = [  # sfreq, seconds, the EEG (or how many), a channel's RMS in µV, gaps
@@ -106,3 +108,8 @@ def test_mixed_rates_read_the_same_whole_and_in_pieces(formats):
     contents = open_recording(formats / "sleep-mixed-rates.edf").contents
     pieces = [contents.values(start, start + 750) for start in range(0, 30_000, 750)]
     np.testing.assert_array_equal(np.vstack(pieces), contents.values(0, 30_000))
+
+
+def test_gdf_gives_mnes_values(formats):
+    expected = mne.io.read_raw(formats / "ecg-only.gdf", verbose="error").get_data().T * 1e6
+    np.testing.assert_allclose(microvolts(formats / "ecg-only.gdf", Overrides(("Cz",))), expected)

@@ -32,6 +32,7 @@ SAVED = {
         [*LINES[:600], LINES[0], *LINES[600:], "End\n"]
     ).encode(),
     "spaces and capitals": f"{HEAD.upper()}\n{BODY}".replace(",", " , ").encode(),
+    "a row of dashes": f"{HEAD}\n,-,-,-,\n{BODY}".encode(),
     "a row of units": f"time,Fp1,Fz,Fp2,marker\ns,µV,µV,µV,\n{BODY}".encode(),
 }
 
@@ -57,6 +58,7 @@ def test_a_spreadsheets_way_of_saving_changes_nothing(tmp_path, way):
         ("".join([*LINES[:500], "2.0,1,2,3,,4\n", *LINES[500:]]), "more cells"),
         ("".join([*LINES[:500], "2.0,1,2x,3,\n", *LINES[500:]]), "'2x'.*Fz.*row 500"),
         (GERMAN.replace(";-", ";-1."), "'-1.229,758' for a number"),
+        (f"{HEAD}\n0,#DIV/0!,1,2,\n{BODY}", "'#DIV/0!'.*Fp1.*row 1"),
         (CLEAN.replace(" (uV)", ""), "--unit"),
         ("Fp1 (uV),Fp2 (uV)\n" + "1.5,2.5\n" * 9, "--sfreq"),
         ("time,Fp1 (uV),Fp2 (uV)\n" + "3 May 12h,1.5,2.5\n" * 9, "no times"),
@@ -158,6 +160,11 @@ EXPORTS = {  # the title, a row, the device, the rate, the first channel
         "OpenBCI Cyton",
         250,
         "#1",
+    ),
+    "BrainFlow's Cyton, through pandas": (
+        ["," + ",".join(map(str, range(24)))],
+        lambda i, x: (i, i % 256, *x, *[0] * 13, 1.7e9 + i / 250, 0),
+        *("OpenBCI Cyton", 250, "#1"),
     ),
     "BrainFlow's Muse": (
         [],
