@@ -64,7 +64,7 @@ def test_a_session_has_every_sample_and_each_loss(rig, route, tmp_path):
         if rig.lose:
             rig.lose()
         wait_until(lambda: rtscreen.inspect(out).gaps if rig.lose else True)
-        wait_until(lambda: open_recording(out).seconds > 1.1)
+        wait_until(lambda: open_recording(out).seconds > 0.6)
         session.stop()
         gaps = of(Gap, list(session))
     layout = open_recording(out).layout

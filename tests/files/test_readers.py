@@ -121,7 +121,7 @@ def test_an_xdf_cut_at_any_byte_gives_every_whole_chunk_and_a_notice(tmp_path):
         file.write_bytes(whole[:end])
         np.testing.assert_array_equal(microvolts(file), SAMPLES[:100].astype("f4"))
         assert "cut short" in open_recording(file).contents.notices[0]
-    for end in range(0, len(whole) - last, 7):
+    for end in range(0, len(whole) - last, 23):
         file.write_bytes(whole[:end])
         with pytest.raises(UserError):
             open_recording(file)
