@@ -41,7 +41,7 @@ def _recording(facts: "RecordingFacts") -> list[tuple[str, str | None]]:
         ("Device", facts.device),
         ("Reference", facts.reference),
         ("EEG", " ".join(facts.eeg_channels)),
-        ("RMS, µV", ", ".join(f"{name} {rms:.3g}" for name, rms in facts.rms_uv.items())),
+        ("RMS, µV", ", ".join(f"{name} {round(rms, 2):.4g}" for name, rms in facts.rms_uv.items())),
         ("Gaps", ", ".join(gaps[:MOST_GAPS]) + more or "none"),
         ("Markers", str(facts.markers)),
         *(("Notice", notice) for notice in facts.notices),
