@@ -1,15 +1,10 @@
-"""Whether FusedNeXt's projections should be int8: `python -m benchmarks.int8`
-
-A network is trained briefly on eight people of EEGMAT, at the full map size, and run on four more.
-"""
+"""Whether FusedNeXt's projections should be int8: `python -m benchmarks.int8 [PART]...`"""
 
 import os
 from pathlib import Path
 
 import numpy as np
 import onnx
-import torch
-from msgspec.structs import replace
 from onnxruntime.quantization import QuantType, quantize_dynamic
 from torch import nn
 
@@ -48,28 +43,37 @@ def quantised(network, shapes, folder):
     return (folder / "int8.onnx").read_bytes()
 
 
-def projections(folder):
-    """The time of one window, and how far the scores of held-out windows move."""
-    torch.set_num_threads(1)
-    recipe = load_recipe("anxiety", 1)
-    recipe = replace(recipe, fitting=replace(recipe.fitting, batch=8, learning_rate=1e-4))
+def engines(network, shapes, folder):
+    return OnnxRuntime(export_onnx(network, shapes)), OnnxRuntime(
+        quantised(network, shapes, folder)
+    )
+
+
+def speed(folder):
+    """The network alone, on one 224 px map."""
+    shapes = {"maps": (1, 3, 224, 224)}
+    pair = engines(load_recipe("anxiety").network.build(shapes, 1).eval(), shapes, folder)
+    window = {"maps": np.random.default_rng(0).random((1, *shapes["maps"]), np.float32)}
+    slow, fast = medians([lambda e=e: e.run(window) for e in pair], 30)
+    print(f"  float32 {1e3 * slow:.1f} ms, int8 {1e3 * fast:.1f} ms")
+
+
+def scores(folder):
+    """anxiety-small, trained on 12 people of EEGMAT and run on the other 12."""
+    recipe = load_recipe("anxiety-small")
     cohort = load_cohort(Path(os.environ["RTSCREEN_DATA"], "eegmat"), ("workload",))
     takes = prepare(cohort, recipe).takes
-    network, shapes = fit(recipe, takes[:16], (), 0).network, takes[0].facts.shapes
-    graphs = (export_onnx(network, shapes), quantised(network, shapes, folder))
-    engines = list(map(OnnxRuntime, graphs))
+    pair = engines(fit(recipe, takes[:24], (), 0).network, takes[0].facts.shapes, folder)
     windows = [
-        t.draw({"powers": t.read(i, 1)["powers"]}) for t in takes[16:24] for i in range(len(t))
+        t.draw({"powers": t.read(i, 1)["powers"]}) for t in takes[24:] for i in range(len(t))
     ]
-    exact, rough = (np.ravel([e.run(w)["scores"] for w in windows]) for e in engines)
+    exact, rough = (np.ravel([engine.run(w)["scores"] for w in windows]) for engine in pair)
     moved = np.abs(exact - rough)
     print(
         f"  {len(moved)} windows, scored {exact.min():.2f} to {exact.max():.2f}, move by up to "
         f"{moved.max():.3f}; {np.sum(moved > 0.01)} by more than 0.01"
     )
-    slow, fast = medians([lambda e=e: e.run(windows[0]) for e in engines], 30)
-    print(f"  float32 {1e3 * slow:.1f} ms, int8 {1e3 * fast:.1f} ms")
 
 
 if __name__ == "__main__":
-    run_parts(projections)
+    run_parts(speed, scores)
