@@ -107,7 +107,7 @@ def most(folder):
     """More beds, until a window is missed, p99 passes 50 ms, or memory or ports run out."""
     with ExitStack() as stack:
         ward = _ward(stack, folder)
-        for count in range(64, PORTS + 1, 32):
+        for count in range(48, PORTS + 1, 16):
             if psutil.virtual_memory().available < (count - len(ward)) * 130e6 + 3e9:
                 print(f"  no memory for {count} beds")
                 break

@@ -9,12 +9,12 @@ from rich.text import Text
 from rtscreen.dashboard import glyphs
 from rtscreen.dashboard.lines import fault_text
 from rtscreen.dashboard.row import line
+from rtscreen.dashboard.scores import current_window
 from rtscreen.dashboard.ward import SILENT, Bed
 from rtscreen.text import printable
 from rtscreen.wording import DISCLAIMER, clock
 
 ALARM = "bold white on red"
-LATE = 2.0  # seconds by which a window is overdue before the last score is withdrawn
 _STATES = {"live": "green", "no signal": ALARM, SILENT: ALARM, "ended": "dim"}
 _FIXED = 46  # the columns but for the bed's name and the remark
 
@@ -58,17 +58,15 @@ def _result(bed: Bed) -> tuple[str, str, str, tuple[str, str]]:
         return "", "", "", (phase or "recording only", "dim")
     info = snapshot.started.models[0]
     status, target = snapshot.models[info.name], next(iter(info.targets))
+    latest = current_window(snapshot, info.name) if live else None
     score, remark, style = None, phase or target, "dim"
     if status.summary:
         outcome = status.summary.targets[target]
         score, remark, style = outcome.score, outcome.verdict or target, "bold"
-    elif live and (latest := status.latest):  # no stale score passes for a current one
-        if snapshot.seconds > latest.start + 2 * latest.seconds + LATE:
-            remark, style = "no recent window", "yellow"
-        elif latest.usable:
-            score = latest.scores[target]
-        else:
-            remark, style = fault_text(latest), "yellow"
+    elif latest and latest.usable:
+        score = latest.scores[target]
+    elif latest or (live and status.latest):
+        remark, style = fault_text(latest) if latest else "no recent window", "yellow"
     return (
         f"{status.clean_seconds:.0f} s",
         "--" if score is None else f"{score:.2f}",
