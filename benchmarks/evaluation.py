@@ -1,13 +1,13 @@
 """Times evaluation against what a researcher would write. For Linux; needs RTSCREEN_DATA.
 
-python -m benchmarks.evaluation [folds] [stock] [bootstrap] [memory]
+python -m benchmarks.evaluation [folds] [stock] [bootstrap] [memory] [tenfold]
 """
 
 import os
-import shutil
 import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
+from itertools import product
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -84,37 +84,32 @@ def bootstrap(_: Path) -> None:
         )
 
 
-def memory(scratch: Path) -> None:
-    """Peak memory of `evaluate` in one process, on Mumtaz2016 and on ten noisy copies of it."""
+def _peak(copies: int, scratch: Path) -> None:
+    """One epoch in one process, without TFME: that costs time, and the same memory at any size."""
     os.environ["RTSCREEN_CACHE"] = str(scratch / "cache")
-    rng, rows = np.random.default_rng(0), []
-    for copy in range(10):
-        for file in sorted(mumtaz().glob("*EC.edf")):
-            edf = edfio.read_edf(file)
-            for signal in edf.signals:  # or they would be found out as duplicates
-                if signal.label.startswith("EEG Fp1"):
-                    signal.update_data(signal.data + rng.normal(0, 2, len(signal.data)))
-            edf.write(scratch / (name := f"{copy} {file.name}"))
-            rows.append(f"{name},{name},{int(file.name.startswith('MDD'))}")
-    for times in (1, 10):
-        chosen = rows[: len(rows) // 10 * times]
-        (cohort := scratch / "cohort.csv").write_text(
-            "\n".join(["file,participant,label", *chosen])
-        )
-        arguments = (
-            "--recipe",
-            "depression",
-            "--epochs",
-            1,
-            "--workers",
-            1,
-            "--out",
-            scratch / "o",
-        )
-        peak = peak_megabytes(sys.executable, "-m", "rtscreen", "evaluate", cohort, *arguments)
-        print(f"  {len(chosen)} recordings: {peak:.0f} MB")
-        shutil.rmtree(scratch / "cache")
+    rng, rows = np.random.default_rng(0), ["file,participant,label"]
+    for copy, file in product(range(copies), sorted(mumtaz().glob("*EC.edf"))):
+        edf = edfio.read_edf(file)
+        fp1 = edf.get_signal("EEG Fp1-LE")  # with noise, or the copies would be found out
+        fp1.update_data(fp1.data + rng.normal(0, 2, len(fp1.data)))
+        edf.write(scratch / (name := f"{copy} {file.name}"))
+        rows.append(f"{name},{name},{int(file.name.startswith('MDD'))}")
+    (cohort := scratch / "cohort.csv").write_text("\n".join(rows))
+    (recipe := scratch / "light.toml").write_text('base = "depression"\nnetwork.without = "tfme"')
+    arguments = ("--recipe", recipe, "--epochs", 1, "--workers", 1, "--out", scratch / "out")
+    peak = peak_megabytes(sys.executable, "-m", "rtscreen", "evaluate", cohort, *arguments)
+    print(f"  {len(rows) - 1} recordings: {peak:.0f} MB")
+
+
+def memory(scratch: Path) -> None:
+    """Peak memory of `evaluate` on Mumtaz2016, from the files to the report."""
+    _peak(1, scratch)
+
+
+def tenfold(scratch: Path) -> None:
+    """The same, on ten noisy copies of it."""
+    _peak(10, scratch)
 
 
 if __name__ == "__main__":
-    run_parts(folds, stock, bootstrap, memory)
+    run_parts(folds, stock, bootstrap, memory, tenfold)
