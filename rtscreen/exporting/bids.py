@@ -37,6 +37,8 @@ def write_bids(track: Track, root: Path, session: Path, participant: str | None)
         texts = [cell(printable(note.text)) for note in notes]
         raw.set_annotations(mne.Annotations(onsets, durations, texts))
         written = mne_bids.write_raw_bids(raw, path, allow_preload=True, format="BrainVision")
+        # mne-bids leaves only codes in the marker file, so a gap would not show without its TSV.
+        raw.export(written.fpath, overwrite=True)
         facts = {"EEGReference": layout.reference or "n/a", "Manufacturer": layout.device or "n/a"}
         mne_bids.update_sidecar_json(written.copy().update(extension=".json"), facts)
     return written.fpath

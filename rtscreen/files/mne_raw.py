@@ -35,7 +35,8 @@ def refusing(path: Path) -> Iterator[None]:
 def annotations(raw: Any) -> list[Annotation]:
     notes = raw.annotations
     onsets = (notes.onset - raw.first_time).tolist()
-    return list(map(Annotation, onsets, notes.duration.tolist(), map(str, notes.description)))
+    texts = (str(text).removeprefix("Comment/") for text in notes.description)  # BrainVision's
+    return list(map(Annotation, onsets, notes.duration.tolist(), texts))
 
 
 def date(raw: Any) -> str | None:

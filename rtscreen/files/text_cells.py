@@ -27,7 +27,8 @@ def read_body(
 ) -> Body:
     """`clock` may hold times of day, which become seconds. `cues` are the columns of markers."""
     width = len(shape.labels)
-    blocks, notes, rows = [], [], 0
+    notes: list[tuple[int, str]] = []
+    blocks, rows = [], 0
     try:
         with (
             warnings.catch_warnings(action="error", category=pd.errors.ParserWarning),

@@ -5,7 +5,6 @@ from importlib import import_module
 from importlib.metadata import entry_points
 
 from rtscreen.errors import UserError
-from rtscreen.events import VERSION
 from rtscreen.layout.header import NO_OVERRIDES, Overrides
 from rtscreen.sources.source import Source
 from rtscreen.values import Value
@@ -28,7 +27,7 @@ class Check(Value, frozen=True, tag="check"):
     detail: str
     remedy: str | None = None
     essential: bool = False  # whether every session needs it
-    version: int = VERSION
+    version: int = 1  # of its JSON
 
 
 def driver_checks() -> Iterator[Check]:

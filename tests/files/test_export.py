@@ -42,6 +42,7 @@ def test_mne_reads_the_samples_the_gap_and_the_marker_back(session, format):
     np.testing.assert_allclose(raw.get_data().T[KEPT] * 1e6, WHOLE.samples[KEPT], atol=0.002)
     notes = [(n["onset"], n["duration"], n["description"].lstrip("'")) for n in raw.annotations]
     assert notes[:2] == [(2, 0.5, "BAD_ACQ_SKIP"), (4, 0, "=1+1, ü")]
+    assert [(gap.start, gap.seconds) for gap in rtscreen.inspect(path).gaps] == [(2, 0.5)]
     with pytest.raises(UserError, match="exists"):
         export(session, format)
 
@@ -75,3 +76,10 @@ def test_the_command_prints_the_file_or_one_refusal(session, tmp_path):
         tmp_path / "eeg.csv"
     )
     assert_refused(cli("export", session, "--format", "mat"), "edf, bdf, bids, csv")
+
+
+def test_a_loss_of_one_sample_survives_csv(tmp_path):
+    rows = [f"{n},{a},{b}" for n, (a, b, _) in enumerate(WHOLE.samples) if n != 512]
+    (file := tmp_path / "a.csv").write_text("\n".join(["sample number,Fp1,Fp2", *rows]))
+    path = export(file, "csv", overrides=rtscreen.Overrides(unit="uV", sfreq=256))
+    assert [(gap.start, gap.seconds) for gap in rtscreen.inspect(path).gaps] == [(2, 1 / 256)]

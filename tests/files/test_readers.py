@@ -33,7 +33,7 @@ def test_a_reader_gives_microvolts_the_rate_and_the_markers(file):
     np.testing.assert_array_equal(contents.values(300, 700), contents.values(0, 1024)[300:700])
     events = list(rtscreen.screen(file, "none"))
     (mark,) = of(Mark, events)
-    assert (mark.start, mark.text.removeprefix("Comment/")) == (
+    assert (mark.start, mark.text) == (
         pytest.approx(NOTE[0], abs=1e-3),
         NOTE[1],
     )
