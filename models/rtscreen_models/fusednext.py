@@ -32,13 +32,28 @@ class FusedNextSettings(NetworkSettings, frozen=True, tag="fusednext"):
         return FusedNext(self, shape_of(shapes, "maps", 4, "scalp-maps")[0], targets)
 
 
+class Norm(nn.BatchNorm2d):
+    """Its running statistics start from the first batches, not from 0 and 1.
+
+    Through so many layers, what is left of those makes a short training's scores all alike.
+    """
+
+    _steps = 0
+
+    def forward(self, maps: Tensor) -> Tensor:
+        if self.training:
+            self._steps += 1
+            self.momentum = max(0.1, 1 / self._steps)
+        return super().forward(maps)
+
+
 class Fusion(nn.Module):
     """The sum of parallel paths, normalised."""
 
     def __init__(self, width: int, *paths: list[nn.Module]) -> None:
         super().__init__()
         self.paths = nn.ModuleList(nn.Sequential(*path) for path in paths if path)
-        self.norm: nn.Module = nn.BatchNorm2d(width)
+        self.norm: nn.Module = Norm(width)
 
     def forward(self, maps: Tensor) -> Tensor:
         first, *others = (path(maps) for path in self.paths)
@@ -75,13 +90,13 @@ def _channel(width: int, settings: FusedNextSettings) -> Fusion:
 
 
 def _body(settings: FusedNextSettings) -> nn.Sequential:
-    body = nn.Sequential(nn.Conv2d(3, WIDTHS[0], 4, 4), nn.BatchNorm2d(WIDTHS[0]), _gelu())  # (4)
+    body = nn.Sequential(nn.Conv2d(3, WIDTHS[0], 4, 4), Norm(WIDTHS[0]), _gelu())  # (4)
     for width in WIDTHS:
         if width != WIDTHS[0]:
             body.append(Grouped(width // 2, width, 2, GROUPS, stride=2))  # (12)
         for _ in range(DEPTH):
             body.extend([_spatial(width, settings), _channel(width, settings)])  # (11)
-    return body.extend([nn.BatchNorm2d(WIDTHS[-1]), nn.AdaptiveAvgPool2d(1), nn.Flatten()])  # (14)
+    return body.extend([Norm(WIDTHS[-1]), nn.AdaptiveAvgPool2d(1), nn.Flatten()])  # (14)
 
 
 class FusedNext(Network):

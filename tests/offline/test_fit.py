@@ -47,12 +47,14 @@ def prepared(cohort, name, epochs, **fitting):
 def test_a_planted_effect_is_found_and_shuffled_labels_stay_at_chance(
     cohorts, name, epochs, fitting
 ):
-    aucs = []
+    aucs, spreads = [], []
     for cohort in cohorts:
         recipe, train, test = prepared(cohort, name, epochs, **fitting)
         scores = predict(fit(recipe, train, (), 0).network, test).settled
         aucs.append(roc_auc_score(window_labels(test), scores))
+        spreads.append(np.ptp(scores))
     assert aucs[0] > 0.85
+    assert spreads[0] > 0.2
     assert 0.25 < aucs[1] < 0.75  # three standard errors, of 48 trials
 
 
