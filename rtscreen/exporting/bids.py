@@ -38,6 +38,8 @@ def write_bids(track: Track, root: Path, session: Path, participant: str | None)
         raw.set_annotations(mne.Annotations(onsets, durations, texts))
         written = mne_bids.write_raw_bids(raw, path, allow_preload=True, format="BrainVision")
         # mne-bids leaves only codes in the marker file, so a gap would not show without its TSV.
+        escaped = [text.replace(",", r"\1") for text in texts]  # pybv does not
+        raw.set_annotations(mne.Annotations(onsets, durations, escaped))
         raw.export(written.fpath, overwrite=True)
         facts = {"EEGReference": layout.reference or "n/a", "Manufacturer": layout.device or "n/a"}
         mne_bids.update_sidecar_json(written.copy().update(extension=".json"), facts)

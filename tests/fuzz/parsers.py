@@ -105,6 +105,7 @@ def main():
     warnings.simplefilter("ignore")
 
     def one(content):
+        path.unlink(missing_ok=True)  # truncating a file would wait for the disk
         path.write_bytes(content)
         with contextlib.suppress(UserError):
             target(path)
