@@ -15,7 +15,6 @@ import torch
 from rtscreen.places import cache_folder
 from rtscreen_models.baselines.imported import ImportedSettings
 from rtscreen_offline.changes import Changes, changed
-from rtscreen_offline.classical import fit_classical
 from rtscreen_offline.fit import Fitted, fit, window_labels
 from rtscreen_offline.jobs import Pool, finishing
 from rtscreen_offline.metrics import Scored, weighted
@@ -71,6 +70,8 @@ class FoldJob:
     def __call__(self) -> FoldResult:
         train, validation, test = self.fold
         if self.classical:
+            from rtscreen_offline.classical import fit_classical  # scikit-learn is slow to load
+
             model = fit_classical(self.classical, self.recipe, train + validation, self.seed)
             return FoldResult(model.predict(test))
         chosen = self._search() if self.grid else 0

@@ -8,7 +8,6 @@ from functools import partial
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from sklearn.model_selection import StratifiedKFold
 
 from rtscreen.errors import UserError
 from rtscreen_offline.cache import Take
@@ -43,6 +42,8 @@ def _trial(entry: Entry) -> tuple[str, str]:
 
 def deal(takes: Sequence[Take], unit: Unit, seed: int, count: int = FOLDS) -> list[Takes]:
     """Up to `count` parts, stratified by the first target. Units with both labels are a stratum."""
+    from sklearn.model_selection import StratifiedKFold  # a worker starts faster without it
+
     labels = defaultdict(set)
     for take in takes:
         labels[unit(take)].add(take.entry.labels[0])

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from rtscreen_offline import evaluate, folds
+from rtscreen_offline import classical, evaluate
 from rtscreen_offline.changes import changed
 from rtscreen_offline.folds import FoldJob
 from rtscreen_offline.options import Options
@@ -65,8 +65,8 @@ def test_smote_and_the_grid_search_see_no_test_data(unbalanced, tmp_path):
 
 
 def test_pca_and_a_classical_model_see_no_test_data(unbalanced, tmp_path, monkeypatch):
-    models, fit = [], folds.fit_classical
-    monkeypatch.setattr(folds, "fit_classical", lambda *a: models.append(fit(*a)) or models[-1])
+    models, fit = [], classical.fit_classical
+    monkeypatch.setattr(classical, "fit_classical", lambda *a: models.append(fit(*a)) or models[-1])
 
     def fitted(job):
         job()
