@@ -14,7 +14,6 @@ from rtscreen.features.extractor import BANDS
 from rtscreen.sources.network import configure
 
 LOW, HIGH, ORDER, SECONDS = 1.0, 45.0, 4, 2.0
-EARLY = 0.04  # seconds before a window's end, most of it is filtered: little is left for the last
 
 
 def report(power):
@@ -45,8 +44,7 @@ def with_rtscreen(name):
     electrodes = tuple((electrode,) for electrode in layout.names)
     settings = GraphSettings(electrodes, layout.sfreq, SECONDS, (BandPass(LOW, HIGH, ORDER, ()),))
     reader, graph, power = Reader(ring, layout), Graph(settings, layout), band_power(layout.sfreq)
-    early = round(EARLY * layout.sfreq)
-    chunks, total, due = [], 0, graph.due - early
+    chunks, total, due = [], 0, reader.next_read(graph.due)
     while True:
         source.wanted = due - total
         if (chunk := source.read(0.1)) is not None:
@@ -58,7 +56,7 @@ def with_rtscreen(name):
                 for run in reader.runs(last=False):
                     for cut in graph.push(run):
                         report(power(cut.signal))
-                due = graph.due - early * (total < graph.due - early)
+                due = reader.next_read(graph.due)
 
 
 def with_ezmsg(name):

@@ -10,6 +10,7 @@ from rtscreen.session.ring import Ring
 from rtscreen.stages.timeline import Run, Timeline
 
 MOST_SECONDS = 16  # read at a time while catching up
+EARLY_SECONDS = 0.04
 
 
 class Reader:
@@ -17,6 +18,7 @@ class Reader:
         self._ring = ring
         self._timeline = Timeline(layout)
         self._most = round(MOST_SECONDS * layout.sfreq)
+        self._early = round(EARLY_SECONDS * layout.sfreq)
         self._arrivals = np.empty(0)  # of the samples just before the cursor
         self._cursor = 0
         self.missed = 0  # samples that were overwritten unread
@@ -33,6 +35,10 @@ class Reader:
             yield from self._timeline.push(chunk)
         if last:
             yield from self._timeline.finish()
+
+    def next_read(self, due: int) -> int:
+        """When to read for a window that ends at `due`: just before too, so little is left."""
+        return due - self._early if self._cursor < due - self._early else due
 
     def latency_ms(self, sample: int) -> float:
         """How long ago a sample of the current run arrived."""

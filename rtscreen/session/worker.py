@@ -18,7 +18,7 @@ from rtscreen.stages.memory import Memory
 
 
 class Worker:
-    """Sleeps until a window can have ended, so that it filters once to a window."""
+    """Sleeps until a window is about to end, so that it filters only twice to a window."""
 
     def __init__(
         self, model: Model, ring: Ring, layout: Layout, source: str, settings: SessionSettings
@@ -37,7 +37,7 @@ class Worker:
         )
         self._calls: SimpleQueue[bool] = SimpleQueue()
         self.info = self._scorer.info
-        self.due: float = self._scorer.due
+        self.due: float = self._reader.next_read(self._scorer.due)
         self.failure: str | None = None
 
     def wake(self, *, last: bool = False) -> None:
@@ -64,7 +64,7 @@ class Worker:
             for run in self._reader.runs(last=last):
                 for event in self._scorer.push(run):
                     journal.emit(event)
-            self.due = self._scorer.due
+            self.due = self._reader.next_read(self._scorer.due)
             if seconds := (self._reader.missed - missed) / self._sfreq:
                 text = f"The model {self.info.name} fell behind and skipped {seconds:.1f} s."
                 journal.emit(Notice("overrun", f"{text} They are recorded: screen the session."))
