@@ -10,8 +10,6 @@ from benchmarks.measure import run_parts
 from rtscreen_offline import compare, evaluate
 from rtscreen_offline.simulation import simulate
 
-SCM_19 = 'base = "emotion-19"\nfeatures.arrangement = "scm"\nnetwork.kind = "custom-cnn"\n'
-
 
 def _row(name, figures):
     window, unit = figures["window"], figures["participant"]
@@ -48,16 +46,8 @@ def shuffled(folder):
     _simulated(folder, shuffle=True)
 
 
-def _real(folder, cohort, epochs):
-    (folder / "emotion-scm-19.toml").write_text(SCM_19)
-    recipes = (
-        "fatigue",
-        "fatigue-robust",
-        "emotion-19",
-        folder / "emotion-scm-19.toml",
-        "anxiety-small",
-    )
-    for recipe, count in zip(recipes, epochs, strict=False):
+def _real(cohort, epochs):
+    for recipe, count in epochs.items():
         path = Path(os.environ["RTSCREEN_DATA"], cohort)
         options = {"epochs": count, "protocol": "grouped", "workers": 1}
         (target,) = (
@@ -69,12 +59,12 @@ def _real(folder, cohort, epochs):
 
 def eegmat(folder):
     """Rest against arithmetic, in five folds of people."""
-    _real(folder, "eegmat", (50, 30, 6, 10, 3))
+    _real("eegmat", {"fatigue": 50, "fatigue-robust": 30, "emotion-19": 10, "anxiety-small": 6})
 
 
 def mumtaz(folder):
     """Mumtaz2016's patients against its controls, in five folds of people."""
-    _real(folder, "mumtaz2016", (50, 30, 2, 2))
+    _real("mumtaz2016", {"fatigue": 50, "fatigue-robust": 30, "anxiety-small": 2})
 
 
 if __name__ == "__main__":

@@ -52,7 +52,7 @@ class Recording:
     def chunks(self, first: int = 0, multiple: int = 1) -> Iterator[Chunk]:
         """From the sample `first` on. All but the last hold a multiple of `multiple` samples."""
         contents = self.contents
-        size = max(1, BLOCK_VALUES // len(self.header.columns) // multiple) * multiple
+        size = max(1, BLOCK_VALUES // max(8, len(self.header.columns)) // multiple) * multiple
         for start in range(first, contents.samples, size):
             stop = min(start + size, contents.samples)
             if contents.stamps:

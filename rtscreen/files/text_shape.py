@@ -131,6 +131,11 @@ def counts_from(first: int, cells: list[str]) -> bool:
     return cells == [str(first + place) for place in range(len(cells))]
 
 
+def _are_units(cells: list[str]) -> bool:
+    voltage = any(microvolts(cell) for cell in cells if "v" in cell.lower())
+    return voltage or {cell.lower() for cell in cells} <= {"", "s", "sec", "ms"}
+
+
 def _heading(
     path: Path, above: list[tuple[str, list[str]]], numeric: list[bool]
 ) -> tuple[str, list[str], list[str]]:
@@ -144,8 +149,8 @@ def _heading(
         remark = sum(":" in cell or "=" in cell for cell in cells) * 2 > _width(cells)
         if labels or not spans or remark:
             title = line + title
-        elif not units and any(microvolts(c.strip("[]()")) for c in cells if "v" in c.lower()):
-            units = [cell.strip("[]()") for cell in cells]
+        elif not units and _are_units(bare := [cell.strip("[]()-") for cell in cells]):
+            units = bare
         else:
             labels = [cells[0].lstrip("%# "), *cells[1:]]
     last = above[-1] if above else ("", [])

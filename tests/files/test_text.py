@@ -33,6 +33,7 @@ SAVED = {
     ).encode(),
     "spaces and capitals": f"{HEAD.upper()}\n{BODY}".replace(",", " , ").encode(),
     "a row of dashes": f"{HEAD}\n,-,-,-,\n{BODY}".encode(),
+    "a row with the unit of time alone": f"{HEAD}\ns,-,-,-,\n{BODY}".encode(),
     "a row of units": f"time,Fp1,Fz,Fp2,marker\ns,µV,µV,µV,\n{BODY}".encode(),
 }
 
