@@ -12,7 +12,7 @@ from rtscreen.values import Array
 from rtscreen_models.network import Inputs
 from rtscreen_offline.cache import Take
 
-HELD_BYTES = 2**29
+HELD_BYTES = 2**27
 
 
 class Held:

@@ -8,7 +8,10 @@ def card_lines(manifest: Manifest) -> list[tuple[str, str]]:
     by_trial = manifest.targets[0].kind == "state"
     results = (
         f"{found['accuracy']:.1%} of {noun} right (AUC {found['auc']:.2f})"
-        for level, noun in (("window", "windows"), ("participant", "trials" if by_trial else "people"))
+        for level, noun in (
+            ("window", "windows"),
+            ("participant", "trials" if by_trial else "people"),
+        )
         if (found := card.results.get(level)) and found.get("auc") is not None
     )
     setups = (

@@ -2,7 +2,6 @@
 
 import signal
 from contextlib import closing
-from functools import partial
 
 import numpy as np
 import pytest
@@ -71,9 +70,7 @@ def test_the_shipped_model_runs_on_a_cyton_from_the_command_line(board, tmp_path
 def test_stream_publishes_any_board_until_ctrl_c():
     name, montage = unique(), ",".join(CAP[:16])
     options = ("--board", "synthetic", "--channels", montage, "--name", name)
-    # A shell's background job, such as this test may be, passes on an ignored SIGINT.
-    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
-    with started("stream", "brainflow", *options, preexec_fn=heed) as sender:
+    with started("stream", "brainflow", *options) as sender:
         assert "16 EEG channels at 250 Hz" in sender.stderr.readline()
         with closing(LslSource(name)) as source:
             Tap(source).take(10)

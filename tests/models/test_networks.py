@@ -48,8 +48,10 @@ def test_every_parameter_takes_part_and_the_streamlined_twin_agrees(settings, sh
     with torch.no_grad():
         for parameter in network.parameters():
             parameter += 0.2 * torch.randn_like(parameter) * (parameter.ndim == 1)
-        expected = logits(network.eval(), inputs)
-        torch.testing.assert_close(logits(network.streamlined(), inputs), expected)
+        # In float32, another order of sums moves these large logits more than a real fault might.
+        inputs = {name: values.double() for name, values in inputs.items()}
+        expected = logits(network.double().eval(), inputs)
+        torch.testing.assert_close(logits(network.streamlined().double(), inputs), expected)
         torch.testing.assert_close(logits(network, inputs), expected, rtol=0, atol=0)
 
 
