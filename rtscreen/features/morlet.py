@@ -33,7 +33,7 @@ class MorletMaps:
         )
         band = np.arange(min(size, round(BAND_HZ * size / sfreq)))
         bands = (np.arange(size)[:, None] + band) % size
-        self._bins = bands[np.abs(responses)[:, bands].sum(axis=2).argmax(axis=1)]
+        self._bins = bands[[gains[bands].sum(axis=1).argmax() for gains in np.abs(responses)]]
         self._responses = np.take_along_axis(responses, self._bins, axis=1).astype(np.complex64)
         turns = np.outer(band, np.arange(0, samples, HOP)) / size
         self._inverse = (np.exp(2j * np.pi * turns) / size).astype(np.complex64)

@@ -9,7 +9,7 @@ from rtscreen.layout.header import Layout
 from rtscreen.session.ring import Ring
 from rtscreen.stages.timeline import Run, Timeline
 
-MOST_SECONDS = 16  # read at a time while catching up
+MOST_SECONDS = 8  # read at a time while catching up
 EARLY_SECONDS = 0.04
 
 
