@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 
 import numpy as np
-import scipy
 
 from rtscreen.layout.chunk import Chunk
 from rtscreen.layout.header import Column, Header, Overrides
 from rtscreen.layout.resolve import resolve
 from rtscreen.sources.devices import Connection
 from rtscreen.sources.paced import Paced
+from rtscreen.stages.design import butterworth
+from rtscreen.stages.filter import Filter
 from rtscreen.values import Array
 
 ELECTRODES = ("Fp1", "Fpz", "Fp2", "C3", "C4", "Pz", "O1", "O2")
@@ -28,18 +29,13 @@ def simulate(
     near_eyes = np.array([1.0 if name.startswith(("Fp", "AF")) else 0.1 for name in electrodes])
     offsets = rng.uniform(-500, 500, width)
     pole = np.exp(-2 * np.pi * 2.0 / sfreq)
-    alpha = scipy.signal.butter(2, (9, 11), "band", fs=sfreq, output="sos")
     # The last column is the activity that all electrodes share.
-    slow_state, alpha_state = np.zeros((1, width + 1)), np.zeros((len(alpha), 2, width + 1))
+    low_pass = Filter(np.array([[np.sqrt(1 - pole**2), 0, 0, 1, -pole, 0]]), width + 1)
+    alpha = Filter(butterworth(2, 9, 11, sfreq), width + 1)
     for second in count():
         times = (second * size + np.arange(size))[:, None] / sfreq
         noise = rng.standard_normal((3, size, width + 1))
-        slow, slow_state = scipy.signal.lfilter(
-            [np.sqrt(1 - pole**2)], [1, -pole], noise[0], 0, slow_state
-        )
-        rhythm, alpha_state = scipy.signal.sosfilt(
-            alpha, noise[1] * np.sqrt(sfreq / 4), 0, alpha_state
-        )
+        slow, rhythm = low_pass.push(noise[0].T).T, alpha.push(noise[1].T * np.sqrt(sfreq / 4)).T
         signal = 4 * slow[:, :-1] + 5 * slow[:, -1:] + noise[2, :, :-1]
         signal += (2 * rhythm[:, :-1] + 5 * rhythm[:, -1:]) * behind
         signal += offsets + 3 * np.sin(2 * np.pi * 50 * times)

@@ -1,14 +1,17 @@
 """The causal band-pass and mains notches."""
 
-import numpy as np
-import scipy  # its parts load on first use, so that reading a manifest stays quick
+from typing import Annotated
 
+import numpy as np
+import scipy  # its parts load on first use
+from msgspec import Meta
+
+from rtscreen.stages.design import butterworth, notch
 from rtscreen.stages.memory import Memory
 from rtscreen.stages.stage import StageSettings
 from rtscreen.values import Array
 
 BLOCK = 64  # samples
-SHORT = 700  # samples for each electrode: with few electrodes, a block is mostly overhead
 
 
 class BandPass(StageSettings, frozen=True, tag="band-pass"):
@@ -16,24 +19,13 @@ class BandPass(StageSettings, frozen=True, tag="band-pass"):
 
     low_hz: float
     high_hz: float
-    order: int = 4
+    order: Annotated[int, Meta(ge=1, le=16)] = 4
     notches_hz: tuple[float, ...] = (50.0, 60.0)
     notch_quality: float = 20.0
 
     def sections(self, sfreq: float) -> Array:
-        band = scipy.signal.butter(
-            self.order, (self.low_hz, self.high_hz), "band", fs=sfreq, output="sos"
-        )
-        mains = (hz for hz in self.notches_hz if hz < sfreq / 2)
-        return np.vstack(
-            [
-                band,
-                *(
-                    scipy.signal.tf2sos(*scipy.signal.iirnotch(hz, self.notch_quality, sfreq))
-                    for hz in mains
-                ),
-            ]
-        )
+        mains = (notch(hz, self.notch_quality, sfreq) for hz in self.notches_hz if hz < sfreq / 2)
+        return np.vstack((butterworth(self.order, self.low_hz, self.high_hz, sfreq), *mains))
 
     def build(self, electrodes: tuple[str, ...], sfreq: float, memory: Memory) -> "Filter":
         return Filter(self.sections(sfreq), len(electrodes))
@@ -44,15 +36,19 @@ class BandPass(StageSettings, frozen=True, tag="band-pass"):
 
 
 class Filter:
-    """A short signal goes through in blocks, each one product of matrices.
+    """sosfilt as products of matrices: as quick on three electrodes, and twice as quick on many.
 
-    That takes half of sosfilt's time, whose loop is scalar and whose checks are many.
+    A matrix takes a row of the state and a block's inputs to its outputs and the next state.
     """
 
     def __init__(self, sections: Array, electrodes: int) -> None:
-        self._sections = sections
         self._state = np.zeros((electrodes, 2 * len(sections)))
-        self._matrices: dict[int, Array] = {}
+        *states, value = np.eye(2 * len(sections) + 1)
+        for at, (b0, b1, b2, _, a1, a2) in zip(range(0, len(states), 2), sections, strict=True):
+            out = b0 * value + states[at]  # the transposed direct form II
+            states[at : at + 2] = b1 * value - a1 * out + states[at + 1], b2 * value - a2 * out
+            value = out
+        self._matrices = {1: np.column_stack((value, *states))}
 
     def reset(self) -> None:
         self._state = np.zeros_like(self._state)
@@ -60,22 +56,17 @@ class Filter:
     def push(self, signal: Array) -> Array:
         samples, states = signal.shape[1], self._state.shape[1]
         both = np.concatenate((self._state, signal), axis=1)
-        if samples > SHORT * len(signal):
-            both = self._through(both)
-        else:
-            for at in range(0, samples, BLOCK):
-                block = both[:, at : at + states + BLOCK]
-                size = block.shape[1]
-                if size not in self._matrices:
-                    self._matrices[size] = self._through(np.eye(size))
-                block[:] = block @ self._matrices[size]
+        for at in range(0, samples, BLOCK):
+            block = both[:, at : at + states + BLOCK]
+            block[:] = block @ self._matrix(block.shape[1] - states)
         self._state = both[:, samples:]
         return both[:, :samples]
 
-    def _through(self, rows: Array) -> Array:
-        """Each row from the state and the input to the output and the next state."""
-        state, signal = np.hsplit(rows, [self._state.shape[1]])
-        signal, state = scipy.signal.sosfilt(
-            self._sections, signal, zi=state.reshape(len(rows), -1, 2).swapaxes(0, 1)
-        )
-        return np.hstack((signal, state.swapaxes(0, 1).reshape(len(rows), -1)))
+    def _matrix(self, samples: int) -> Array:
+        if samples not in self._matrices:
+            step = self._matrices[1]
+            rows = np.eye(len(step) - 1 + samples)
+            for at in range(samples):
+                rows[:, at : at + len(step)] @= step
+            self._matrices[samples] = rows
+        return self._matrices[samples]

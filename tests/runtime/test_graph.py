@@ -6,7 +6,7 @@ from scipy import signal
 
 from rtscreen.errors import UserError
 from rtscreen.layout.chunk import join
-from rtscreen.stages.filter import BandPass
+from rtscreen.stages.filter import BandPass, Filter
 from rtscreen.stages.graph import Graph, GraphSettings
 from rtscreen.stages.resample import HALF_WIDTH, Resampler
 from rtscreen.stages.timeline import Timeline
@@ -72,6 +72,31 @@ def test_resampling_keeps_a_rhythm_and_leaves_drift_smooth(sfreq):
 def test_resampling_does_not_fold_high_frequencies_into_the_band():
     tone = 100 * np.sin(2 * np.pi * 240 * np.arange(4800) / 1200)
     assert np.abs(Resampler(1200.0, 250.0).push(tone[None])[0, 50:]).max() < 0.05
+
+
+@pytest.mark.parametrize(("up", "down"), [(125, 128), (125, 64), (5, 24), (1, 4), (997, 1001)])
+def test_resampling_is_scipys_in_any_pieces(up, down):
+    samples = np.random.default_rng(0).normal(size=(3, 4000))
+    slower = max(up, down)
+    kernel = signal.firwin(2 * HALF_WIDTH * slower + 1, 1 / slower, window=("kaiser", 7.0))
+    kernel /= [kernel[tap % up :: up].sum() for tap in range(len(kernel))]
+    expected = signal.upfirdn(kernel, samples - samples[:, :1], up, down)
+    resampler = Resampler(250 * down / up, 250.0)
+    found = np.hstack([resampler.push(p) for p in np.hsplit(samples, [1, 2, 2, 130, 1500])])
+    np.testing.assert_allclose(found, expected[:, : -(-4000 * up // down)], atol=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("sfreq", "low", "high", "order"),
+    [(128, 4, 45, 4), (250, 8, 13, 1), (2000, 1, 45, 5), (5000, 0.1, 45, 4), (250, 0.05, 100, 16)],
+)
+def test_the_band_pass_and_notches_are_scipys(sfreq, low, high, order):
+    samples = np.random.default_rng(0).normal(0, 20, (2, 20001)) + np.linspace(0, 1e3, 20001)
+    notches = [signal.tf2sos(*signal.iirnotch(hz, 20, sfreq)) for hz in (50, 60)]
+    band = signal.butter(order, (low, high), "band", fs=sfreq, output="sos")
+    found = Filter(BandPass(low, high, order).sections(sfreq), 2).push(samples)
+    expected = signal.sosfilt(np.vstack((band, *notches)), samples)
+    np.testing.assert_allclose(found, expected, atol=1e-5)
 
 
 def test_the_filter_is_scipys_started_in_its_steady_state():

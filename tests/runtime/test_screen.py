@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -25,6 +27,13 @@ def test_blocks_settle_when_full_at_an_artefact_and_at_the_end(edf, model):
     assert blocks[0].scores["depression"][0] != windows[1].scores["depression"]
     settled = np.hstack([block.scores["depression"] for block in blocks])
     assert outcome(events).mean == pytest.approx(settled.mean())
+
+
+def test_screening_leaves_the_slow_imports_alone(edf):
+    script = "import sys, rtscreen; list(rtscreen.screen(sys.argv[1])); print(*sys.modules)"
+    modules = set(subprocess.check_output([sys.executable, "-c", script, edf], text=True).split())
+    assert "onnxruntime" in modules
+    assert not modules & {"scipy.signal", "scipy.stats", "pandas", "torch"}
 
 
 def test_after_a_gap_nothing_of_the_past_remains(tmp_path, model):
