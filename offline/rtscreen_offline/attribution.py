@@ -26,7 +26,7 @@ from rtscreen.values import Array
 from rtscreen_models.network import Network
 from rtscreen_offline.blocks import pad
 from rtscreen_offline.cache import Cache, Take
-from rtscreen_offline.evaluation import FORMAT, Evaluation, complete
+from rtscreen_offline.evaluation import FORMAT, Evaluation, complete, keeping_weights
 from rtscreen_offline.folds import weights_file
 from rtscreen_offline.jobs import run_jobs
 from rtscreen_offline.metrics import number
@@ -36,7 +36,7 @@ from rtscreen_offline.predict import predict
 from rtscreen_offline.progress import track
 from rtscreen_offline.protocols import person
 from rtscreen_offline.recipe import Recipe
-from rtscreen_offline.study import keeping_weights, publish
+from rtscreen_offline.study import publish
 from rtscreen_offline.worker import tick
 
 WINDOWS = 4  # of each person and label, in each fold

@@ -11,7 +11,7 @@ import msgspec
 from rtscreen.errors import UserError
 from rtscreen_offline.cost import Cost, cost
 from rtscreen_offline.dataset import Dataset
-from rtscreen_offline.evaluation import FORMAT, Evaluation, complete
+from rtscreen_offline.evaluation import FORMAT, Evaluation, complete, keeping_weights
 from rtscreen_offline.options import Options
 from rtscreen_offline.outputs import make_folder, write_comparison
 from rtscreen_offline.recipe import Recipe
@@ -23,7 +23,7 @@ from rtscreen_offline.significance import (
     differences,
     mcnemar_p,
 )
-from rtscreen_offline.study import keeping_weights, publish
+from rtscreen_offline.study import publish
 from rtscreen_offline.variants import Variant, ablations, rivals
 from rtscreen_offline.worker import perform
 

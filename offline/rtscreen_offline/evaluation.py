@@ -223,6 +223,11 @@ def plan_folds(
     return Evaluation(dataset, protocol, jobs, ())
 
 
+def keeping_weights(planned: Evaluation) -> Evaluation:
+    """Those of the first seed, which `explain` reads."""
+    return replace(planned, jobs=[replace(j, keep_weights=j.seed == 0) for j in planned.jobs])
+
+
 def complete(planned: Sequence[Evaluation], pool: Pool) -> list[Evaluation]:
     """Runs the folds of all together, so that no core waits between one and the next."""
     results = iter(run_folds([job for each in planned for job in each.jobs], pool))
@@ -245,4 +250,4 @@ def cross_validate(
     pool: Pool = LOCAL,
 ) -> Evaluation:
     """By the recipe's protocol and seeds. Each fold may `start` from a bundle's weights."""
-    return complete([plan_folds(dataset, protocol, grid, start)], pool)[0]
+    return complete([keeping_weights(plan_folds(dataset, protocol, grid, start))], pool)[0]

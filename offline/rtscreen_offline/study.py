@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from rtscreen_offline.evaluation import Evaluation, complete
+from rtscreen_offline.evaluation import Evaluation, complete, keeping_weights
 from rtscreen_offline.options import Options
 from rtscreen_offline.outputs import make_folder, write_evaluation
 from rtscreen_offline.recipe import Recipe
@@ -32,8 +32,3 @@ def publish(evaluation: Evaluation, folder: Path, command: str) -> None:
 
     write_evaluation(evaluation, folder)
     write_report(evaluation, folder, command)
-
-
-def keeping_weights(planned: Evaluation) -> Evaluation:
-    """Those of the first seed, which `explain` reads."""
-    return replace(planned, jobs=[replace(j, keep_weights=j.seed == 0) for j in planned.jobs])

@@ -63,6 +63,20 @@ def test_train_writes_a_bundle_that_the_bedside_runs(tmp_path):
         rtscreen_offline.train(tmp_path / "cohort.csv", "depression", out)
 
 
+def test_evaluate_reuses_the_folds_of_train(tmp_path, monkeypatch):
+    monkeypatch.setenv("RTSCREEN_CACHE", str(tmp_path / "cache"))
+    cohort, options = planted_cohort(tmp_path), {"epochs": 1, "workers": 1}
+
+    def folds():
+        return {file: file.stat().st_mtime_ns for file in tmp_path.rglob("*.scores")}
+
+    rtscreen_offline.train(cohort, "depression", tmp_path / "ours.rtmodel", **options)
+    trained = folds()
+    rtscreen_offline.evaluate(cohort, "depression", **options)
+    assert len(trained) == 5
+    assert folds() == trained
+
+
 def test_a_recipe_file_changes_a_named_one(tmp_path):
     (file := tmp_path / "mine.toml").write_text('base = "depression"\n[graph]\nseconds = 3.0')
     recipe = load_recipe(file)
