@@ -60,6 +60,7 @@ def test_a_spreadsheets_way_of_saving_changes_nothing(tmp_path, way):
         ("".join([*LINES[:500], "2.0,1,2x,3,\n", *LINES[500:]]), "'2x'.*Fz.*row 500"),
         (GERMAN.replace(";-", ";-1."), "'-1.229,758' for a number"),
         (f"{HEAD}\n0,#DIV/0!,5,2,\n{BODY}", "'#DIV/0!'.*Fp1.*row 1"),
+        (CLEAN + "Total,812.5,-90.1,44.0,\n", "'Total' for a number"),
         (CLEAN.replace(" (uV)", ""), "--unit"),
         ("Fp1 (uV),Fp2 (uV)\n" + "1.5,2.5\n" * 9, "--sfreq"),
         ("time,Fp1 (uV),Fp2 (uV)\n" + "3 May 12h,1.5,2.5\n" * 9, "no times"),
