@@ -11,7 +11,7 @@ import time
 import numpy as np
 import psutil
 
-from benchmarks.measure import quietly, run_parts
+from benchmarks.measure import run_parts
 from rtscreen.sources.network import configure
 from tests.support.processes import RTSCREEN, outlet, started, unique
 from tests.support.signals import CAP, FRONTAL, eeg, stamped, write_edf, write_xdf
@@ -182,22 +182,37 @@ def senders(folder):
         _live_row(verb, case, readies, shares)
 
 
+def _offline(folder, people, verb, **options):
+    """The command and its twin each keep a cache of their own for a cohort."""
+    costs = []
+    for side in ("command", "twin"):
+        place = folder / f"{people}-{side}"
+        os.environ["RTSCREEN_CACHE"] = str(place / "cache")
+        given = [str(place / "cohort")]
+        named = options if verb == "simulate" else options | {"out": str(place / f"{verb}.rtmodel")}
+        if side == "command":
+            flags = [f"--{k}={v[0] if isinstance(v, list) else v}" for k, v in named.items()]
+            costs.append(_cost(*RTSCREEN, verb, *given, *flags))
+        else:
+            call = f"rtscreen_offline.{verb}(*{given}, **{named})"
+            costs.append(_cost(*_twin(call, "rtscreen_offline")))
+    print(f"  {verb:<9}{f'{people} people':<34} command {costs[0]}   twin {costs[1]}", flush=True)
+
+
 def cohorts(folder):
-    """`evaluate` with one epoch on simulated people; each run starts with an empty cache."""
+    """Simulated people and one epoch. `evaluate` finds an empty cache, and the rest find its."""
+    recipe = {"recipe": "depression-robust", "epochs": 1}
     for people in (10, 100, 500):
-        cohort = folder / str(people)
-        quietly(*RTSCREEN, "simulate", cohort, "--people", people)
-        options = ["--recipe", "depression", "--epochs", 1, "--seeds", 1, "--out", f"{cohort}a"]
-        call = (
-            f"rtscreen_offline.evaluate('{cohort}', 'depression', '{cohort}b', epochs=1, seeds=1)"
-        )
-        costs = []
-        for command in ((*RTSCREEN, "evaluate", cohort, *options), _twin(call, "rtscreen_offline")):
-            os.environ["RTSCREEN_CACHE"] = str(folder / unique("cache"))
-            costs.append(_cost(*command))
-        print(
-            f"  evaluate {f'{people} people':<34} command {costs[0]}   twin {costs[1]}", flush=True
-        )
+        _offline(folder, people, "simulate", people=people)
+        _offline(folder, people, "evaluate", **recipe)
+        if people < 500:
+            _offline(folder, people, "compare", **recipe, against=["logistic"])
+            _offline(folder, people, "ablate", **recipe, vary=["network.without=tfme"])
+            _offline(folder, people, "explain", **recipe, windows=1)
+            _offline(folder, people, "train", **recipe)
+        if people > 10:  # fewer cannot earn a set-up
+            model = str(folder / "100-command" / "train.rtmodel")
+            _offline(folder, people, "validate", model=model, setup="ours")
 
 
 if __name__ == "__main__":
