@@ -28,7 +28,7 @@ def refusing(path: Path) -> Iterator[None]:
     except PermissionError:
         raise
     except Exception as error:
-        kind = path.suffix[1:].upper()
+        kind = path.name.upper().removesuffix(".GZ").rpartition(".")[2]
         raise UserError(f"{path} is damaged, or no continuous {kind} recording.") from error
 
 

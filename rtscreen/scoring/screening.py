@@ -1,11 +1,13 @@
 """A recording through the bedside's pipeline, at full speed."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
+from msgspec import DecodeError
 from threadpoolctl import threadpool_limits
 
-from rtscreen.events import Event, Notice
+from rtscreen.events import LOG, Event, Notice, Started, decode
 from rtscreen.files import open_recording
 from rtscreen.files.recording import Recording
 from rtscreen.layout.header import NO_OVERRIDES, Overrides
@@ -25,14 +27,27 @@ def screen(
     engine: str = "auto",
     overrides: Overrides = NO_OVERRIDES,
 ) -> Iterator[Event]:
-    """The events of a recording or a session's folder; the last are the models' summaries."""
+    """The events of a recording or a session's folder; the last are the models' summaries.
+
+    A session keeps the set-up and the participant that it was run with, unless others are given.
+    """
     recording = open_recording(file, overrides)
+    if started := _started(Path(file)):
+        setup, participant = setup or started.setup, participant or started.participant
     memory = Memory(Path(file) if Path(file).is_dir() else None)
     scorers = [
         Scorer(m, recording.layout, str(file), setup, participant, memory=memory)
         for m in load_models(model, engine)
     ]
     return _named(_events(recording, scorers), Path(file).name)
+
+
+def _started(folder: Path) -> Started | None:
+    """The signal can be screened without it, also where the record is lost or damaged."""
+    with suppress(OSError, DecodeError), (folder / LOG).open("rb") as log:
+        event = decode(log.readline())
+        return event if isinstance(event, Started) else None
+    return None
 
 
 def _events(recording: Recording, scorers: list[Scorer]) -> Iterator[Event]:

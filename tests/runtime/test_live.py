@@ -52,8 +52,10 @@ def test_one_real_recording_gives_the_same_scores_live_screened_and_from_its_ses
         )
         assert replay.wait(30) == 0
     assert_same_results(live, expected)
-    assert_same_results(list(rtscreen.screen(tmp_path, model)), expected)
-    assert live[-1].targets["depression"].verdict == "positive"
+    assert_same_results(again := list(rtscreen.screen(tmp_path, model)), expected)
+    *_, elsewhere = rtscreen.screen(tmp_path, model, setup="another")
+    verdicts = [end.targets["depression"].verdict for end in (live[-1], again[-1], elsewhere)]
+    assert verdicts == ["positive", "positive", "unvalidated"]
     assert [decode(line) for line in (tmp_path / "events.jsonl").read_text().splitlines()] == live
 
 

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from importlib.metadata import version
 
 import numpy as np
 import pytest
@@ -89,6 +90,18 @@ def test_a_wrong_unit_is_never_scored(tmp_path, model, factor):
     assert not any(window.usable for window in of(Window, events))
 
 
+def test_a_doubtful_unit_gets_one_message(edf):
+    result = cli("screen", edf, "--unit", "mV")
+    assert_refused(result, "--unit")
+    assert result.stdout == ""
+
+
+def test_a_session_whose_record_is_damaged_still_screens(tmp_path, model):
+    file = write_xdf(tmp_path / "raw.xdf", stamped(eeg(20)))
+    (tmp_path / "events.jsonl").write_bytes(b'{"type":"started","sou')
+    assert_same_results(list(rtscreen.screen(tmp_path, model)), list(rtscreen.screen(file, model)))
+
+
 def test_the_true_unit_can_be_given(tmp_path, model):
     right = write_xdf(tmp_path / "a.xdf", stamped(eeg(20)))
     wrong = write_xdf(tmp_path / "b.xdf", stamped(eeg(20) * 1e-6))
@@ -136,3 +149,7 @@ def test_inspect_gives_the_size_of_a_known_rhythm(tmp_path):
     facts = json.loads(cli("inspect", file, "--json").stdout)
     assert (facts["sfreq"], facts["seconds"], facts["gaps"]) == (256, 10, [])
     assert facts["rms_uv"] == {"T7": pytest.approx(20, rel=0.01)}
+
+
+def test_the_version_is_the_distributions():
+    assert cli("--version").stdout.split() == ["rtscreen", version("rtscreen")]

@@ -28,11 +28,10 @@ def screen(
     models, refusals = load_models(model or "depression", engine), []
     for file in files:
         try:
-            for event in screen(
-                file, models, setup=setup, participant=participant, overrides=overrides
-            ):
-                if json or not isinstance(event, Window):
-                    print_event(event, json=json, flush=False)
+            events = screen(file, models, setup=setup, participant=participant, overrides=overrides)
+            # Plain lines wait for the file's end, so that a refusal stands alone.
+            for event in events if json else [e for e in events if not isinstance(e, Window)]:
+                print_event(event, json=json, flush=False)
         except UserError as error:  # the other files are still screened
             refusals.append(str(error) if file.name in str(error) else f"{file}: {error}")
     if refusals:
