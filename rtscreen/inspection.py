@@ -4,7 +4,6 @@ from pathlib import Path
 
 import msgspec
 import numpy as np
-import scipy
 from msgspec.structs import replace
 
 from rtscreen.bundle.archive import SUFFIX, shipped
@@ -19,7 +18,8 @@ from rtscreen.layout.resolve import UnknownUnit
 from rtscreen.layout.units import COUNTS
 from rtscreen.scoring.amplitude import AmplitudeCheck
 from rtscreen.scoring.model import load_model
-from rtscreen.stages.filter import BandPass
+from rtscreen.stages.design import butterworth
+from rtscreen.stages.filter import both_ways
 from rtscreen.stages.timeline import Timeline
 
 
@@ -94,7 +94,8 @@ def _recording(file: str | Path, overrides: Overrides) -> RecordingFacts:
         recording, unknown = Recording(contents, replace(overrides, unit=COUNTS)), str(error)
     layout = recording.layout
     pick, timeline, amplitude = Picker(layout.eeg), Timeline(layout), AmplitudeCheck(layout)
-    sections = BandPass(1.0, min(45.0, 0.45 * layout.sfreq), notches_hz=()).sections(layout.sfreq)
+    sections = butterworth(4, 1.0, min(45.0, 0.45 * layout.sfreq), layout.sfreq)
+    padding = 3 * (2 * len(sections) + 1)  # scipy's default
     size = round(2 * layout.sfreq)
     runs, windows = [], []
     for chunk in recording.chunks(multiple=size):
@@ -102,7 +103,7 @@ def _recording(file: str | Path, overrides: Overrides) -> RecordingFacts:
         samples = np.nan_to_num(chunk.samples, posinf=0, neginf=0)
         amplitude.push(samples)
         if count := len(samples) // size:
-            signal = scipy.signal.sosfiltfilt(sections, pick(samples))[:, : count * size]
+            signal = both_ways(sections, pick(samples), padding)[:, : count * size]
             windows.append(np.sqrt(np.mean(signal.reshape(-1, count, size) ** 2, axis=2)))
     runs += [(run.breaks, run.wrong_sfreq) for run in timeline.finish()]
     notices = [*recording.contents.notices, *filter(None, [unknown, amplitude.complaint])]

@@ -3,7 +3,6 @@
 from typing import Annotated
 
 import numpy as np
-import scipy  # its parts load on first use
 from msgspec import Meta
 
 from rtscreen.stages.design import butterworth, notch
@@ -31,8 +30,7 @@ class BandPass(StageSettings, frozen=True, tag="band-pass"):
         return Filter(self.sections(sfreq), len(electrodes))
 
     def whole(self, signal: Array, electrodes: tuple[str, ...], sfreq: float) -> Array:
-        padding = min(round(3 * sfreq / self.low_hz), signal.shape[1] - 1)
-        return scipy.signal.sosfiltfilt(self.sections(sfreq), signal, padlen=padding)
+        return both_ways(self.sections(sfreq), signal, round(3 * sfreq / self.low_hz))
 
 
 class Filter:
@@ -70,3 +68,13 @@ class Filter:
                 rows[:, at : at + len(step)] @= step
             self._matrices[samples] = rows
         return self._matrices[samples]
+
+
+def both_ways(sections: Array, signal: Array, padding: int) -> Array:
+    """sosfiltfilt, for a band-pass: without its first sample, a pass starts in the steady state."""
+    samples = signal.shape[1]
+    padding = min(padding, samples - 1)
+    signal = np.pad(signal, ((0, 0), (padding, padding)), "reflect", reflect_type="odd")
+    for _ in range(2):
+        signal = Filter(sections, len(signal)).push(signal - signal[:, :1])[:, ::-1]
+    return signal[:, padding : padding + samples]

@@ -99,6 +99,13 @@ def test_the_band_pass_and_notches_are_scipys(sfreq, low, high, order):
     np.testing.assert_allclose(found, expected, atol=1e-5)
 
 
+@pytest.mark.parametrize("samples", [2, 100, 5000])
+def test_filtering_both_ways_is_scipys(samples):
+    band, raw = BandPass(0.5, 45.0), eeg(20, sfreq=250.0)[:samples].T + 2e5
+    expected = signal.sosfiltfilt(band.sections(250.0), raw, padlen=min(1500, samples - 1))
+    np.testing.assert_allclose(band.whole(raw, FRONTAL, 250.0), expected, atol=1e-5)
+
+
 def test_the_filter_is_scipys_started_in_its_steady_state():
     samples = eeg(6, sfreq=250.0) + 2e5
     sections = SETTINGS.stages[0].sections(250.0)
