@@ -8,6 +8,7 @@ from threadpoolctl import threadpool_limits
 
 import rtscreen
 from benchmarks.depression_baseline import Baseline
+from benchmarks.floor import print_floor
 from benchmarks.measure import medians, peak_megabytes, quietly, run_parts
 from benchmarks.race import print_results, race
 from rtscreen.scoring.scorer import Scorer
@@ -20,7 +21,8 @@ def compute(folder):
     """From 2 s of raw samples to a score, one window at a time."""
     rounds, burst = 20, 16
     signal, layout = stamped(eeg(2 * rounds * burst)), plain_layout()
-    timeline, scorer = Timeline(layout), Scorer(rtscreen.load_model(), layout, "")
+    model = rtscreen.load_model()
+    timeline, scorer = Timeline(layout), Scorer(model, layout, "")
     baseline, sections = Baseline(), butter(4, (0.5, 45), "band", fs=256, output="sos")
     ours_at, theirs_at = count(0, 512), count(0, 512)
 
@@ -37,7 +39,8 @@ def compute(folder):
 
     with threadpool_limits(1):
         fast, slow = (1e3 * seconds / burst for seconds in medians([ours, theirs], rounds))
-    print(f"  rtscreen {fast:.2f} ms, baseline {slow:.2f} ms: {slow / fast:.1f} times less")
+        print(f"  rtscreen {fast:.2f} ms, baseline {slow:.2f} ms: {slow / fast:.1f} times less")
+        print_floor(baseline.network, model.engine.shapes, fast)
 
 
 def live(folder):

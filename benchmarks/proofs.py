@@ -62,10 +62,19 @@ def eegmat(folder):
     _real("eegmat", {"fatigue": 50, "fatigue-robust": 30, "emotion-19": 10, "anxiety-small": 6})
 
 
+def scm(folder):
+    """The same for CustomCNN, on EEGMAT's 19 electrodes."""
+    recipe = folder / "emotion-scm-19.toml"
+    recipe.write_text(
+        'base = "emotion-19"\nfeatures.arrangement = "scm"\nnetwork.kind = "custom-cnn"'
+    )
+    _real("eegmat", {recipe: 10})
+
+
 def mumtaz(folder):
     """Mumtaz2016's patients against its controls, in five folds of people."""
     _real("mumtaz2016", {"fatigue": 50, "fatigue-robust": 30, "anxiety-small": 2})
 
 
 if __name__ == "__main__":
-    run_parts(planted, shuffled, eegmat, mumtaz)
+    run_parts(planted, shuffled, eegmat, scm, mumtaz)

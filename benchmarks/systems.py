@@ -6,10 +6,10 @@ from itertools import count
 import numpy as np
 import torch
 from threadpoolctl import threadpool_limits
-from torch.utils.flop_counter import FlopCounterMode
 
 import rtscreen
 from benchmarks import systems_baseline as baselines
+from benchmarks.floor import print_floor
 from benchmarks.measure import medians, run_parts
 from rtscreen.events import Notice, Window
 from rtscreen.scoring.scorer import Scorer
@@ -29,19 +29,7 @@ SYSTEMS = {
 }
 
 
-def _peak():
-    """The core's operations a second, on a product of matrices that suits it."""
-    left, right = np.ones((2, 1536, 1536), np.float32)
-    return 2 * 1536**3 / min(medians([lambda: left @ right], 1)[0] for _ in range(8))
-
-
-def _streaming(megabytes):
-    """The seconds that it takes only to read so many weights."""
-    weights, inputs = np.ones((round(megabytes * 500), 500), np.float32), np.ones(500, np.float32)
-    return medians([lambda: weights @ inputs], 30)[0]
-
-
-def _step(name, folder, peak):
+def _step(name, folder):
     recipe, (sfreq, burst, kinds) = load_recipe(name), SYSTEMS[name]
     network, graph = untrained(recipe), recipe.graph
     model = rtscreen.load_model(bundled(network, recipe, folder), "onnxruntime")
@@ -70,26 +58,17 @@ def _step(name, folder, peak):
     inputs = {name: np.ones(shape, np.float32) for name, shape in model.engine.shapes.items()}
     jobs = [ours, lambda: [model.engine.run(inputs) for _ in range(burst)], *map(theirs, kinds)]
     fast, engine, *slow = (1e3 * taken / burst for taken in medians(jobs, ROUNDS))
-    with FlopCounterMode(display=False) as counter, torch.no_grad():
-        network.encode({name: torch.from_numpy(values) for name, values in inputs.items()})
-    arithmetic = 1e3 * counter.get_total_flops() / peak
-    reading = 1e3 * _streaming(4e-6 * sum(p.numel() for p in network.parameters()))
     print(f"  {name}: {fast:.2f} ms, of which the network {engine:.2f}")
     for kind, taken in zip(kinds, slow, strict=True):
         print(f"    {kind.__name__} {taken:.2f} ms: {taken / fast:.1f} times less")
-    print(
-        f"    the network's arithmetic needs {arithmetic:.2f} ms, and reading its weights "
-        f"{reading:.2f}: the step is {fast / max(arithmetic, reading):.1f} times its floor"
-    )
+    print_floor(network, model.engine.shapes, fast)
 
 
 def _steps(folder, *names):
     torch.set_num_threads(1)
     with threadpool_limits(1):
-        peak = _peak()
-        print(f"  the core's peak: {peak / 1e9:.0f} GFLOP/s")
         for name in names:
-            _step(name, folder, peak)
+            _step(name, folder)
 
 
 def emotion(folder):
