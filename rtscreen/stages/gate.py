@@ -31,7 +31,7 @@ class Gate(Value, frozen=True):
         flat = still | (power < self.min_rms_uv**2)
         if mixed is not None:
             windows, power = mixed, np.vecdot(mixed, mixed) / samples
-        peak = np.maximum(windows.max(axis=2), -windows.min(axis=2))
+        peak = np.abs(windows).max(axis=2)
         fits = (power <= self.max_rms_uv**2) & (peak <= self.max_peak_uv)
         return np.where(flat, 1, 2 * ~fits)
 

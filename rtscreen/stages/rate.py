@@ -33,7 +33,7 @@ class RateCheck:
             )
             if not self._spoilt:
                 self._broken.clear()
-        self._stamp, self._spoilt = float(stamp), False
+        self._stamp, self._spoilt = stamp, False
         # Chunks stamped at the wrong rate break every second. With a counter, breaks are losses.
         spans = self._broken if len(self._broken) >= 4 and not self._counted else self._whole
         total, count = sum(spans), len(spans)
@@ -43,5 +43,5 @@ class RateCheck:
         if not (off and total > 0 and (median(spans) - 1) * excess > SHARE * abs(excess)):
             self._wrong = None
         elif self._wrong is None:
-            self._wrong = float(self._sfreq * count / total)
+            self._wrong = self._sfreq * count / total
         return self._wrong

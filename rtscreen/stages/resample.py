@@ -3,7 +3,6 @@
 from fractions import Fraction
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
 
 from rtscreen.values import Array
 
@@ -67,7 +66,8 @@ class Resampler:
     def _filter(self, joined: Array, blocks: int) -> Array:
         groups, span, size = self._matrices.shape
         electrodes, (row, step) = len(joined), joined.strides
-        spans = as_strided(joined, (blocks * self._inputs, electrodes, span), (step, row, step))
+        shape = (blocks * self._inputs, electrodes, span)  # a view of the span from each input on
+        spans = np.ndarray(shape, joined.dtype, joined, strides=(step, row, step))
         needed = spans[self._starts + self._inputs * np.arange(blocks)]
         out = needed.reshape(groups, -1, span) @ self._matrices
         out = out.reshape(groups, blocks, electrodes, size).transpose(2, 1, 0, 3)

@@ -162,7 +162,7 @@ class Timeline:
                     self._segment_first = first + i
                     self._segment_start = now + (found[0] if found else 0.0)
             if i in checks:
-                self._wrong_sfreq = self._rate.tick(stamps[i])
+                self._wrong_sfreq = self._rate.tick(float(stamps[i]))
             if fresh or self._wrong_sfreq != head.wrong_sfreq:
                 if i > cursor:
                     runs.append(
