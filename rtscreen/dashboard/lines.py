@@ -35,9 +35,8 @@ def _lines(event: Event) -> list[str]:
             return [source, *models, f"Recording in {event.folder}"]
         case Window():
             scores = "  ".join(f"{name} {score:.2f}" for name, score in event.scores.items())
-            return [
-                f"{event.start:8.1f} s  {scores or f'{event.model} unusable: {fault_text(event)}'}"
-            ]
+            whose = "" if list(event.scores) == [event.model] else f"{event.model} "
+            return [f"{event.start:8.1f} s  {whose}{scores or f'unusable: {fault_text(event)}'}"]
         case Fit():
             faults = [f"Fit check: {n} {f}: {FIT_ADVICE[f]}." for n, f in event.channels.items()]
             return faults or ["Fit check: passed."]

@@ -74,3 +74,11 @@ def test_other_peoples_text_stays_text():
     hostile = "[red]x\x1b[2J"
     assert "[red]x\ufffd[2J" in drawn([DEPRESSION], source=hostile)
     assert "\x1b" not in lines(Mark(0, hostile))[0]
+
+
+def test_a_plain_line_says_whose_score_it_is():
+    def line(model, scores):
+        return lines(Window(model, 1, 2.0, 2.0, True, None, scores, None, {}))[0].split()[2:]
+
+    assert line("depression", {"depression": 0.5}) == ["depression", "0.50"]
+    assert line("ward3", {"depression": 0.5}) == ["ward3", "depression", "0.50"]
