@@ -10,7 +10,7 @@ from rtscreen.errors import UserError
 from rtscreen.files.counters import ROWS, fitted
 from rtscreen.files.recording import Contents
 from rtscreen.files.text_cells import read_body
-from rtscreen.files.text_clock import as_seconds, stamped_rate
+from rtscreen.files.text_clock import as_seconds, stamped_rate, usual_step
 from rtscreen.files.text_shape import Shape, counts_from, sniff
 from rtscreen.layout.chunk import Marker
 from rtscreen.layout.electrodes import read_label
@@ -20,7 +20,9 @@ from rtscreen.layout.profile import key
 from rtscreen.layout.profiles import PROFILES
 from rtscreen.values import Array
 
-_CLOCK = re.compile(r"t|times?|timestamps?|unixtime(stamp)?|seconds?|datetime")
+_CLOCK = re.compile(
+    r"t|(unix|lsl|elapsed|relative)?time(stamp)?s?|time\d+hz|seconds?|datetime|zeit|tiempo|tijd"
+)
 _CUES = re.compile(r"markers?\d*|marker(channel|valueint)|events?|elements|trig(ger)?|annotations?")
 _UNIT = re.compile(r"(.*\S)\s?[(\[]\s?(\S{1,12}?)\s?[)\]]|(.+)[ _](m?s|[uµμm]?V)", re.IGNORECASE)
 _GPYPE = re.compile(r"g\.?pype|^# device: ", re.IGNORECASE | re.MULTILINE)
@@ -118,6 +120,8 @@ def _timed(
     if not known.all():
         times = np.interp(np.arange(len(times)), np.flatnonzero(known), times[known])
     stamps = as_seconds(times, clock.unit, of_day=of_day)
+    if usual_step(times if stamps is None else stamps) < 0:
+        raise UserError(f"{header.name} runs backwards in time. Sort it by {clock.label}, rising.")
     columns = list(header.columns)
     columns[place] = Column("sample number" if stamps is None else clock.label, type="time")
     return replace(header, columns=tuple(columns)), stamps

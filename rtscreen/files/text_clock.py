@@ -10,7 +10,7 @@ _SPAN = 512  # samples over which rounding and bursts even out
 _HALF_DAY = 12 * 3600
 
 
-def _step(times: Array) -> float:
+def usual_step(times: Array) -> float:
     """The usual time from one row to the next. Rare gaps do not move it."""
     times = times[: 2**16]
     span = max(1, min(_SPAN, len(times) // 8))
@@ -27,14 +27,16 @@ def as_seconds(times: Array, unit: str, *, of_day: bool) -> Array | None:
         return np.unwrap(times, period=_HALF_DAY)
     if unit.lower() in _SECONDS:
         return times * _SECONDS[unit.lower()]
-    size, step = abs(float(times[0])), _step(times)
+    size, step = abs(float(times[0])), usual_step(times)
     if 1e9 < size < 1e20:  # Unix time, in seconds or in thousandths of the unit before
         return times / 1000 ** max(0, round(np.log10(size / 1.5e9) / 3))
+    if 2e4 < size < 1e5 and abs(step) < 1e-6:  # a spreadsheet's days since 1900
+        return (times - times[0]) * 2 * _HALF_DAY
     return None if step == 1 else times * 1e-3 if step > 1 else times
 
 
 def stamped_rate(seconds: Array) -> float | None:
-    step = _step(seconds)
+    step = usual_step(seconds)
     if not 1e-9 < step < 1e9:
         return None
     usual = min(USUAL_RATES, key=lambda rate: abs(rate * step - 1))

@@ -51,12 +51,12 @@ def reference_name(text: str) -> str:
 
 def read_label(label: str) -> Site | None:
     """The site that a label names, or None. A bipolar pair keeps both of its names."""
-    first, _, second = _PREFIX.sub("", label.strip()).upper().replace(":", "-").partition("-")
+    first, _, second = re.sub("[:_/]", "-", _PREFIX.sub("", label.strip()).upper()).partition("-")
     name = _NAMES.get(first.strip(" ."))
     second = second.strip(" .")
     if name is None:
         return None
-    if second in ("", "REF"):
+    if second in ("", "REF", "EEG"):
         return Site(name)
     other = _NAMES.get(second)
     if other is not None and (other not in EARS or name in EARS):

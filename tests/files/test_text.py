@@ -61,6 +61,7 @@ def test_a_spreadsheets_way_of_saving_changes_nothing(tmp_path, way):
         (GERMAN.replace(";-", ";-1."), "'-1.229,758' for a number"),
         (f"{HEAD}\n0,#DIV/0!,5,2,\n{BODY}", "'#DIV/0!'.*Fp1.*row 1"),
         (CLEAN + "Total,812.5,-90.1,44.0,\n", "'Total' for a number"),
+        ("".join([LINES[0], *LINES[:0:-1]]), "backwards.*Sort"),
         (CLEAN.replace(" (uV)", ""), "--unit"),
         ("Fp1 (uV),Fp2 (uV)\n" + "1.5,2.5\n" * 9, "--sfreq"),
         ("time,Fp1 (uV),Fp2 (uV)\n" + "3 May 12h,1.5,2.5\n" * 9, "no times"),
@@ -91,6 +92,9 @@ def test_a_missing_value_is_a_break(tmp_path, missing):
         ("time_ms", lambda t: f"{t * 1e3:.2f}", None),
         ("Time", lambda t: f"{t * 1e3:.2f}", None),
         ("time", lambda t: f"{t * 256:.0f}", 256),
+        ("Elapsed Time (s)", str, None),
+        ("Time:256Hz", str, None),
+        ("time", lambda t: f"{46000.5 + t / 86400:.10f}", None),
         (
             "TimeStamp",
             lambda t: f"01/02/2024 {'23:59' if t < 1 else '00:00'}:{(59 + t) % 60:06.3f}",

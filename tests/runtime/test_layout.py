@@ -18,6 +18,8 @@ from tests.support.signals import plain_header
         ("EEG.AF3", "AF3", None),
         ("EEG Fp1-LE", "Fp1", "linked ears"),
         ("C3-A2", "C3", "A2"),
+        ("F4_M1", "F4", "M1"),
+        ("Fz_EEG", "Fz", None),
         ("Fpz-Cz", "Fpz-Cz", None),
     ],
 )
@@ -25,7 +27,9 @@ def test_labels_are_read_as_sites(label, name, reference):
     assert read_label(label) == (name, reference)
 
 
-@pytest.mark.parametrize("label", ["CQ_AF3", "EEG 23A-23R", "ECG", "", "Fp1-X9"])
+@pytest.mark.parametrize(
+    "label", ["CQ_AF3", "AF3_CQ", "AF3/theta", "EEG 23A-23R", "ECG", "", "Fp1-X9"]
+)
 def test_other_labels_are_no_sites(label):
     assert read_label(label) is None
 
