@@ -39,7 +39,7 @@ def prepare(
         for entry in track(cohort.entries, "Features", len(cohort.entries)):
             try:
                 if not entry.file.exists():
-                    raise UserError(f"there is no such file in {entry.file.parent}.")
+                    raise UserError(f"there is no such file in {entry.file.parent.absolute()}.")
                 found = cache.take(entry)
             except (UserError, OSError) as error:
                 faulty[str(error)][entry.file.name] = None
