@@ -182,7 +182,7 @@ def senders(folder):
         _live_row(verb, case, readies, shares)
 
 
-def _offline(folder, people, verb, **options):
+def _offline(folder, people, verb, /, **options):
     """The command and its twin each keep a cache of their own for a cohort."""
     costs = []
     for side in ("command", "twin"):

@@ -42,7 +42,7 @@ class Facts(Value, frozen=True):
     stored: dict[str, tuple[int, ...]]  # of what they are drawn from; mostly, the same
     starts: tuple[float, ...]  # of the usable windows
     stretches: tuple[int, ...]  # how many of them follow each other without a break or artefact
-    fingerprint: tuple[int, ...]
+    fingerprint: bytes
     unusable: dict[str, int]  # windows, by reason
 
 
@@ -149,7 +149,7 @@ class Cache:
         stored: dict[str, Array] = {}
         starts: list[float] = []
         stretches: list[int] = []
-        shingles: set[int] = set()
+        prints: list[bytes] = []
         unusable: Counter[str] = Counter()
         previous = -2
         runs = Timeline(layout).runs(recording.chunks())
@@ -160,7 +160,8 @@ class Cache:
                 cuts = [cut for cut in made if cut.reason is None]
                 previous = -2 if run.fresh else previous
                 if cuts:
-                    shingles |= fingerprint(first_electrode(run.samples)[0])
+                    signal = first_electrode(run.samples)[0]
+                    prints.append(fingerprint(signal, run.first, layout.sfreq))
                 for cut in cuts:
                     stretches.append(stretches.pop() + 1 if cut.index == previous + 1 else 1)
                     starts.append(cut.start)
@@ -180,7 +181,7 @@ class Cache:
             {name: values.shape[1:] for name, values in stored.items()},
             tuple(starts),
             tuple(stretches),
-            tuple(sorted(shingles)),
+            b"".join(prints),
             dict(unusable),
         )
 

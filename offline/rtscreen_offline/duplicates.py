@@ -1,8 +1,7 @@
 """Finds recordings that hold the same signal, whatever their names, units, formats or cuts."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
-from itertools import combinations
 
 import numpy as np
 
@@ -13,28 +12,49 @@ SHARED = 0.1  # of the smaller fingerprint
 MIN_SHARED = 3
 
 
-def fingerprint(signal: Array) -> set[int]:
-    """Of one electrode: a sample, chosen by value, of its patterns of 64 rises and falls."""
-    shingles = (np.diff(signal) > 0).astype(np.uint64)
-    for width in (1, 2, 4, 8, 16, 32):
-        shingles = shingles[:-width] << np.uint64(width) | shingles[width:]
-    patterns, counts = np.unique(shingles, return_counts=True)
-    mixed = patterns[counts == 1] * np.uint64(0x9E3779B97F4A7C15)
-    # Mains hum repeats the same few patterns in everybody; EEG never repeats one.
-    if len(mixed) < len(shingles) / 2:
-        return {hash(tuple(signal.tolist())) % 2**63 + i for i in range(MIN_SHARED)}
-    return set(mixed[mixed < np.uint64(2**64 // KEPT)].tolist())
+def fingerprint(signal: Array, first: int, sfreq: float) -> bytes:
+    """Of one electrode from sample `first` on. Those of a recording's pieces can be joined.
+
+    It holds a sample, chosen by value, of the patterns of 64 rises and falls, each with its place.
+    Rises are taken over one sample, and over one cycle of either mains, which leaves little hum.
+    """
+    prints = b""
+    for lag in {1, round(sfreq / 50), round(sfreq / 60)}:
+        shingles = (signal[lag:] > signal[:-lag]).astype(np.uint64)
+        for width in (1, 2, 4, 8, 16, 32):
+            shingles = shingles[:-width] << np.uint64(width) | shingles[width:]
+        patterns, places, counts = np.unique(shingles, return_index=True, return_counts=True)
+        if (counts == 1).sum() >= len(shingles) / 2:  # hum repeats a few patterns; EEG, none
+            mixed = patterns * np.uint64(0x9E3779B97F4A7C15)
+            kept = (counts == 1) & (mixed < np.uint64(2**64 // KEPT))
+            prints += np.column_stack((mixed.view(np.int64), first + places))[kept].tobytes()
+    if prints:
+        return prints
+    whole = hash(tuple(signal.tolist())) % 2**62
+    return np.array([(whole + i, first) for i in range(MIN_SHARED)], np.int64).tobytes()
 
 
-def duplicate_pairs(fingerprints: Sequence[Sequence[int]]) -> list[tuple[int, int]]:
-    """The positions of each two recordings that share signal, the earlier first."""
-    holders = defaultdict(list)
-    for position, shingles in enumerate(fingerprints):
-        for shingle in shingles:
-            holders[shingle].append(position)
-    shared = Counter(pair for found in holders.values() for pair in combinations(found, 2))
+def duplicate_pairs(fingerprints: Sequence[bytes]) -> list[tuple[int, int]]:
+    """The positions of each two recordings that share signal, the earlier first.
+
+    Under hum, strangers share patterns too, but only a copy has them all at one shift.
+    """
+    sizes = [len(own) // 16 for own in fingerprints]
+    rows = np.frombuffer(b"".join(fingerprints), np.int64).reshape(-1, 2)
+    order = rows[:, 0].argsort(kind="stable")
+    (patterns, places), owners = rows[order].T, np.arange(len(sizes)).repeat(sizes)[order]
+    shared: Counter[tuple[int, int, int]] = Counter()
+    at, apart = np.arange(len(rows)), 0
+    while len(at):
+        apart += 1
+        at = at[at + apart < len(rows)]
+        at = at[patterns[at] == patterns[at + apart]]
+        matches = (owners[at], owners[at + apart], places[at + apart] - places[at])
+        shared.update(map(tuple, np.column_stack(matches).tolist()))
     return sorted(
-        pair
-        for pair, count in shared.items()
-        if count >= max(MIN_SHARED, SHARED * min(len(fingerprints[i]) for i in pair))
+        {
+            (one, other)
+            for (one, other, _), count in shared.items()
+            if one != other and count >= max(MIN_SHARED, SHARED * min(sizes[one], sizes[other]))
+        }
     )

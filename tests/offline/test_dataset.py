@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from msgspec.structs import replace
 
 from rtscreen_offline.cache import Cache
@@ -32,6 +33,18 @@ def test_copies_with_different_labels_are_both_kept_out(tmp_path):
 def test_shared_mains_hum_makes_no_duplicates(tmp_path):
     hum = 500 * np.sin(2 * np.pi * 50 * np.arange(5120) / 256)[:, None]
     assert kept(tmp_path, *((eeg(20, seed=seed) + hum, 0) for seed in (0, 1, 0))) == ["0", "1"]
+
+
+@pytest.mark.parametrize("hum_uv", [6, 6.5, 40])
+def test_hum_makes_no_duplicates_and_hides_no_cut_copy(tmp_path, hum_uv):
+    hum = hum_uv * np.sin(2 * np.pi * 50 * np.arange(300 * 256) / 256)[:, None]
+    people = [(eeg(300, seed=seed) + hum, 0) for seed in range(4)]
+    assert kept(tmp_path, *people, (people[0][0][1001 : 1001 + 100 * 256], 0)) == [
+        "0",
+        "1",
+        "2",
+        "3",
+    ]
 
 
 def test_mumtaz2016s_two_pairs_are_found(data):
