@@ -111,7 +111,11 @@ def most(folder):
             if psutil.virtual_memory().available < (count - len(ward)) * 130e6 + 3e9:
                 print(f"  no memory for {count} beds")
                 break
-            _admit(ward, count, stack, folder)
+            try:
+                _admit(ward, count, stack, folder)
+            except RuntimeError:  # pylsl's word for an outlet without a port
+                print(f"  no LSL ports for {count} senders")
+                break
             if not _round(ward, 14):
                 break
 
