@@ -1,5 +1,6 @@
 """Whether models that were tested on the same people differ. The person is the unit throughout."""
 
+import gc
 from collections.abc import Sequence
 from typing import Any
 
@@ -79,4 +80,8 @@ def cochran(right: Sequence[Array]) -> dict[str, float]:
 
 
 def corrected(p_values: Sequence[float], method: str = "holm") -> list[float]:
-    return multipletests(p_values, method=method)[1].tolist() if len(p_values) else []
+    gc.freeze()  # statsmodels collects garbage at each call: 0.2 s, once torch is loaded
+    try:
+        return multipletests(p_values, method=method)[1].tolist() if len(p_values) else []
+    finally:
+        gc.unfreeze()
