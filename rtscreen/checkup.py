@@ -41,11 +41,11 @@ def _lsl() -> str:
     import pylsl
 
     from rtscreen.sources.discovery import ANSWER, describe, find
-    from rtscreen.sources.network import configure
+    from rtscreen.sources.network import configure, open_outlet
 
     configure()
     name = f"doctor-{secrets.token_hex(4)}"
-    outlet = pylsl.StreamOutlet(pylsl.StreamInfo(name, "Test", 1, 0, "float32", name))
+    outlet = open_outlet(pylsl.StreamInfo(name, "Test", 1, 0, "float32", name))
     inlet, _ = describe(find(name))
     inlet.open_stream(ANSWER)
     outlet.wait_for_consumers(ANSWER)

@@ -5,7 +5,7 @@ import math
 import pylsl
 
 from rtscreen.events import ModelInfo, Window
-from rtscreen.sources.network import configure
+from rtscreen.sources.network import configure, open_outlet
 
 
 class ScoreOutlet:
@@ -18,7 +18,7 @@ class ScoreOutlet:
             name, "Scores", len(self._targets), 0, "float32", f"rtscreen {name}"
         )
         info.set_channel_labels(self._targets)
-        self._outlet = pylsl.StreamOutlet(info)
+        self._outlet = open_outlet(info)
 
     def push(self, window: Window) -> None:
         self._outlet.push_sample([window.scores.get(name, math.nan) for name in self._targets])

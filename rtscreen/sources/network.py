@@ -37,3 +37,13 @@ def configure(peers: Sequence[str] = (), *, network: bool = False) -> None:
         _configured = text
     elif (peers or network) and text != _configured:
         raise UserError("LSL is in use already; give peers or network at its first use.")
+
+
+def open_outlet(info: pylsl.StreamInfo, buffered_seconds: int = 360) -> pylsl.StreamOutlet:
+    try:
+        return pylsl.StreamOutlet(info, max_buffered=buffered_seconds)
+    except RuntimeError as error:
+        raise UserError(
+            f"LSL cannot publish {info.name()}: its {PORTS} ports on this machine are taken. "
+            "End some senders, or publish from another computer."
+        ) from error

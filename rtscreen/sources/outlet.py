@@ -13,7 +13,7 @@ from rtscreen.layout.header import Column, Electrode, Header, Layout
 from rtscreen.layout.units import COUNTS
 from rtscreen.layout.xml import describe
 from rtscreen.sources.markers import COMPANION, END
-from rtscreen.sources.network import configure
+from rtscreen.sources.network import configure, open_outlet
 
 BUFFER_SECONDS = 3600  # for a consumer that lags behind a fast replay
 LINGER = 2.0  # liblsl drops what it has not sent when an outlet closes
@@ -41,9 +41,9 @@ class Outlet:
         markers = pylsl.StreamInfo(
             name + COMPANION, "Markers", 1, 0, "string", identity + COMPANION
         )
-        self._markers = pylsl.StreamOutlet(markers)
+        self._markers = open_outlet(markers)
         seconds = max(60, min(BUFFER_SECONDS, int(2**20 / layout.sfreq)))
-        self._samples = pylsl.StreamOutlet(info, max_buffered=seconds)
+        self._samples = open_outlet(info, seconds)
         self._shift: float | None = None
         self._stamp = 0.0
 

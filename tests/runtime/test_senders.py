@@ -2,6 +2,7 @@
 
 import json
 import signal
+import subprocess
 import sys
 import threading
 
@@ -17,7 +18,7 @@ from rtscreen.stages.timeline import Timeline
 from rtscreen.survey import streams
 from tests.support.cortex import EPOC
 from tests.support.formats import xdf_stream
-from tests.support.processes import cli, outlet, send, started, unique
+from tests.support.processes import assert_refused, cli, outlet, send, started, unique
 from tests.support.rigs import UNICORN_CAP
 from tests.support.signals import CAP, FRONTAL, eeg, of, plain_layout, stamped, write_xdf
 from tests.support.sources import microvolts
@@ -184,3 +185,9 @@ def test_doctor_says_what_works_and_how_to_mend_the_rest(monkeypatch):
     assert all(checks[name]["ok"] for name in ("LSL", "Models", "BrainFlow", "Training"))
     assert "EMOTIV_CLIENT_ID" in checks["Emotiv"]["remedy"]
     assert result.returncode == (not checks["Recording"]["ok"])
+
+
+def test_a_sender_without_a_port_says_so():
+    script = "import rtscreen.sources.network as n, rtscreen.cli as c; n.PORTS = 1; c.main()"
+    command = [sys.executable, "-c", script, "stream", "simulated", "--name", unique()]
+    assert_refused(subprocess.run(command, capture_output=True, text=True, timeout=60), "ports")
