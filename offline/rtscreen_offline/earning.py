@@ -12,6 +12,7 @@ from rtscreen.bundle.manifest import Setup
 from rtscreen.scoring.survey import Survey, ranges_of
 from rtscreen.scoring.verdict import interval
 from rtscreen.stages.graph import Graph
+from rtscreen.stages.memory import Memory
 from rtscreen.stages.timeline import Timeline
 from rtscreen.values import Array
 from rtscreen_offline.cache import Take
@@ -101,13 +102,18 @@ def earn(name: str, dataset: Dataset, held_out: HeldOut, sensitivity: float | No
 
 
 def _traits(dataset: Dataset) -> Iterator[Array]:
-    settings = dataset.recipe.graph
-    takes = dataset.takes[:: -(-len(dataset.takes) // SURVEYED)]
-    for take in track(takes, "Signal", len(takes)):
-        recording, survey = take.entry.open(), Survey(settings)
-        graph = Graph(settings, recording.layout)
+    """Of the windows that were scored. As for those, the filters run over the whole recording."""
+    settings, by_recording = dataset.recipe.graph, defaultdict(list)
+    for take in dataset.takes:
+        by_recording[take.entry.file, take.entry.part].append(take)
+    chosen = list(by_recording.values())[:: -(-len(by_recording) // SURVEYED)]
+    for takes in track(chosen, "Signal", len(chosen)):
+        entry, starts = takes[0].entry, {start for take in takes for start in take.facts.starts}
+        recording, survey = entry.whole(), Survey(settings)
+        memory = Memory(entry.file if entry.file.is_dir() else None)
+        graph = Graph(settings, recording.layout, memory)
         for run in Timeline(recording.layout).runs(recording.chunks()):
             for cut in graph.push(run):
-                if cut.reason is None:
+                if cut.start in starts:
                     survey.add(cut)
         yield survey.traits()

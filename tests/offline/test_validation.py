@@ -104,3 +104,14 @@ def test_a_persons_own_model_runs_for_nobody_else(site, tmp_path):
     for other in (None, "P8"):
         with pytest.raises(rtscreen.UserError, match="one person's own"):
             rtscreen.screen(site.parent / "0.edf", out, participant=other)
+
+
+def test_trials_shorter_than_the_filters_settling_can_earn_a_setup(site, tuned, tmp_path):
+    rows = [f"{site.parent / f'{i}.edf'},P{i},{i % 2},10,13" for i in range(20)]
+    (table := tmp_path / "short.csv").write_text(
+        "\n".join(["file,participant,label,start,end", *rows])
+    )
+    rtscreen_offline.validate(table, tuned, "short", out := tmp_path / "short.rtmodel")
+    traits = {setup.name: setup.traits for setup in read_bundle(out).manifest.setups}
+    low, high = traits["short"]["strongest"]
+    assert low < np.mean(traits["ward"]["strongest"]) < high
