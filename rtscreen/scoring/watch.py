@@ -23,6 +23,7 @@ class Watch:
         self._at_wrong_rate = 0  # samples, less those at the right one
         self._markers: list[tuple[float, int, str]] = []  # a heap of those that await their sample
         self._order = count()
+        self._last: Run | None = None  # that held samples
         self.phases = Phases()
         self.seconds = 0.0
         for marker in markers:
@@ -34,12 +35,8 @@ class Watch:
     def push(self, run: Run) -> Iterator[Event]:
         yield from (Gap(*found) for found in run.breaks)
         self.seconds = run.start + len(run.samples) / self._sfreq
-        while self._markers and len(run.stamps) and self._markers[0][0] <= run.stamps[-1]:
-            stamp, _, text = heapq.heappop(self._markers)
-            place = int((run.stamps >= stamp).argmax())
-            start = run.start + place / self._sfreq - float(run.stamps[place] - stamp)
-            self.phases.mark(mark := Mark(max(0.0, start), text))
-            yield mark
+        self._last = run if len(run.stamps) else self._last
+        yield from self._place_markers()
         self._at_wrong_rate += len(run.samples) * (1 if run.wrong_sfreq else -1)
         if run.wrong_sfreq:
             self._rate_complaint = (
@@ -54,12 +51,22 @@ class Watch:
                 raise UserError(complaint)
             yield from self._tell("unit", complaint)
 
+    def _place_markers(self) -> Iterator[Event]:
+        run = self._last
+        while self._markers and run and self._markers[0][0] <= run.stamps[-1]:
+            stamp, _, text = heapq.heappop(self._markers)
+            place = int((run.stamps >= stamp).argmax())
+            start = run.start + place / self._sfreq - float(run.stamps[place] - stamp)
+            self.phases.mark(mark := Mark(max(0.0, start), text))
+            yield mark
+
     def _tell(self, code: str, message: str) -> Iterator[Event]:
         if code not in self._told:
             self._told.add(code)
             yield Notice(code, message)
 
     def finish(self) -> Iterator[Event]:
+        yield from self._place_markers()  # those that came after their samples
         yield from (Mark(self.seconds, text) for *_, text in sorted(self._markers))
         complaint = self._rate_complaint if self._at_wrong_rate > 0 else self._amplitude.complaint
         if complaint and self._scoring:

@@ -3,8 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rtscreen.layout.chunk import Chunk, join
+from rtscreen.layout.chunk import Chunk, Marker, join
 from rtscreen.layout.header import Counter, Validity
+from rtscreen.scoring.watch import Watch
 from rtscreen.stages.timeline import Timeline
 from tests.support.signals import eeg, plain_layout, stamped
 
@@ -124,3 +125,12 @@ def test_breaks_do_not_depend_on_chunking(size, places):
     chunk = join([chunk.part(0, places[1]), chunk.part(max(0, places[1] - 9), None)])
     chunk.samples[places[2], 0] = np.nan
     assert breaks(chunk, size=size) == breaks(chunk, size=10**6) != []
+
+
+def test_a_marker_that_comes_after_the_last_samples_keeps_its_time():
+    chunk, layout = stamped(eeg(10)), plain_layout()
+    watch = Watch(layout, scoring=False)
+    for run in Timeline(layout).runs([chunk]):
+        list(watch.push(run))
+    watch.expect(Marker(chunk.stamps[6 * 256], "late"))
+    assert [mark.start for mark in watch.finish()] == [pytest.approx(6)]
