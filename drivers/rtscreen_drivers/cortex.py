@@ -50,29 +50,42 @@ class Refused(UserError):
         self.code = code
 
 
+def _connect(port: int, attempts: int = 3) -> Any:
+    """A handshake that stalls or breaks off is tried again; a closed port or a stranger is not."""
+    from websockets.exceptions import WebSocketException
+    from websockets.sync.client import connect
+
+    silent = logging.Logger("cortex", logging.CRITICAL + 1)  # at DEBUG it would log secrets
+    try:
+        return connect(
+            f"wss://localhost:{port}",
+            ssl=_trust(),
+            proxy=None,
+            logger=silent,
+            compression=None,
+            ping_interval=None,
+            open_timeout=4,
+            close_timeout=1,
+            max_queue=None,
+        )
+    except (OSError, WebSocketException) as error:
+        if attempts == 1 or isinstance(
+            error, ConnectionRefusedError | ssl.SSLCertVerificationError
+        ):
+            raise
+        return _connect(port, attempts - 1)
+
+
 class Cortex:
     def __init__(self, port: int) -> None:
         from websockets.exceptions import WebSocketException
-        from websockets.sync.client import connect
 
         self._closed = WebSocketException
         self._ids = count(1)
         self._unasked: deque[dict[str, Any]] = deque(maxlen=2**14)
         self._stack = contextlib.ExitStack()
-        silent = logging.Logger("cortex", logging.CRITICAL + 1)  # at DEBUG it would log secrets
         try:
-            self._socket = self._stack.enter_context(
-                connect(
-                    f"wss://localhost:{port}",
-                    ssl=_trust(),
-                    proxy=None,
-                    logger=silent,
-                    compression=None,
-                    ping_interval=None,
-                    close_timeout=1,
-                    max_queue=None,
-                )
-            )
+            self._socket = self._stack.enter_context(_connect(port))
         except ssl.SSLCertVerificationError as error:
             raise UserError(
                 f"the certificate on port {port} cannot be verified ({error.verify_message}). "

@@ -132,3 +132,9 @@ def test_a_broken_stream_is_explained_and_a_change_of_rate_is_noticed(service, m
         tap.until_told(words)
         with pytest.raises(UserError, match=r"256 Hz.*128 Hz"):
             tap.until(lambda: False)
+
+
+def test_a_broken_handshake_is_tried_again(service):
+    service.handshakes_to_break = 1
+    with headset(service):
+        assert "subscribe" in service.calls

@@ -27,7 +27,7 @@ class Cortex:
     def __init__(self, folder, headset="EPOCX-1A2B", sensors=EPOC, sfreq=128, host="localhost"):
         self.headsets, self.sensors, self.sfreq = [headset], sensors, sfreq
         self.status, self.visible, self.wiring = "discovered", False, None
-        self.approvals_to_wait = 0
+        self.approvals_to_wait = self.handshakes_to_break = 0
         self.quota, self.terms_accepted = 1, True
         self.errors = {}  # by method, or by stream
         self.connect_warning = 104
@@ -38,7 +38,9 @@ class Cortex:
         authority.issue_cert(host).configure_cert(context)
         authority.cert_pem.write_to_path(folder / "rootCA.pem")
         silent = logging.Logger("server", logging.CRITICAL + 1)
-        self._server = serve(self._serve, "127.0.0.1", 0, ssl=context, logger=silent)
+        self._server = serve(
+            self._serve, "127.0.0.1", 0, ssl=context, logger=silent, process_request=self._admit
+        )
         self.port = str(self._server.socket.getsockname()[1])
         self.environment = {
             "EMOTIV_CLIENT_ID": CLIENT,
@@ -51,6 +53,10 @@ class Cortex:
     def close(self):
         self._server.shutdown()
         self._thread.join()
+
+    def _admit(self, socket, request):
+        self.handshakes_to_break -= 1
+        return socket.respond(503, "") if self.handshakes_to_break >= 0 else None
 
     def _serve(self, socket):
         sent = None
