@@ -143,8 +143,7 @@ class Cache:
     def _make(self, entry: Entry, path: Path) -> Facts:
         recording, recipe = entry.whole(), self._recipe
         layout = recording.layout
-        memory = Memory(entry.file if entry.file.is_dir() else None)
-        graph = Graph(recipe.graph, layout, memory, zero_phase=recipe.zero_phase)
+        graph = Graph(recipe.graph, layout, Memory(entry.file), zero_phase=recipe.zero_phase)
         first_electrode = Picker([layout.eeg[layout.names.index(graph.names[0])]])
         stored: dict[str, Array] = {}
         starts: list[float] = []

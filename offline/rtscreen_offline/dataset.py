@@ -89,12 +89,16 @@ def _label_problems(entries: Sequence[Entry], recipe: Recipe) -> Iterator[str]:
             )
 
 
+def by_recording(takes: Sequence[Take]) -> list[list[Take]]:
+    groups = defaultdict(list)
+    for take in takes:
+        groups[take.entry.file.resolve(), take.entry.part].append(take)
+    return list(groups.values())
+
+
 def _copies(takes: Sequence[Take]) -> Iterator[tuple[str, list[Take]]]:
     """Each reason to leave takes out for holding the signal of others, and those takes."""
-    by_recording = defaultdict(list)
-    for take in takes:
-        by_recording[take.entry.file.resolve(), take.entry.part].append(take)
-    recordings = list(by_recording.values())
+    recordings = by_recording(takes)
     prints = [recording[0].facts.fingerprint for recording in recordings]
     pairs = [(recordings[first], recordings[second]) for first, second in duplicate_pairs(prints)]
     pairs += [

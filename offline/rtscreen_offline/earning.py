@@ -17,7 +17,7 @@ from rtscreen.stages.timeline import Timeline
 from rtscreen.values import Array
 from rtscreen_offline.cache import Take
 from rtscreen_offline.calibration import Person, calibrate
-from rtscreen_offline.dataset import Dataset
+from rtscreen_offline.dataset import Dataset, by_recording
 from rtscreen_offline.metrics import figures
 from rtscreen_offline.progress import track
 
@@ -103,15 +103,12 @@ def earn(name: str, dataset: Dataset, held_out: HeldOut, sensitivity: float | No
 
 def _traits(dataset: Dataset) -> Iterator[Array]:
     """Of the windows that were scored. As for those, the filters run over the whole recording."""
-    settings, by_recording = dataset.recipe.graph, defaultdict(list)
-    for take in dataset.takes:
-        by_recording[take.entry.file, take.entry.part].append(take)
-    chosen = list(by_recording.values())[:: -(-len(by_recording) // SURVEYED)]
+    settings, recordings = dataset.recipe.graph, by_recording(dataset.takes)
+    chosen = recordings[:: -(-len(recordings) // SURVEYED)]
     for takes in track(chosen, "Signal", len(chosen)):
         entry, starts = takes[0].entry, {start for take in takes for start in take.facts.starts}
         recording, survey = entry.whole(), Survey(settings)
-        memory = Memory(entry.file if entry.file.is_dir() else None)
-        graph = Graph(settings, recording.layout, memory)
+        graph = Graph(settings, recording.layout, Memory(entry.file))
         for run in Timeline(recording.layout).runs(recording.chunks()):
             for cut in graph.push(run):
                 if cut.start in starts:

@@ -34,7 +34,7 @@ def screen(
     recording = open_recording(file, overrides)
     if started := _started(Path(file)):
         setup, participant = setup or started.setup, participant or started.participant
-    memory = Memory(Path(file) if Path(file).is_dir() else None)
+    memory = Memory(Path(file))
     scorers = [
         Scorer(m, recording.layout, str(file), setup, participant, memory=memory)
         for m in load_models(model, engine)

@@ -42,7 +42,7 @@ def _finish(folder: Path, started: Started, models: Models) -> None:
     live = {(e.model, e.index): e.scores for e in read_events(folder) if isinstance(e, Window)}
     text = "The session was interrupted; its results were finished from the recording."
     missing: list[Event] = [Notice("interrupted", text)]
-    for event in screen(folder, models, setup=started.setup, participant=started.participant):
+    for event in screen(folder, models):
         if isinstance(event, Window) and (before := live.get((event.model, event.index))):
             now = event.scores
             if any(

@@ -9,7 +9,7 @@ from rtscreen.values import Array
 
 
 class Memory:
-    """A live session writes to its folder; screening that folder only reads."""
+    """A live session writes to its folder; screening that folder only reads. A file has none."""
 
     def __init__(self, folder: Path | None = None, *, writable: bool = False) -> None:
         self.folder, self.live = folder, writable
