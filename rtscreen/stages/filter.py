@@ -34,7 +34,7 @@ class BandPass(StageSettings, frozen=True, tag="band-pass"):
 
 
 class Filter:
-    """sosfilt as products of matrices: as quick on three electrodes, and twice as quick on many.
+    """sosfilt as products of matrices: quicker on a full cap, slower on a long signal of three.
 
     A matrix takes a row of the state and a block's inputs to its outputs and the next state.
     """
