@@ -28,6 +28,8 @@ class ModelInfo(msgspec.Struct):
     context: int
     needed_seconds: float  # of clean signal, for a verdict
     simulated: bool
+    # Why a target's scores can have no grounds in this session, in a few plain words.
+    caveats: dict[str, str] = {}
 
 
 class Started(Event):
@@ -42,6 +44,8 @@ class Started(Event):
     address: str = ""  # on ZeroMQ
     model_files: tuple[str, ...] = ()
     prevalence: float | None = None
+    conditions: tuple[str, ...] = ()  # of the plan's scored phases; none without a plan
+    sender: str | None = None  # the identity of the headset or LSL sender, where it has one
 
 
 class Window(Event):
@@ -54,12 +58,16 @@ class Window(Event):
     scores: dict[str, float]  # provisional: what was known when the window ended
     latency_ms: float | None  # from the arrival of its last sample; None for a file at full speed
     channels: dict[str, str]  # the fault of each electrode that has one
+    grounded: dict[str, bool] = {}  # by target: whether its score may be shown to a person
+    caveats: dict[str, str] = {}  # for each score without grounds: why, in a few plain words
+    phase: str | None = None  # "" without a plan; None in the fit check, a break or a pause
 
 
 class Settled(Event):
     model: str
     indices: list[int]
     scores: dict[str, list[float]]
+    grounded: dict[str, list[bool]] = {}  # for each of those scores
 
 
 class Gap(Event):
@@ -113,6 +121,8 @@ class Outcome(msgspec.Struct):
     mean: float | None = None  # of the settled scores
     clean_seconds: float = 0.0
     calibration: Calibration | None = None  # that the verdict came from
+    grounded: bool = False  # whether the score may be shown to a person
+    caveat: str | None = None  # if not: why, in a few plain words
 
 
 class Summary(Event):

@@ -75,6 +75,7 @@ class Header(Value, frozen=True):
     layout: Layout | None = None  # where the source knows it: a driver, our own stream or XDF
     origin: str = ""  # only to recognise the device by: a stream's name and id, a file's maker
     stamped_sfreq: float | None = None  # the rate that a file's stamps show
+    sender: str | None = None  # tells this headset from any other: a serial, or LSL's source id
 
 
 class Overrides(Value, frozen=True):
