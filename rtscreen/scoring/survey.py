@@ -75,10 +75,14 @@ class Survey:
         self._traits.append(np.log10([*traits, nearest.min(), nearest.max()]))
         self._sizes.append(len(windows))
 
+    def so_far(self) -> Array:
+        """(finished stretches, traits). The stretch that is being filled stays open."""
+        return np.reshape(self._traits, (-1, len(TRAITS)))
+
     def traits(self) -> Array:
         """(usable windows, traits): each window has those of its stretch."""
         self._close()
-        return np.repeat(np.reshape(self._traits, (-1, len(TRAITS))), self._sizes, axis=0)
+        return np.repeat(self.so_far(), self._sizes, axis=0)
 
     def spectrum(self) -> Array:
         """(electrodes, frequencies), in µV²/Hz."""
