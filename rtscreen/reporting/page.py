@@ -21,7 +21,9 @@ def check_prevalence(prevalence: float | None) -> None:
         )
 
 
-def write_page(folder: Path, digest: Digest, prevalence: float | None) -> Path:
+def write_page(
+    folder: Path, digest: Digest, prevalence: float | None, *, show_unvalidated: bool = False
+) -> Path:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("rtscreen.reporting", "."),
         autoescape=True,
@@ -33,6 +35,7 @@ def write_page(folder: Path, digest: Digest, prevalence: float | None) -> Path:
     environment.filters["clock"] = clock
     html = environment.get_template("page.html").render(
         digest=digest,
+        show_unvalidated=show_unvalidated,
         started=digest.started,
         charts=charts,
         predictive_values=predictive_values,
