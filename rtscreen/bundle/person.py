@@ -1,15 +1,32 @@
-"""Ties a per-person model to its person, without naming them."""
+"""Ties a per-person model to its person, without naming them.
+
+A seal is `2:salt:key`, of the code's identity. The first format was `salt:key`, of the code's
+letters and digits alone: all that such a seal can be asked is whether those are the same.
+"""
 
 import hashlib
 import secrets
 
+from rtscreen.participants import identity
 
-def seal(participant: str, salt: str | None = None) -> str:
-    salt = salt or secrets.token_hex(8)
-    code = "".join(filter(str.isalnum, participant.casefold()))
-    key = hashlib.pbkdf2_hmac("sha256", code.encode(), salt.encode(), 50_000)
-    return f"{salt}:{key.hex()}"
+FORMAT = "2"
+
+
+def seal(participant: str) -> str:
+    salt = secrets.token_hex(8)
+    return f"{FORMAT}:{salt}:{_key(identity(participant), salt)}"
 
 
 def matches(sealed: str, participant: str | None) -> bool:
-    return participant is not None and seal(participant, sealed.partition(":")[0]) == sealed
+    if participant is None:
+        return False
+    match sealed.split(":"):
+        case [version, salt, key] if version == FORMAT:
+            return _key(identity(participant), salt) == key
+        case [salt, key]:
+            return _key("".join(filter(str.isalnum, participant.casefold())), salt) == key
+    return False
+
+
+def _key(code: str, salt: str) -> str:
+    return hashlib.pbkdf2_hmac("sha256", code.encode(), salt.encode(), 50_000).hex()
