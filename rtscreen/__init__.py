@@ -3,6 +3,7 @@
 Each command has a twin here. They load on first use, so that `rtscreen --help` stays quick.
 """
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -25,6 +26,10 @@ if TYPE_CHECKING:
     from rtscreen.sources.publish import stream as stream
     from rtscreen.survey import streams as streams
     from rtscreen.timing import bench as bench
+
+# ONNX Runtime reports to its maker, and keeps a device id, unless this is set when it is imported.
+# Every part of rtscreen comes through here first, and the processes that it starts inherit it.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 _HOMES = {
     "Connection": "sources.devices",

@@ -6,6 +6,8 @@ Each command has a twin here. They load on first use, so that a worker imports o
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+import rtscreen  # noqa: F401  (it turns telemetry off, before any library can import ONNX Runtime)
+
 if TYPE_CHECKING:
     from rtscreen_offline.attribution import explain as explain
     from rtscreen_offline.comparison import ablate as ablate

@@ -14,7 +14,7 @@ class OnnxRuntime:
     tolerance = 1e-4
 
     def __init__(self, graph: bytes) -> None:
-        onnxruntime.disable_telemetry_events()
+        onnxruntime.disable_telemetry_events()  # Windows' own; rtscreen/__init__.py stops the rest
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = 4
