@@ -4,9 +4,11 @@ from collections.abc import Callable
 from pathlib import Path
 
 from rtscreen.errors import UserError
+from rtscreen.exporting.label import signal_label
 from rtscreen.exporting.track import Track
 from rtscreen.files import open_recording
 from rtscreen.layout.header import NO_OVERRIDES, Overrides
+from rtscreen.places import make_private
 
 FORMATS = ("edf", "bdf", "bids", "csv")
 
@@ -40,8 +42,12 @@ def export(
         from rtscreen.exporting.bids import write_bids
 
         return write_bids(track, Path(out or beside / "bids"), session, participant)
-    stem = "eeg" if session.is_dir() else f"{session.stem}-eeg"
-    target = Path(out) if out and suffix in FORMATS else Path(out or beside) / f"{stem}.{kind}"
+    if out and suffix in FORMATS:
+        target = Path(out)
+    else:
+        folder = Path(out or beside)
+        target = folder / f"{_stem(session, folder, track)}.{kind}"
+    make_private(target.parent)
     if kind == "csv":
         from rtscreen.exporting.table import write_csv
 
@@ -49,3 +55,11 @@ def export(
     from rtscreen.exporting.edf import write_edf
 
     return write_edf(track, target, kind, tell)
+
+
+def _stem(session: Path, folder: Path, track: Track) -> str:
+    """A file may be named after its person, so its name never goes to another folder."""
+    if session.is_dir():
+        return "eeg"
+    beside = folder.resolve() == session.parent.resolve()
+    return f"{session.stem if beside else signal_label(track)}-eeg"

@@ -1,8 +1,10 @@
 """BIDS, through mne-bids, with the samples as BrainVision's 32-bit floats."""
 
+import os
 import re
 import warnings
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import mne
@@ -11,7 +13,9 @@ import pybv  # noqa: F401  (mne-bids would miss it only after writing half of th
 
 from rtscreen.errors import UserError
 from rtscreen.events import Started
+from rtscreen.exporting.label import signal_label
 from rtscreen.exporting.track import Track
+from rtscreen.places import make_private
 from rtscreen.reporting.digest import read_events
 from rtscreen.text import cell, printable
 
@@ -21,15 +25,15 @@ def write_bids(track: Track, root: Path, session: Path, participant: str | None)
     if not layout.calibrated:
         raise UserError("BIDS needs volts, not raw counts. Give --unit, or use --format csv.")
     started = _started(session)
-    label = _label(started.session if started else session.stem) or "1"
+    label = _label(started.session if started else "") or signal_label(track)
     subject = _label(participant or (started and started.participant) or "") or label
     path = mne_bids.BIDSPath(subject, label, "screening", root=root, datatype="eeg")
     if path.directory.exists():
         raise UserError(f"{path.directory} exists, and is kept. Give another --out.")
     signal, notes = track.filled()
     signal *= 1e-6
-    root.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with mne.use_log_level("error"), warnings.catch_warnings(action="ignore"):
+    make_private(path.directory)
+    with _private_files(), mne.use_log_level("error"), warnings.catch_warnings(action="ignore"):
         names = [cell(printable(name)) for name in layout.names]
         raw = mne.io.RawArray(signal, mne.create_info(names, layout.sfreq, "eeg"))
         raw.info["line_freq"] = layout.mains
@@ -44,6 +48,16 @@ def write_bids(track: Track, root: Path, session: Path, participant: str | None)
         facts = {"EEGReference": layout.reference or "n/a", "Manufacturer": layout.device or "n/a"}
         mne_bids.update_sidecar_json(written.copy().update(extension=".json"), facts)
     return written.fpath
+
+
+@contextmanager
+def _private_files() -> Iterator[None]:
+    """mne-bids takes no mode for the files that it makes."""
+    before = os.umask(0o077)
+    try:
+        yield
+    finally:
+        os.umask(before)
 
 
 def _started(session: Path) -> Started | None:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from rtscreen.errors import UserError
 from rtscreen.events import LOG
+from rtscreen.places import make_private
 
 
 def make_folder(session: str, out: str | Path | None, sessions: str | Path) -> Path:
@@ -14,8 +15,7 @@ def make_folder(session: str, out: str | Path | None, sessions: str | Path) -> P
     if folder.is_dir() and any(folder.iterdir()):
         folder /= session
     try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        folder.chmod(0o700)
+        make_private(folder).chmod(0o700)
         (folder / LOG).touch(0o600, exist_ok=False)
     except OSError as error:
         raise UserError(
