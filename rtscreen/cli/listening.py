@@ -1,4 +1,4 @@
-"""The options by which a session lets other computers' monitors in."""
+"""The options by which a session lets other people's monitors in."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,7 +10,8 @@ from rtscreen.cli.options import grouped
 
 def _mirror(
     listen: Annotated[
-        str | None, Option(metavar="HOST[:PORT]", help="Also serve monitors there, as at 0.0.0.0.")
+        str | None,
+        Option(metavar="HOST[:PORT]", help="Also serve monitors that have --keys there."),
     ] = None,
     keys: Annotated[
         Path | None, Option(metavar="DIR", help="For --listen: the beds' folder of keys.")

@@ -14,8 +14,9 @@ from rtscreen.dashboard.ward import TICK, Ward
 from rtscreen.errors import UserError
 from rtscreen.events import VERSION, AnyEvent, Notice, Snapshot, decode
 from rtscreen.link.address import PORTS, Address
-from rtscreen.link.curve import MONITOR, read_keyring
+from rtscreen.link.curve import MONITOR, own_keyring, read_keyring
 from rtscreen.link.listing import running_sessions
+from rtscreen.link.private import IPC, check_reach
 from rtscreen.link.topics import PLAIN, signal_topic
 
 SCAN_EVERY = 1.0  # seconds between two looks for new sessions
@@ -35,21 +36,25 @@ class Feed:
         keys: str | Path | None = None,
         duration: float | None = None,
     ) -> None:
-        parsed = list(map(Address.parse, [addresses] if isinstance(addresses, str) else addresses))
+        given = [
+            text.strip() for text in ([addresses] if isinstance(addresses, str) else addresses)
+        ]
+        sockets = {check_reach(text) for text in given if text.startswith(IPC)}
+        parsed = [Address.parse(text) for text in given if text not in sockets]
         if duration is not None and not duration > 0:
             raise UserError(f"--duration must be above 0 seconds, not {duration:g}.")
         if keys is not None and not parsed:
-            raise UserError("--keys is for sessions elsewhere: give their computers' addresses.")
+            raise UserError("--keys is for sessions with --listen: give their hosts' addresses.")
         for address in parsed:
             if keys is None and not address.local:
                 raise UserError(
                     f"{address.host} is beyond this machine, so it needs --keys. "
                     "`rtscreen keys DIR` makes them."
                 )
-        keyring = None if keys is None else read_keyring(keys, MONITOR)
-        self._given = {endpoint for address in parsed for endpoint in address.endpoints()}
-        # A session's own port is not used again, so there is nothing to wait for after its end.
-        own = keys is None and parsed and all(a.port and a.port not in PORTS for a in parsed)
+        self._keyring = None if keys is None else read_keyring(keys, MONITOR)
+        self._given = sockets.union(*(address.endpoints() for address in parsed))
+        # A session's own address is not used again, so there is nothing to wait for after its end.
+        own = keys is None and given and all(a.port and a.port not in PORTS for a in parsed)
         self._awaited = len(self._given) if own else math.inf
         self._deadline = time.monotonic() + (duration or math.inf)
         self._context = zmq.Context()
@@ -58,9 +63,6 @@ class Feed:
         # A computer that loses power never hangs up. Find that out, so as to find it again later.
         subscriber.tcp_keepalive, subscriber.tcp_keepalive_cnt = 1, 3
         subscriber.tcp_keepalive_idle = subscriber.tcp_keepalive_intvl = 1
-        if keyring:
-            subscriber.curve_publickey, subscriber.curve_secretkey = keyring.public, keyring.secret
-            subscriber.curve_serverkey = keyring.trusted[0]
         for topic in PLAIN:
             subscriber.subscribe(topic)
         self._refusals = subscriber.get_monitor_socket(_REFUSED)
@@ -132,9 +134,20 @@ class Feed:
         for endpoint in self._connected - listed - self._listed:
             self._disconnect(endpoint)
         for endpoint in listed - self._connected:
-            self._socket.connect(endpoint)
+            self._connect(endpoint)
         self._connected |= listed
         self._listed, self._scanned = listed, time.monotonic()
+
+    def _connect(self, endpoint: str) -> None:
+        """Each connection keeps the keys that the socket had when it was made."""
+        subscriber = self._socket
+        if endpoint.startswith(IPC):
+            subscriber.curve_server = False  # which turns CURVE off
+        else:
+            keyring = self._keyring or own_keyring()
+            subscriber.curve_publickey, subscriber.curve_secretkey = keyring.public, keyring.secret
+            subscriber.curve_serverkey = keyring.trusted[0]
+        subscriber.connect(endpoint)
 
     def _disconnect(self, endpoint: str) -> None:
         self._connected.discard(endpoint)

@@ -1,6 +1,9 @@
 """CURVE keys. Each end has a folder with its own secret key and the public keys that it trusts."""
 
+import os
 import re
+import tempfile
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +12,7 @@ from zmq.auth.certs import load_certificate
 from zmq.utils import z85
 
 from rtscreen.errors import UserError
+from rtscreen.places import make_private, state_folder
 
 BEDS, MONITOR = "beds", "monitor"
 SECRET, PUBLIC = ".key_secret", ".key"
@@ -35,7 +39,7 @@ def keys(folder: str | Path, monitor: str = MONITOR) -> KeyFolders:
             f"{folder} has keys for {monitor} already, which are kept. "
             "To add a monitor, give --monitor NAME."
         )
-    Path(folder).mkdir(mode=0o700, parents=True, exist_ok=True)
+    make_private(Path(folder))
     if made.beds.exists():
         beds_public, _ = _read(made.beds / f"{BEDS}{SECRET}")
     else:
@@ -48,6 +52,8 @@ def keys(folder: str | Path, monitor: str = MONITOR) -> KeyFolders:
 def read_keyring(folder: str | Path, role: str) -> Keyring:
     """`role` is BEDS or MONITOR."""
     own = Path(folder, f"{role}{SECRET}")
+    if Path(folder).exists() and not os.access(folder, os.R_OK | os.X_OK):
+        raise UserError(f"you may not read the keys in {folder}. Ask to join its group.")
     trusted = [_read(path)[0] for path in sorted(Path(folder).glob(f"*{PUBLIC}"))]
     if not (own.is_file() and trusted):
         raise UserError(
@@ -58,6 +64,21 @@ def read_keyring(folder: str | Path, role: str) -> Keyring:
     if secret is None or zmq.curve_public(secret) != public:
         raise _damaged(own)
     return Keyring(public, secret, trusted)
+
+
+def own_keyring() -> Keyring:
+    """One pair for both ends, which only this user can read. It is made on first use."""
+    file = state_folder("keys") / f"owner{SECRET}"
+    if not file.exists():
+        public, secret = zmq.curve_keypair()
+        with tempfile.TemporaryDirectory(dir=file.parent) as aside, suppress(FileExistsError):
+            _write(draft := Path(aside, file.name), public=public, secret=secret)
+            os.link(draft, file)  # of two that start at once, both get the first one's, and whole
+    with suppress(UserError):
+        public, found = _read(file)
+        if found is not None and zmq.curve_public(found) == public:
+            return Keyring(public, found, [public])
+    raise UserError(f"the key {file} is damaged. Delete it, and a new one is made.")
 
 
 def _new_pair(folder: Path, role: str) -> bytes:

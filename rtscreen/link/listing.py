@@ -6,6 +6,7 @@ from pathlib import Path
 
 from rtscreen.errors import UserError
 from rtscreen.link.address import Address
+from rtscreen.link.private import IPC, is_bound, remove
 from rtscreen.places import state_folder
 
 
@@ -19,9 +20,14 @@ def running_sessions() -> dict[str, str]:
     for file in state_folder("sessions").iterdir():
         with suppress(OSError, UserError):  # it has just ended, or is still being written
             address = file.read_text()
-            if _taken(Address.parse(address).port):
+            if (
+                is_bound(address)
+                if address.startswith(IPC)
+                else _taken(Address.parse(address).port)
+            ):
                 found[file.name] = address
             else:
+                remove(address)
                 file.unlink()
     return found
 

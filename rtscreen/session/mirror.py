@@ -1,4 +1,4 @@
-"""Mirrors a session's events on ZeroMQ: on this machine, and beyond it to holders of a key."""
+"""Mirrors a session's events on ZeroMQ: to its owner, and to holders of a key."""
 
 import threading
 from contextlib import suppress
@@ -9,9 +9,10 @@ import zmq
 from zmq.utils import z85
 
 from rtscreen.errors import UserError
+from rtscreen.link import private
 from rtscreen.link.address import Address
-from rtscreen.link.curve import BEDS, read_keyring
-from rtscreen.link.listing import listing
+from rtscreen.link.curve import BEDS, Keyring, own_keyring, read_keyring
+from rtscreen.link.listing import listing, running_sessions
 from rtscreen.link.topics import signal_topic
 
 BACKLOG = 200  # messages kept for a slow monitor; then it misses some, and the session never waits
@@ -19,7 +20,7 @@ BACKLOG = 200  # messages kept for a slow monitor; then it misses some, and the 
 
 @dataclass(frozen=True)
 class MirrorSettings:
-    """A second address to listen on, beside the free port on this machine."""
+    """A second address to listen on, beside the owner's. Without keys, it too is the owner's."""
 
     listen: str | None = None  # HOST or HOST:PORT
     keys: str | Path | None = None  # the beds' folder, from `rtscreen keys`
@@ -27,7 +28,7 @@ class MirrorSettings:
     def __post_init__(self) -> None:
         if self.listen is None:
             if self.keys is not None:
-                raise UserError("--keys is for monitors on other computers: give --listen too.")
+                raise UserError("--keys is for other people's monitors: give --listen too.")
         elif self.keys is not None:
             Address.parse(self.listen)
             read_keyring(self.keys, BEDS)
@@ -49,14 +50,19 @@ class Mirror:
         self._signal = signal_topic(session)
         self._topics: dict[zmq.Socket[bytes], set[bytes]] = {}  # that ask for the signal
         self._listing = listing(session)
+        self._trusted: dict[bytes, set[bytes]] = {}  # the monitors' keys, by a socket's domain
+        self.address = ""
         self.listening: str | None = None
         try:
-            self.address = _bind(self._publisher(), ["tcp://127.0.0.1:*"])
+            running_sessions()  # clears what killed sessions have left
+            publisher = self._publisher()
+            self.address = private.bind(publisher) or self._serve(
+                publisher, own_keyring(), ["tcp://127.0.0.1:*"]
+            )
             if settings.listen is not None:
-                publisher = self._publisher()
-                if settings.keys is not None:
-                    self._lock(publisher, settings.keys)
-                self.listening = _bind(publisher, Address.parse(settings.listen).endpoints())
+                keys, endpoints = settings.keys, Address.parse(settings.listen).endpoints()
+                keyring = own_keyring() if keys is None else read_keyring(keys, BEDS)
+                self.listening = self._serve(self._publisher(), keyring, endpoints)
             self._listing.write_text(self.address)
         except BaseException:
             self.close()
@@ -79,6 +85,7 @@ class Mirror:
         for publisher in self._topics:  # first: without its authenticator, CURVE admits anyone
             publisher.close()
         self._context.term()
+        private.remove(self.address)
 
     def _publisher(self) -> "zmq.Socket[bytes]":
         publisher = self._context.socket(zmq.XPUB)
@@ -86,22 +93,26 @@ class Mirror:
         self._topics[publisher] = set()
         return publisher
 
-    def _lock(self, publisher: "zmq.Socket[bytes]", folder: str | Path) -> None:
-        """Encrypt, and admit only the monitors whose public keys are in `folder`."""
-        keyring = read_keyring(folder, BEDS)
+    def _serve(self, publisher: "zmq.Socket[bytes]", keyring: Keyring, endpoints: list[str]) -> str:
+        """Anybody can reach a port: encrypt, and admit only the monitors that `keyring` trusts."""
+        if not self._trusted:
+            requests = self._context.socket(zmq.REP)
+            requests.bind("inproc://zeromq.zap.01")
+            arguments = (requests, self._trusted)
+            threading.Thread(target=_authenticate, args=arguments, daemon=True).start()
+        publisher.zap_domain = domain = b"%d" % len(self._trusted)
+        self._trusted[domain] = {z85.decode(key) for key in keyring.trusted}
         publisher.curve_secretkey, publisher.curve_server = keyring.secret, True
-        requests = self._context.socket(zmq.REP)
-        requests.bind("inproc://zeromq.zap.01")
-        trusted = {z85.decode(key) for key in keyring.trusted}
-        threading.Thread(target=_authenticate, args=(requests, trusted), daemon=True).start()
+        return _bind(publisher, endpoints)
 
 
-def _authenticate(requests: "zmq.Socket[bytes]", trusted: set[bytes]) -> None:
+def _authenticate(requests: "zmq.Socket[bytes]", trusted: dict[bytes, set[bytes]]) -> None:
     """ZeroMQ's RFC 27. pyzmq's thread for it needs an event loop that Windows lacks by default."""
     with requests, suppress(zmq.ContextTerminated):
         while True:
-            version, number, _, _, _, mechanism, *credentials = requests.recv_multipart()
-            status = b"200" if mechanism == b"CURVE" and credentials[0] in trusted else b"400"
+            version, number, domain, _, _, mechanism, *credentials = requests.recv_multipart()
+            admitted = mechanism == b"CURVE" and credentials[0] in trusted[domain]
+            status = b"200" if admitted else b"400"
             requests.send_multipart([version, number, status, b"", b"", b""])
 
 
