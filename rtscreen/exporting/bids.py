@@ -19,14 +19,16 @@ from rtscreen.places import make_private
 from rtscreen.reporting.digest import read_events
 from rtscreen.text import cell, printable
 
+_OTHER = r"[^A-Za-z0-9]+"  # than what a label may hold
+
 
 def write_bids(track: Track, root: Path, session: Path, participant: str | None) -> Path:
     layout = track.layout
     if not layout.calibrated:
         raise UserError("BIDS needs volts, not raw counts. Give --unit, or use --format csv.")
     started = _started(session)
-    label = _label(started.session if started else "") or signal_label(track)
-    subject = _label(participant or (started and started.participant) or "") or label
+    label = re.sub(_OTHER, "", started.session if started else "") or signal_label(track)
+    subject = _subject(participant or (started and started.participant) or "") or label
     path = mne_bids.BIDSPath(subject, label, "screening", root=root, datatype="eeg")
     if path.directory.exists():
         raise UserError(f"{path.directory} exists, and is kept. Give another --out.")
@@ -67,5 +69,6 @@ def _started(session: Path) -> Started | None:
     return None
 
 
-def _label(text: str) -> str:
-    return re.sub(r"[^A-Za-z0-9]", "", text.removeprefix("sub-"))
+def _subject(code: str) -> str:
+    """An x stands for a separator between digits, so that P1-1 is not filed under P11."""
+    return re.sub(_OTHER, "", re.sub(rf"(?<=\d){_OTHER}(?=\d)", "x", code.removeprefix("sub-")))

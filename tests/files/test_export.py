@@ -8,11 +8,11 @@ import pytest
 import rtscreen
 from rtscreen import UserError
 from rtscreen.events import Gap, Mark
-from rtscreen.exporting import export
+from rtscreen.exporting import FORMATS, export
 from rtscreen.layout.chunk import join
 from tests.support.formats import xdf_stream
 from tests.support.processes import assert_refused, cli
-from tests.support.signals import FRONTAL, eeg, of, stamped, write_xdf
+from tests.support.signals import FRONTAL, eeg, of, stamped, write_edf, write_xdf
 
 WHOLE = stamped(eeg(7)[:1700], start=0.0)
 KEPT = np.r_[:512, 640:1700]
@@ -83,3 +83,21 @@ def test_a_loss_of_one_sample_survives_csv(tmp_path):
     (file := tmp_path / "a.csv").write_text("\n".join(["sample number,Fp1,Fp2", *rows]))
     path = export(file, "csv", overrides=rtscreen.Overrides(unit="uV", sfreq=256))
     assert [(gap.start, gap.seconds) for gap in rtscreen.inspect(path).gaps] == [(2, 1 / 256)]
+
+
+def test_a_files_name_goes_into_no_export_and_all_that_is_written_is_private(tmp_path):
+    (out := tmp_path / "out").mkdir(mode=0o755)
+    for visit, seconds in enumerate((4, 5)):
+        (tmp_path / str(visit)).mkdir()
+        file = write_edf(tmp_path / str(visit) / "Jane Roe.edf", eeg(seconds, seed=visit))
+        for format in FORMATS:
+            export(file, format, out)
+        export(file, "bids", out, participant="P1-1")
+    export(file, "bids", out, participant="P11")
+    assert (len(list(out.glob("sub-P1x1/ses-*"))), len(list(out.glob("sub-P11/*")))) == (2, 1)
+    for path in out.rglob("*"):
+        content = path.read_bytes() if path.is_file() else b""
+        assert b"jane" not in (bytes(path.relative_to(out)) + content).lower()
+        assert stat.S_IMODE(path.stat().st_mode) & 0o077 == 0
+    with pytest.raises(UserError, match="exists"):
+        export(file, "bids", out, participant="P11")
