@@ -20,7 +20,7 @@ from rtscreen.scoring.amplitude import AmplitudeCheck
 from rtscreen.scoring.model import load_model
 from rtscreen.stages.design import butterworth
 from rtscreen.stages.filter import both_ways
-from rtscreen.stages.timeline import Timeline
+from rtscreen.stages.timeline import Timeline, largest_valid
 
 
 class GapFacts(msgspec.Struct):
@@ -97,10 +97,11 @@ def _recording(file: str | Path, overrides: Overrides) -> RecordingFacts:
     sections = butterworth(4, 1.0, min(45.0, 0.45 * layout.sfreq), layout.sfreq)
     padding = 3 * (2 * len(sections) + 1)  # scipy's default
     size = round(2 * layout.sfreq)
+    largest = largest_valid(layout, recording.contents.values(0, min(size, contents.samples)))
     runs, windows = [], []
     for chunk in recording.chunks(multiple=size):
         runs += [(run.breaks, run.wrong_sfreq) for run in timeline.push(chunk)]
-        samples = np.nan_to_num(chunk.samples, posinf=0, neginf=0)
+        samples = np.where(np.abs(chunk.samples) <= largest, chunk.samples, 0)
         amplitude.push(samples)
         if count := len(samples) // size:
             signal = both_ways(sections, pick(samples), padding)[:, : count * size]

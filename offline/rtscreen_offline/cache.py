@@ -4,7 +4,8 @@ import hashlib
 import os
 from bisect import bisect
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, replace
 from pathlib import Path
 
@@ -14,13 +15,15 @@ import numpy as np
 import rtscreen
 from rtscreen.errors import UserError
 from rtscreen.features.extractor import Drawn
-from rtscreen.layout.chunk import Chunk, Picker, join
+from rtscreen.layout.chunk import Picker
+from rtscreen.layout.electrodes import pick
 from rtscreen.layout.header import Layout
 from rtscreen.places import cache_folder
+from rtscreen.scoring.evidence import UNSCORED
+from rtscreen.scoring.phases import ScoredPhase
 from rtscreen.scoring.reference import probe, reference_features
-from rtscreen.stages.graph import Graph
+from rtscreen.scoring.windows import recording_windows
 from rtscreen.stages.memory import Memory
-from rtscreen.stages.timeline import Run, Timeline
 from rtscreen.values import Array, Value
 from rtscreen_offline.cohorts.cohort import Entry
 from rtscreen_offline.duplicates import fingerprint
@@ -44,6 +47,7 @@ class Facts(Value, frozen=True):
     stretches: tuple[int, ...]  # how many of them follow each other without a break or artefact
     fingerprint: bytes
     unusable: dict[str, int]  # windows, by reason
+    phases: tuple[tuple[ScoredPhase, int], ...] = ()  # in order, each with its number of windows
 
 
 @dataclass(frozen=True)
@@ -78,11 +82,38 @@ class Take:
         """Some of its windows."""
         overlaps = (min(stop, at + length) - max(first, at) for at, length in self.spans())
         stretches = tuple(length for length in overlaps if length > 0)
+        counts = [(p, min(stop, at + size) - max(first, at)) for p, at, size in self._blocks()]
         facts = msgspec.structs.replace(
-            self.facts, starts=self.facts.starts[first:stop], stretches=stretches
+            self.facts,
+            starts=self.facts.starts[first:stop],
+            stretches=stretches,
+            phases=tuple((phase, count) for phase, count in counts if count > 0),
         )
         key = f"{self.key}-{first}-{stop}"
         return replace(self, facts=facts, key=key, skipped=self.skipped + first)
+
+    def _blocks(self) -> Iterator[tuple[ScoredPhase, int, int]]:
+        first = 0
+        for phase, length in self.facts.phases:
+            yield phase, first, length
+            first += length
+
+    def by_phase(self, window_seconds: float) -> list["Take"]:
+        """A guided session as one take to a phase: those of its row's condition, if it has one."""
+        entry, starts, takes = self.entry, self.facts.starts, []
+        for phase, first, length in self._blocks():
+            span = starts[first], starts[first + length - 1] + window_seconds
+            own = replace(entry, condition=phase.condition, phase=phase.name, span=span)
+            takes += [replace(self.part(first, first + length), entry=own)] if phase.name else []
+        wanted = [take for take in takes if take.entry.is_in(entry.condition)]
+        if not entry.condition or wanted:
+            return wanted or takes or [self]
+        if takes and not entry.span:
+            known = ", ".join(dict.fromkeys(take.entry.phase for take in takes))
+            raise UserError(
+                f"it has no clean signal in a phase {entry.condition}, only in {known}."
+            )
+        return [self]
 
 
 def _record(shapes: dict[str, tuple[int, ...]]) -> np.dtype[np.void]:
@@ -93,7 +124,10 @@ def recipe_key(recipe: Recipe) -> bytes:
     """The settings of the signal path, and the code that reads files and makes features."""
     digest = hashlib.sha256(msgspec.json.encode((recipe.graph, recipe.features, recipe.zero_phase)))
     ours, runtime = Path(__file__).parent, Path(rtscreen.__file__).parent
-    folders = [ours / "cohorts", *(runtime / n for n in ("layout", "files", "stages", "features"))]
+    folders = [
+        ours / "cohorts",
+        *(runtime / n for n in ("layout", "files", "stages", "features", "scoring")),
+    ]
     sources = [ours / "cache.py", ours / "duplicates.py"]
     for source in sources + sorted(path for folder in folders for path in folder.rglob("*.py")):
         digest.update(source.read_bytes())
@@ -120,16 +154,15 @@ class Cache:
         key = hashlib.sha256(self._key + reading + self._digests[entry.file]).hexdigest()[:32]
         path = cache_folder("features") / f"{key}.f32"
         beside = path.with_suffix(".json")
-        if not (beside.exists() and path.exists()):
+        if not (facts := _stored(beside, path)):
             partial = path.with_suffix(f".{os.getpid()}")
             try:
-                made = msgspec.json.encode(self._make(entry, partial))
+                facts = self._make(entry, partial)
                 partial.replace(path)
-                partial.write_bytes(made)
+                partial.write_bytes(msgspec.json.encode(facts))
                 partial.replace(beside)
             finally:
                 partial.unlink(missing_ok=True)
-        facts = msgspec.json.decode(beside.read_bytes(), type=Facts)
         whole = Take(entry, facts, key, path, draw=self._extract.draw)
         if entry.span is None:
             return whole
@@ -143,26 +176,31 @@ class Cache:
     def _make(self, entry: Entry, path: Path) -> Facts:
         recording, recipe = entry.whole(), self._recipe
         layout = recording.layout
-        graph = Graph(recipe.graph, layout, Memory(entry.file), zero_phase=recipe.zero_phase)
-        first_electrode = Picker([layout.eeg[layout.names.index(graph.names[0])]])
+        names = tuple(layout.names[i] for i in pick(layout.names, recipe.graph.electrodes))
+        first_electrode = Picker([layout.eeg[layout.names.index(names[0])]])
         stored: dict[str, Array] = {}
         starts: list[float] = []
         stretches: list[int] = []
         prints: list[bytes] = []
         unusable: Counter[str] = Counter()
-        previous = -2
-        runs = Timeline(layout).runs(recording.chunks())
+        phases: list[tuple[ScoredPhase, int]] = []
+        previous, memory = -2, Memory(entry.file)
+        read = recording_windows(recording, recipe.graph, memory, zero_phase=recipe.zero_phase)
         with path.open("wb") as file:
-            for run in _segments(runs) if recipe.zero_phase else runs:
-                made = graph.push(run)
-                unusable.update(cut.reason for cut in made if cut.reason)
-                cuts = [cut for cut in made if cut.reason is None]
+            for run, made in read:
+                reasons = (cut.reason if phase else UNSCORED for cut, phase in made)
+                unusable.update(filter(None, reasons))
+                scored = [(cut, phase) for cut, phase in made if phase and not cut.reason]
+                cuts = [cut for cut, _ in scored]
                 previous = -2 if run.fresh else previous
                 if cuts:
                     signal = first_electrode(run.samples)[0]
                     prints.append(fingerprint(signal, run.first, layout.sfreq))
-                for cut in cuts:
-                    stretches.append(stretches.pop() + 1 if cut.index == previous + 1 else 1)
+                for cut, phase in scored:
+                    follows = cut.index == previous + 1
+                    stretches.append(stretches.pop() + 1 if follows else 1)
+                    same = bool(phases) and phases[-1][0] == phase
+                    phases.append((phase, phases.pop()[1] + 1 if same else 1))
                     starts.append(cut.start)
                     previous = cut.index
                 for first in range(0, len(cuts), BATCH):
@@ -172,7 +210,7 @@ class Cache:
         inputs = self._extract.draw({name: v[:1] for name, v in stored.items()}) if stored else {}
         return Facts(
             layout,
-            graph.names,
+            names,
             len(recording.header.columns),
             recording.seconds,
             recording.header.recorded,
@@ -182,21 +220,19 @@ class Cache:
             tuple(stretches),
             b"".join(prints),
             dict(unusable),
+            tuple(phases),
         )
+
+
+def _stored(beside: Path, features: Path) -> Facts | None:
+    """None unless both files are there, and whole."""
+    with suppress(FileNotFoundError, msgspec.DecodeError):
+        facts = msgspec.json.decode(beside.read_bytes(), type=Facts)
+        if features.stat().st_size == len(facts.starts) * _record(facts.stored).itemsize:
+            return facts
+    return None
 
 
 def _digest(file: Path) -> bytes:
     with file.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").digest()
-
-
-def _segments(runs: Iterable[Run]) -> Iterator[Run]:
-    """Each segment as one run."""
-    segments: list[list[Run]] = []
-    for run in runs:
-        if run.fresh or not segments:
-            segments.append([])
-        segments[-1].append(run)
-    for parts in segments:
-        samples, stamps = join([Chunk(run.samples, run.stamps) for run in parts])
-        yield parts[0]._replace(samples=samples, stamps=stamps, wrong_sfreq=parts[-1].wrong_sfreq)

@@ -41,26 +41,32 @@ def prepare(
                 if not entry.file.exists():
                     raise UserError(f"there is no such file in {entry.file.parent.absolute()}.")
                 found = cache.take(entry)
+                parts = found.by_phase(recipe.graph.seconds)
             except (UserError, OSError) as error:
                 faulty[str(error)][entry.file.name] = None
                 continue
             if len(found):
-                takes.append(found)
+                takes += parts
             else:
                 why = ", ".join(f"{reason}: {n}" for reason, n in found.facts.unusable.items())
                 left_out.append(f"{entry.name} has no usable window ({why or 'it is too short'}).")
+    rows = cohort.entries
+    cohort = replace(cohort, entries=tuple(take.entry for take in takes))
+    cohort = cohort if faulty else cohort.in_condition()
+    chosen = set(cohort.entries)
+    takes = [take for take in takes if take.entry in chosen]
     copies = list(_copies(takes))
     dropped = {id(take) for _, copied in copies for take in copied}
     kept = tuple(take for take in takes if id(take) not in dropped)
     left_out += [reason for reason, _ in copies]
     # While files are at fault, they still count: mending them may be all that it takes.
-    entries = cohort.entries if faulty else [take.entry for take in kept]
+    entries = rows if faulty else [take.entry for take in kept]
     labelled = [entry for entry in entries if entry.labels]
     labelling = [*_label_problems(labelled, recipe), *check(labelled)] if labelled else []
     if not entries:
         labelling.append("It has no usable recording.")
     problems = [
-        *cohort.problems,
+        *dict.fromkeys(cohort.problems),
         *(f"{some(list(names))}: {fault}" for fault, names in faulty.items()),
         *labelling,
         *(left_out[:NAMED] if labelling else ()),

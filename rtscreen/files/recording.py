@@ -40,7 +40,7 @@ class Recording:
             self.layout = structs.replace(self.layout, counter=counter)
         if contents.marked_by_row or (overrides.sfreq and not contents.stamps):
             rate = 1 if contents.marked_by_row else self.header.sfreq or self.layout.sfreq
-            markers = [Marker(s * rate / self.layout.sfreq, text) for s, text in contents.markers]
+            markers = [Marker(m.stamp * rate / self.layout.sfreq, m.text) for m in contents.markers]
             contents = replace(contents, markers=markers, marked_by_row=False)
         self.contents = contents
 

@@ -76,7 +76,7 @@ def read(path: Path) -> Contents:
         lambda start, stop: values[start:stop],
         None if stamps is None else lambda start, stop: stamps[start:stop],
         [
-            Marker(min(r, last) if stamps is None else float(stamps[min(r, last)]), t)
+            Marker(min(r, last) if stamps is None else float(stamps[min(r, last)]), t, (r, r))
             for r, t in notes
         ],
         marked_by_row=stamps is None,

@@ -47,11 +47,7 @@ def read(path: Path, wanted: str | None = None) -> Contents:
     offsets = [offset for number in (chosen, *cues) for offset in streams[number].offsets]
     synchronise = max(offsets, default=0) - min(offsets, default=0) > SAME_CLOCK
     header, stream = replace(headers[chosen], name=path.name), streams[chosen]
-    markers = [
-        Marker(float(stamp), " ".join(map(str, row)))
-        for number in cues
-        for row, stamp in zip(*_load(path, streams[number], synchronise), strict=True)
-    ]
+    markers = [m for number in cues for m in _markers(path, streams[number], stream, synchronise)]
     markers.sort(key=lambda marker: marker.stamp)
     notices = [f"{path.name} was cut short; its last {rest} bytes are left out."] if rest else []
     if not synchronise and (rows := stamped_rows(path, stream, len(header.columns))):
@@ -67,6 +63,23 @@ def read(path: Path, wanted: str | None = None) -> Contents:
         markers,
         notices,
     )
+
+
+def _markers(path: Path, cues: Stream, signal: Stream, synchronise: bool) -> list[Marker]:
+    """Where the signal's clock steps back, each also says among which samples it was written."""
+    rows, stamps = _load(path, cues, synchronise)
+    markers = [
+        Marker(float(stamp), " ".join(map(str, row)))
+        for row, stamp in zip(rows, stamps, strict=True)
+    ]
+    if synchronise or len(markers) != cues.samples or (np.diff(signal.first_stamps) >= 0).all():
+        return markers
+    totals = np.cumsum([0, 0, *signal.blocks[3::4]]).tolist()
+    before = np.searchsorted(signal.blocks[::4], cues.blocks[::4]).repeat(cues.blocks[3::4])
+    return [
+        marker._replace(near=(totals[chunks], totals[chunks + 1]))
+        for marker, chunks in zip(markers, before, strict=True)
+    ]
 
 
 def _is_markers(header: Header, stream: Stream) -> bool:

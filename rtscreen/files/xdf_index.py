@@ -18,6 +18,7 @@ class Stream:
     others: list[tuple[int, int]]  # the start and stop of each chunk that holds no samples
     # Four numbers for each chunk of samples: its start, its first row, its stop, its count.
     blocks: "array[int]" = field(default_factory=lambda: array("q"))
+    first_stamps: "array[float]" = field(default_factory=lambda: array("d"))  # of those chunks
     samples: int = 0
     size: int = 0  # bytes of rows
     offsets: list[float] = field(default_factory=list)  # from its clock to the recorder's
@@ -34,7 +35,7 @@ def index(path: Path) -> tuple[int, dict[int, Stream]]:
     with path.open("rb") as file:
         if file.read(4) != b"XDF:":
             raise UserError(f"{path} is no XDF file.")
-        while (head := file.read(24)) and head[0] in (1, 4, 8):
+        while (head := file.read(40)) and head[0] in (1, 4, 8):
             body = 1 + head[0]
             stop = end + body + int.from_bytes(head[1:body], "little")
             if not end + body + 6 <= stop <= total:
@@ -47,6 +48,8 @@ def index(path: Path) -> tuple[int, dict[int, Stream]]:
                 rows = content + 1 + width
                 if stream is None or width not in (1, 4, 8) or 2 * count > stop - rows:
                     break
+                if count and head[rows - end : rows - end + 1] == b"\x08":
+                    stream.first_stamps.frombytes(head[rows - end + 1 : rows - end + 9].ljust(8))
                 stream.blocks.extend((end, rows, stop, count))
                 stream.samples += count
                 stream.size += stop - rows

@@ -20,6 +20,7 @@ class Chunk(NamedTuple):
 class Marker(NamedTuple):
     stamp: float  # on the samples' clock
     text: str
+    near: tuple[int, int] | None = None  # the numbers of the samples among which it was recorded
 
 
 def join(chunks: Sequence[Chunk]) -> Chunk:

@@ -1,7 +1,7 @@
 """One model on one source: runs in, events out."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
@@ -9,12 +9,15 @@ from rtscreen.bundle import person
 from rtscreen.bundle.card import card_lines
 from rtscreen.errors import UserError
 from rtscreen.events import Background, Event, ModelInfo, Settled, Summary, Window
+from rtscreen.layout.chunk import Marker
 from rtscreen.layout.header import Layout
 from rtscreen.scoring.context import Context
 from rtscreen.scoring.evidence import Evidence
 from rtscreen.scoring.model import Model
-from rtscreen.scoring.phases import Phases
-from rtscreen.stages.graph import Cut, Graph
+from rtscreen.scoring.phases import ScoredPhase
+from rtscreen.scoring.setups import UNDECLARED, Declaration
+from rtscreen.scoring.windows import PhasedWindow, Windows
+from rtscreen.stages.graph import Cut
 from rtscreen.stages.memory import Memory
 from rtscreen.stages.timeline import Run
 from rtscreen.values import Array
@@ -28,33 +31,36 @@ class Scorer:
         model: Model,
         layout: Layout,
         source: str,
-        setup: str | None = None,
-        participant: str | None = None,
+        declared: Declaration = UNDECLARED,
         latency_ms: Callable[[int], float] | None = None,
         memory: Memory | None = None,
+        markers: Sequence[Marker] = (),
     ) -> None:
         """`latency_ms` tells how long ago the sample of a given number arrived."""
         manifest = model.manifest
         settings = manifest.graph
-        if manifest.person and not person.matches(manifest.person, participant):
+        if manifest.person and not person.matches(manifest.person, declared.participant):
             raise UserError(
                 f"the model {model.name} is one person's own, and runs only with their code as "
                 "--participant. For anybody else, train another."
             )
         try:
-            self._graph = Graph(settings, layout, memory)
+            self._windows = Windows(settings, layout, memory, markers)
         except UserError as error:
             raise UserError(
                 f"the model {model.name} does not fit {source}: {error} To record without a "
                 "model, use --model none; `rtscreen train` makes one for your own electrodes."
             ) from error
+        self._graph, self.expect = self._windows.graph, self._windows.expect
         self._manifest, self._source, self._latency_ms = manifest, source, latency_ms
         self._extract = manifest.features.build(settings.names, settings.sfreq, settings.samples)
         self._batch = max(1, BATCH_VALUES // (len(settings.names) * settings.samples))
         self._context = Context(model.engine, manifest.context)
-        self._evidence = Evidence(manifest, setup, layout, self._graph.names)
+        self._evidence = Evidence(
+            manifest, declared, layout, self._graph.names, self._windows.phases
+        )
         self._targets = [target.name for target in manifest.targets]
-        self._block: list[Cut] = []
+        self._block: list[PhasedWindow] = []
         self._block_scores = np.empty((0, len(self._targets)))
         self._unusable: Counter[str] = Counter()
         self.info = ModelInfo(
@@ -65,6 +71,7 @@ class Scorer:
             manifest.context,
             max(target.needed_seconds for target in manifest.targets),
             manifest.simulated,
+            self._evidence.lasting_caveats,
         )
 
     @property
@@ -75,31 +82,34 @@ class Scorer:
     def push(self, run: Run) -> Iterator[Event]:
         if run.fresh:
             yield from self._settle()
-        cuts = self._graph.push(run)
+        self._evidence.headset.gaps(run)
+        cuts = self._windows.push(run)
         for first in range(0, len(cuts), self._batch):
             batch = cuts[first : first + self._batch]
-            usable = [cut.signal for cut in batch if cut.reason is None]
+            usable = [cut.signal for cut, _ in batch if cut.reason is None]
             features = self._extract(np.array(usable)) if usable else {}
             rows = iter(range(len(usable)))
-            for cut in batch:
+            for cut, phase in batch:
+                self._evidence.headset.window(cut)
                 if cut.reason is None:
-                    yield from self._score(cut, features, next(rows))
+                    yield from self._score(cut, phase, features, next(rows))
                 else:
                     self._unusable[cut.reason] += 1
                     yield from self._settle()
-                    yield self._window(cut, {})
+                    yield self._window(cut, phase, {})
 
     def finish(self) -> Iterator[Event]:
+        self._windows.finish()
         yield from self._settle()
 
-    def conclude(self, phases: Phases) -> Iterator[Event]:
+    def conclude(self) -> Iterator[Event]:
         """After `finish`. The last event is the summary."""
         name, usable, survey = self.info.name, len(self._evidence), self._evidence.survey
         spectrum = dict(zip(self.info.electrodes, survey.spectrum().round(4).tolist(), strict=True))
         yield Background(
             name, card_lines(self._manifest), survey.hz.tolist(), spectrum if usable else {}
         )
-        outcomes, by_phase = self._evidence.conclude(phases)
+        outcomes, by_phase = self._evidence.conclude()
         windows, unusable = usable + self._unusable.total(), dict(self._unusable)
         yield Summary(
             self._source,
@@ -113,21 +123,24 @@ class Scorer:
             self.info.engine,
         )
 
-    def _score(self, cut: Cut, features: dict[str, Array], row: int) -> Iterator[Event]:
+    def _score(
+        self, cut: Cut, phase: ScoredPhase | None, features: dict[str, Array], row: int
+    ) -> Iterator[Event]:
         self._block_scores = self._context.step(features, row)
         if not np.isfinite(self._block_scores).all():
             raise UserError(
                 f"the model {self.info.name} gave a score that is not a number. Train it again."
             )
-        self._block.append(cut)
+        self._block.append((cut, phase))
         yield self._window(
-            cut, dict(zip(self._targets, self._block_scores[-1].tolist(), strict=True))
+            cut, phase, dict(zip(self._targets, self._block_scores[-1].tolist(), strict=True))
         )
         if len(self._block) == self._context.size:
             yield from self._settle()
 
-    def _window(self, cut: Cut, scores: dict[str, float]) -> Window:
+    def _window(self, cut: Cut, phase: ScoredPhase | None, scores: dict[str, float]) -> Window:
         latency = self._latency_ms(cut.last) if self._latency_ms else None
+        caveats = self._evidence.caveats(phase) if scores else {}
         return Window(
             self.info.name,
             cut.index,
@@ -138,6 +151,9 @@ class Scorer:
             scores,
             latency,
             cut.faults,
+            {name: name not in caveats for name in scores},
+            caveats,
+            phase.name if phase else None,
         )
 
     def _settle(self) -> Iterator[Event]:
@@ -145,5 +161,7 @@ class Scorer:
             block, self._block = self._block, []
             self._context.reset()
             scores = dict(zip(self._targets, self._block_scores.T.tolist(), strict=True))
-            yield Settled(self.info.name, [cut.index for cut in block], scores)
-            self._evidence.add(block, self._block_scores)
+            self._evidence.add([cut for cut, _ in block], self._block_scores)
+            caveats = [self._evidence.caveats(phase) for _, phase in block]
+            grounded = {name: [name not in each for each in caveats] for name in self._targets}
+            yield Settled(self.info.name, [cut.index for cut, _ in block], scores, grounded)

@@ -13,6 +13,7 @@ from rtscreen.files.recording import Recording
 from rtscreen.layout.header import NO_OVERRIDES, Overrides
 from rtscreen.scoring.model import Models, load_models
 from rtscreen.scoring.scorer import Scorer
+from rtscreen.scoring.setups import Declaration
 from rtscreen.scoring.watch import Watch
 from rtscreen.stages.memory import Memory
 from rtscreen.stages.timeline import Timeline
@@ -32,17 +33,20 @@ def screen(
     A session keeps the set-up and the participant that it was run with, unless others are given.
     """
     recording = open_recording(file, overrides)
-    if started := _started(Path(file)):
-        setup, participant = setup or started.setup, participant or started.participant
-    memory = Memory(Path(file))
+    declared = Declaration(setup, participant)
+    if started := read_started(Path(file)):
+        declared = Declaration(
+            setup or started.setup, participant or started.participant, started.conditions
+        )
+    memory, markers = Memory(Path(file)), recording.contents.markers
     scorers = [
-        Scorer(m, recording.layout, str(file), setup, participant, memory=memory)
+        Scorer(m, recording.layout, str(file), declared, memory=memory, markers=markers)
         for m in load_models(model, engine)
     ]
     return _named(_events(recording, scorers), Path(file).name)
 
 
-def _started(folder: Path) -> Started | None:
+def read_started(folder: Path) -> Started | None:
     """The signal can be screened without it, also where the record is lost or damaged."""
     with suppress(OSError, DecodeError), (folder / LOG).open("rb") as log:
         event = decode(log.readline())
@@ -60,7 +64,7 @@ def _events(recording: Recording, scorers: list[Scorer]) -> Iterator[Event]:
     for consumer in consumers:
         yield from consumer.finish()
     for scorer in scorers:
-        yield from scorer.conclude(watch.phases)
+        yield from scorer.conclude()
 
 
 def _named(events: Iterator[Event], session: str) -> Iterator[Event]:

@@ -6,6 +6,7 @@ from scipy.special import stdtrit
 from rtscreen.bundle.calibration import Calibration
 from rtscreen.bundle.manifest import Target
 from rtscreen.events import Outcome, Verdict
+from rtscreen.scoring.setups import Objection
 from rtscreen.values import Array
 
 BATCH_SECONDS = 16.0
@@ -31,9 +32,9 @@ def judge(
     scores: Array,
     seconds: float,
     calibration: Calibration | None,
-    objection: str | None,
+    objection: Objection | None,
 ) -> Outcome:
-    """`scores` are of windows of `seconds` each; `objection` is against the set-up or signal."""
+    """`scores` are of windows of `seconds` each; `objection` says why they have no grounds."""
     clean = len(scores) * seconds
     score = mean = float(scores.mean()) if len(scores) else None
     bounds = interval(scores, seconds)
@@ -42,14 +43,13 @@ def judge(
         bounds = bounds and (calibration.probability(bounds[0]), calibration.probability(bounds[1]))
 
     def outcome(verdict: Verdict | None, why: str, used: Calibration | None = None) -> Outcome:
-        return Outcome(score, bounds, verdict, why, mean, clean, used)
+        caveat = objection.caveat if objection else None
+        return Outcome(score, bounds, verdict, why, mean, clean, used, not objection, caveat)
 
     if target.kind == "state":
-        return outcome(None, "A state has a time course, not a verdict.")
-    if len(scores) and (objection or not calibration):
-        return outcome(
-            "unvalidated", objection or f"This set-up has not earned verdicts on {target.name}."
-        )
+        return outcome(None, objection.why if objection else "A state has a time course only.")
+    if objection:
+        return outcome("unvalidated" if len(scores) else "insufficient_signal", objection.why)
     if clean < target.needed_seconds or bounds is None or calibration is None:
         why = f"{clean:g} s of clean signal; a verdict needs {target.needed_seconds:g} s."
         return outcome("insufficient_signal", why)

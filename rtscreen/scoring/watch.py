@@ -1,15 +1,13 @@
 """What is said of the signal itself, whatever the models: gaps, markers, a wrong rate or unit."""
 
-import heapq
 from collections.abc import Iterable, Iterator
-from itertools import count
 
 from rtscreen.errors import UserError
 from rtscreen.events import Event, Gap, Mark, Notice
 from rtscreen.layout.chunk import Marker
 from rtscreen.layout.header import Layout
 from rtscreen.scoring.amplitude import AmplitudeCheck
-from rtscreen.scoring.phases import Phases
+from rtscreen.stages.markers import MarkerTimes
 from rtscreen.stages.timeline import Run
 
 
@@ -21,22 +19,14 @@ class Watch:
         self._told: set[str] = set()
         self._rate_complaint = ""
         self._at_wrong_rate = 0  # samples, less those at the right one
-        self._markers: list[tuple[float, int, str]] = []  # a heap of those that await their sample
-        self._order = count()
-        self._last: Run | None = None  # that held samples
-        self.phases = Phases()
+        self._markers = MarkerTimes(layout.sfreq, markers)
+        self.expect = self._markers.add
         self.seconds = 0.0
-        for marker in markers:
-            self.expect(marker)
-
-    def expect(self, marker: Marker) -> None:
-        heapq.heappush(self._markers, (marker.stamp, next(self._order), marker.text))
 
     def push(self, run: Run) -> Iterator[Event]:
         yield from (Gap(*found) for found in run.breaks)
         self.seconds = run.start + len(run.samples) / self._sfreq
-        self._last = run if len(run.stamps) else self._last
-        yield from self._place_markers()
+        yield from (Mark(*placed) for placed in self._markers.push(run))
         self._at_wrong_rate += len(run.samples) * (1 if run.wrong_sfreq else -1)
         if run.wrong_sfreq:
             self._rate_complaint = (
@@ -51,23 +41,13 @@ class Watch:
                 raise UserError(complaint)
             yield from self._tell("unit", complaint)
 
-    def _place_markers(self) -> Iterator[Event]:
-        run = self._last
-        while self._markers and run and self._markers[0][0] <= run.stamps[-1]:
-            stamp, _, text = heapq.heappop(self._markers)
-            place = int((run.stamps >= stamp).argmax())
-            start = run.start + place / self._sfreq - float(run.stamps[place] - stamp)
-            self.phases.mark(mark := Mark(max(0.0, start), text))
-            yield mark
-
     def _tell(self, code: str, message: str) -> Iterator[Event]:
         if code not in self._told:
             self._told.add(code)
             yield Notice(code, message)
 
     def finish(self) -> Iterator[Event]:
-        yield from self._place_markers()  # those that came after their samples
-        yield from (Mark(self.seconds, text) for *_, text in sorted(self._markers))
+        yield from (Mark(*placed) for placed in self._markers.finish())
         complaint = self._rate_complaint if self._at_wrong_rate > 0 else self._amplitude.complaint
         if complaint and self._scoring:
             raise UserError(complaint)

@@ -87,30 +87,35 @@ class Acquisition:
             self._write()
 
     def _write(self) -> None:
+        """Record what has come. Markers reach the readers before the samples that they mark."""
+        chunks, arrivals, self._chunks, self._arrivals = self._chunks, self._arrivals, [], []
         notes: list[Marker | Prompt | str] = []
-        if self._chunks:
-            chunks, arrivals, self._chunks, self._arrivals = self._chunks, self._arrivals, [], []
-            chunk = join(chunks)
-            self._recorder.write(chunk)
-            self._ring.write(chunk, np.array(arrivals).repeat([len(c.stamps) for c in chunks]))
-            self._latest = chunk.stamps[-1], arrivals[-1]
+        first = last = self._ring.total
+        if chunks:
+            self._recorder.write(chunk := join(chunks))
+            self._latest, last = (chunk.stamps[-1], arrivals[-1]), first + len(chunk.stamps)
             notes += self._guide.advance(chunk.stamps)
         notes += self._source.notes()
         if self._latest:
             local = self._markers.pull() if self._markers else []
             local += [self.marks.get() for _ in range(self.marks.qsize())]
-            notes += [self._on_source_clock(marker, *self._latest) for marker in local]
+            latest = self._latest
+            notes += [n if isinstance(n, str) else self._on_source_clock(n, *latest) for n in local]
         for note in notes:
             if isinstance(note, str):
                 self._journal.emit(Notice("source", note))
             elif isinstance(note, Prompt):
                 self._journal.emit(note)
-                self._overseer.wake()
             else:
                 self._recorder.mark(note)
-                self._overseer.markers.put(note)
+                for reader in self._readers:
+                    reader.markers.put(note._replace(near=(first, last)))
                 if self._outlet:
                     self._outlet.mark(note)
+        if chunks:
+            self._ring.write(chunk, np.array(arrivals).repeat([len(c.stamps) for c in chunks]))
+        if any(isinstance(note, Prompt) for note in notes):
+            self._overseer.wake()
 
     @staticmethod
     def _on_source_clock(marker: Marker, stamp: float, arrival: float) -> Marker:

@@ -8,7 +8,7 @@ from typing import Literal
 
 from rtscreen.events import Prompt
 from rtscreen.layout.chunk import Marker
-from rtscreen.scoring.phases import BREAK, PAUSED, PHASE, RESUMED
+from rtscreen.scoring.phases import PAUSED, RESUMED
 from rtscreen.session.plan import Phase
 from rtscreen.values import Array
 
@@ -54,7 +54,7 @@ class Guide:
             stamps = stamps[int(self._left) :]
             phase = self._phase = self._next.popleft()
             self._left = math.inf if self.finished else round(phase.seconds * self._sfreq)
-            yield Marker(float(stamps[0]), (PHASE if phase.scored else BREAK) + phase.name)
+            yield Marker(float(stamps[0]), phase.marker)
             yield self.prompt()
         if not self._paused:
             self._left -= len(stamps)

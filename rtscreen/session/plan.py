@@ -8,6 +8,8 @@ import msgspec
 from msgspec import Meta
 
 from rtscreen.errors import UserError
+from rtscreen.scoring.phases import BREAK, ScoredPhase
+from rtscreen.settings_file import read_toml
 from rtscreen.values import Value
 
 SHIPPED = Path(__file__).parent / "plans"
@@ -19,6 +21,14 @@ class Phase(Value, frozen=True):
     prompt: str = ""
     scored: bool = True
     audio: bool = False  # plays the file given as --audio
+    condition: Annotated[str, Meta(max_length=120)] = ""  # as a set-up names it; by default, `name`
+
+    @property
+    def marker(self) -> str:
+        """The text that marks its start in the recording."""
+        if not self.scored:
+            return BREAK + self.name
+        return ScoredPhase(self.name, self.condition or self.name).marker
 
 
 class Plan(Value, frozen=True):
@@ -33,10 +43,12 @@ def load_phases(plan: str | Path, participant: str | None) -> tuple[Phase, ...]:
     if not path.is_file():
         raise UserError(f"there are no phases {plan}. Give a TOML file, or {' or '.join(shipped)}.")
     try:
-        found = msgspec.toml.decode(path.read_text("utf-8-sig"), type=Plan)
+        found = msgspec.convert(read_toml(path, "the plan"), Plan)
     except ValueError as error:
         raise UserError(f"the phases in {plan} are not valid: {error}.") from error
     phases, names = list(found.phase), [phase.name for phase in found.phase]
+    if len({p.marker for p in phases if p.scored}) > len({p.name for p in phases if p.scored}):
+        raise UserError(f"in {plan}, two phases of one name have different conditions. Rename one.")
     if found.counterbalance:
         if any(names.count(name) != 1 for name in found.counterbalance):
             raise UserError(f"in {plan}, each name in `counterbalance` must be that of one phase.")

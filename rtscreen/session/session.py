@@ -18,6 +18,7 @@ from rtscreen.layout.chunk import Marker
 from rtscreen.reporting.digest import Digest, read_events
 from rtscreen.reporting.page import write_page
 from rtscreen.scoring.model import Model
+from rtscreen.scoring.setups import Declaration
 from rtscreen.session.acquisition import Acquisition
 from rtscreen.session.folder import make_folder
 from rtscreen.session.guide import Guide
@@ -43,12 +44,14 @@ class Session:
     def __init__(self, source: Source, models: Sequence[Model], settings: SessionSettings) -> None:
         header, layout, now = source.header, source.layout, datetime.now().astimezone()
         self.id = f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
-        self._source, self._settings = source, settings
+        self._source, self.settings = source, settings
         # Whatever can refuse comes before the folder, so that a refusal leaves nothing behind.
         ring = Ring.sized_for(layout.sfreq, len(header.columns))
-        self._workers = [Worker(model, ring, layout, header.name, settings) for model in models]
-        infos = tuple(worker.info for worker in self._workers)
         phases = load_phases(settings.phases, settings.participant) if settings.phases else ()
+        conditions = tuple(dict.fromkeys(p.condition or p.name for p in phases if p.scored))
+        declared = Declaration(settings.setup, settings.participant, conditions)
+        self._workers = [Worker(model, ring, layout, header.name, declared) for model in models]
+        infos = tuple(worker.info for worker in self._workers)
         music = Music(settings.audio) if any(phase.audio for phase in phases) else None
         self._guide = Guide(phases, layout.sfreq)
         self._overseer = Overseer(ring, layout, self._guide, infos, music)
@@ -77,6 +80,8 @@ class Session:
                 self.address,
                 tuple(model.path for model in models),
                 settings.prevalence,
+                conditions,
+                header.sender,
                 session=self.id,
             )
             log = stack.enter_context((self.folder / LOG).open("ab", buffering=0))
@@ -141,7 +146,7 @@ class Session:
             self.stop()
 
     def _conduct(self) -> None:
-        journal, settings = self._journal, self._settings
+        journal, settings = self._journal, self.settings
         jobs: list[tuple[object, ...]] = [(w.work, journal, self.folder) for w in self._workers]
         jobs.append((self._overseer.work, journal, self._recorder))
         threads = [threading.Thread(target=self._guarded, args=job) for job in jobs]
@@ -164,7 +169,10 @@ class Session:
         for error in self._errors[:1]:
             self._journal.emit(Notice("error", str(error)))
         for worker in self._workers:
-            for event in worker.conclude(self._overseer.watch.phases):
+            for event in worker.conclude():
                 self._journal.emit(event)
         self._errors += [UserError(worker.failure) for worker in self._workers if worker.failure]
-        write_page(self.folder, Digest(read_events(self.folder)), self._settings.prevalence)
+        digest, settings = Digest(read_events(self.folder)), self.settings
+        write_page(
+            self.folder, digest, settings.prevalence, show_unvalidated=settings.show_unvalidated
+        )

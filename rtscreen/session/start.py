@@ -63,7 +63,7 @@ def demo(duration: float = 30.0, out: str | Path | None = None) -> Iterator[Sess
     sender = threading.Thread(target=lambda: publish(headset, name, wait=True, stop=stop))
     sender.start()
     try:
-        with run(stream=name, duration=duration, out=out) as session:
+        with run(stream=name, duration=duration, out=out, show_unvalidated=True) as session:
             yield session
     finally:
         stop.set()

@@ -6,14 +6,14 @@ from pathlib import Path
 from queue import SimpleQueue
 
 from rtscreen.events import Event, Notice
+from rtscreen.layout.chunk import Marker
 from rtscreen.layout.header import Layout
 from rtscreen.scoring.model import Model
-from rtscreen.scoring.phases import Phases
 from rtscreen.scoring.scorer import Scorer
+from rtscreen.scoring.setups import Declaration
 from rtscreen.session.journal import Journal
 from rtscreen.session.reader import Reader
 from rtscreen.session.ring import Ring
-from rtscreen.session.settings import SessionSettings
 from rtscreen.stages.memory import Memory
 
 
@@ -21,21 +21,16 @@ class Worker:
     """Sleeps until a window is about to end, so that it filters only twice to a window."""
 
     def __init__(
-        self, model: Model, ring: Ring, layout: Layout, source: str, settings: SessionSettings
+        self, model: Model, ring: Ring, layout: Layout, source: str, declared: Declaration
     ) -> None:
         self._sfreq = layout.sfreq
         self._reader = Reader(ring, layout)
         self._memory = Memory(writable=True)
         self._scorer = Scorer(
-            model,
-            layout,
-            source,
-            settings.setup,
-            settings.participant,
-            self._reader.latency_ms,
-            self._memory,
+            model, layout, source, declared, self._reader.latency_ms, self._memory
         )
         self._calls: SimpleQueue[bool] = SimpleQueue()
+        self.markers: SimpleQueue[Marker] = SimpleQueue()
         self.info = self._scorer.info
         self.due: float = self._reader.next_read(self._scorer.due)
         self.failure: str | None = None
@@ -62,16 +57,22 @@ class Worker:
         while not last:
             last, missed = self._calls.get(), self._reader.missed
             for run in self._reader.runs(last=last):
+                self._take_markers()
                 for event in self._scorer.push(run):
                     journal.emit(event)
             self.due = self._reader.next_read(self._scorer.due)
             if seconds := (self._reader.missed - missed) / self._sfreq:
                 text = f"The model {self.info.name} fell behind and skipped {seconds:.1f} s."
                 journal.emit(Notice("overrun", f"{text} They are recorded: screen the session."))
+        self._take_markers()
         for event in self._scorer.finish():
             journal.emit(event)
 
-    def conclude(self, phases: Phases) -> Iterator[Event]:
+    def _take_markers(self) -> None:
+        while not self.markers.empty():
+            self._scorer.expect(self.markers.get())
+
+    def conclude(self) -> Iterator[Event]:
         """Once its thread has ended. A model that failed concludes nothing."""
         if not self.failure:
-            yield from self._scorer.conclude(phases)
+            yield from self._scorer.conclude()

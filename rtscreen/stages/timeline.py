@@ -1,6 +1,5 @@
 """The one stage that decides breaks, from recorded stamps, counters and values."""
 
-import math
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
@@ -12,6 +11,7 @@ from rtscreen.stages.rate import RateCheck
 from rtscreen.values import Array
 
 TOLERANCE = 0.1  # seconds by which stamps may jump without a break
+MAX_UV = 5e6  # no amplifier gives more: such a value is as invalid as NaN
 _ALL = np.ones(1, bool)
 
 Cause = Literal["lost", "repeated", "clock", "invalid"]
@@ -43,6 +43,15 @@ def stamp_unit(stamps: Array, sfreq: float) -> float:
     return 1e-3 if in_milliseconds or stamps[0] > 1e12 else 1.0
 
 
+def largest_valid(layout: Layout, samples: Array) -> float:
+    """The largest stored value that can be a measurement, judged by a stream's first second."""
+    first = np.abs(samples[: round(layout.sfreq) + 1, [e.column for e in layout.eeg]], dtype=float)
+    limit = MAX_UV / min(e.microvolts for e in layout.eeg) if layout.calibrated else 2.0**32
+    usual = float(np.median(np.nan_to_num(first, posinf=0)))
+    # A signal that is all too large is in another unit than it states, and must be told so.
+    return limit if usual < limit / 5 else 1e3 * usual
+
+
 def counter_moves(counter: Counter, samples: Array, before: float | None) -> tuple[Array, float]:
     """The steps to each sample (1 where it follows on), and the last count."""
     counts = np.rint(samples[:, counter.column], dtype=np.float64)  # EDF scales them inexactly
@@ -71,7 +80,7 @@ class Timeline:
         self._rate = RateCheck(layout.sfreq, counted=layout.counter is not None)
         self._held: list[Chunk] = []
         self._held_samples = 0
-        self._stamp_unit = 0.0
+        self._stamp_unit = self._largest = 0.0
         self._stamps = self._prints = np.empty(0)  # of the last two seconds
         self._count: float | None = None
         self._ahead, self._ahead_at = 0.0, 0  # seconds of repeats, and the sample of the last
@@ -125,6 +134,7 @@ class Timeline:
         chunk = join(self._held)
         self._held, self._held_samples = [], 0
         self._stamp_unit = stamp_unit(chunk.stamps, self._layout.sfreq)
+        self._largest = largest_valid(self._layout, chunk.samples)
         return self._cut(chunk)
 
     def _time(self, sample: int) -> float:
@@ -142,7 +152,7 @@ class Timeline:
             )
             suspect = ~((steps >= 0) & (steps <= TOLERANCE + self._period))
             counted = self._count_steps(samples, suspect)
-            samples, valid = self._validate(samples, prints, suspect)
+            samples, valid = self._validate(samples, suspect)
 
         checks = range(-first % self._second, len(stamps), self._second)
         runs, cursor, suspects = [], 0, suspect.nonzero()[0].tolist()
@@ -193,18 +203,17 @@ class Timeline:
         suspect |= moves != 1
         return moves
 
-    def _validate(
-        self, samples: Array, prints: Array, suspect: Array
-    ) -> tuple[Array, Array | None]:
+    def _validate(self, samples: Array, suspect: Array) -> tuple[Array, Array | None]:
         """The samples with invalid values zeroed, and which were valid (None if all were)."""
         flag = self._layout.validity
         real: Array = _ALL if flag is None else np.rint(samples[:, flag.column, None]) == flag.valid
         if flag and flag.excuses_one:
             before, self._real = np.vstack((self._real, real[:-1])), real[-1]
             real = real | before
-        if self._all_valid and (flag is None or real.all()) and math.isfinite(prints.sum()):
+        sizes = np.abs(samples[:, self._columns])
+        if self._all_valid and (flag is None or real.all()) and sizes.max() <= self._largest:
             return samples, None
-        valid = np.isfinite(samples[:, self._eeg]) & real
+        valid = (sizes <= self._largest) & real
         suspect |= (valid != np.vstack((self._valid, valid[:-1]))).any(axis=1)
         samples = samples.copy()
         samples[:, self._eeg] = np.where(valid, samples[:, self._eeg], 0)

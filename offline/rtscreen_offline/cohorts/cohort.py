@@ -10,9 +10,11 @@ import numpy as np
 from rtscreen.bundle.manifest import Target
 from rtscreen.errors import UserError
 from rtscreen.files import open_recording
-from rtscreen.files.delimited import column_key
 from rtscreen.files.recording import Contents, Recording
 from rtscreen.layout.header import NO_OVERRIDES, Overrides
+from rtscreen.participants import same_person
+from rtscreen.scoring.phases import condition_key
+from rtscreen.stages.timeline import TOLERANCE
 
 POOLED = "all"  # the condition that stands for every one
 SIMULATOR = "rtscreen simulator"  # the device whose recordings make a cohort a simulated one
@@ -37,6 +39,12 @@ class Entry:
     condition: str = ""
     part: Part | None = None
     span: tuple[float, float] | None = None  # seconds from the first sample, gaps included
+    phase: str = ""  # of a guided session
+
+    def is_in(self, condition: str) -> bool:
+        return condition_key(condition) in map(
+            condition_key, (self.condition, self.phase or self.condition)
+        )
 
     @property
     def name(self) -> str:
@@ -57,7 +65,9 @@ class Entry:
         whole = recording.contents
         times = np.arange(whole.samples) / recording.layout.sfreq
         stamps = whole.stamps(0, whole.samples) if whole.stamps else times
-        first, stop = map(int, np.searchsorted(stamps - stamps[0], self.span))
+        elapsed = np.diff(stamps, prepend=stamps[0])
+        elapsed[elapsed < -TOLERANCE] = 0  # a clock that steps back takes no time off
+        first, stop = map(int, np.searchsorted(elapsed.cumsum(), self.span))
         cut = replace(
             whole,
             samples=stop - first,
@@ -86,16 +96,25 @@ class Cohort:
     problems: tuple[str, ...] = ()  # found while listing it; reported with those of its files
     left_out: tuple[str, ...] = ()  # while listing it; each gives the reason
     targets: tuple[Target, ...] | None = None  # where its labels outrank the recipe's names
+    asked: str | None = None  # the condition that --condition names
 
     def select(self, participant: str | None = None, condition: str | None = None) -> "Cohort":
         """One person's entries, or one condition's. Conditions are pooled only on request."""
-        entries, problems = self.entries, self.problems
+        entries = self.entries
         if participant is not None:
-            entries = self._having(entries, "participant", participant)
-        if condition is not None and condition.casefold() != POOLED:
-            entries = self._having(entries, "condition", condition)
-        found = sorted({entry.condition for entry in entries})
-        if len(found) > 1 and condition is None:
+            entries = tuple(e for e in entries if same_person(e.participant, participant))
+            self._require(entries, "participant", participant)
+        cohort = replace(self, entries=entries, asked=condition)
+        # A row that states no condition may be a session, whose phases tell once it is read.
+        return cohort.in_condition() if all(entry.condition for entry in entries) else cohort
+
+    def in_condition(self) -> "Cohort":
+        entries, problems = self.entries, self.problems
+        if self.asked is not None and self.asked.casefold() != POOLED:
+            entries = tuple(entry for entry in entries if entry.is_in(self.asked))
+            self._require(entries, "condition", self.asked)
+        found = sorted({condition_key(e.condition): e.condition for e in entries}.values())
+        if len(found) > 1 and self.asked is None:
             problems += (
                 f"It mixes the conditions {', '.join(name or '(none)' for name in found)}. Choose "
                 f"one with --condition, or pool them with --condition {POOLED}.",
@@ -103,13 +122,10 @@ class Cohort:
         named = " and ".join(filter(None, found)) or self.condition
         return replace(self, entries=entries, condition=named, problems=problems)
 
-    def _having(self, entries: tuple[Entry, ...], field: str, wanted: str) -> tuple[Entry, ...]:
-        if chosen := tuple(
-            e for e in entries if column_key(getattr(e, field)) == column_key(wanted)
-        ):
-            return chosen
-        known = ", ".join(sorted({getattr(entry, field) for entry in entries} - {""})) or "none"
-        raise UserError(f"the cohort {self.name} has no {field} {wanted}. It has: {known}.")
+    def _require(self, chosen: Sequence[Entry], field: str, wanted: str) -> None:
+        if self.entries and not chosen:
+            known = ", ".join(sorted({getattr(e, field) for e in self.entries} - {""})) or "none"
+            raise UserError(f"the cohort {self.name} has no {field} {wanted}. It has: {known}.")
 
 
 def some(names: Sequence[str]) -> str:
