@@ -144,6 +144,8 @@ class ModelStatus(msgspec.Struct):
     latest: Window | None = None
     history: dict[str, list[float | None]] = {}  # the latest windows' scores, by target
     summary: Summary | None = None
+    grounded: dict[str, list[bool]] = {}  # for each score in `history`
+    caveats: dict[str, str] = {}  # those of the latest window that had scores
 
 
 class Snapshot(Event):

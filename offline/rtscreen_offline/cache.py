@@ -110,9 +110,7 @@ class Take:
             return wanted or takes or [self]
         if takes and not entry.span:
             known = ", ".join(dict.fromkeys(take.entry.phase for take in takes))
-            raise UserError(
-                f"it has no clean signal in a phase {entry.condition}, only in {known}."
-            )
+            raise UserError(f"it has no clean phase {entry.condition}; it has {known}.")
         return [self]
 
 

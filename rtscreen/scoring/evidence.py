@@ -17,7 +17,7 @@ from rtscreen.scoring.setups import (
     model_objection,
     setup_objection,
 )
-from rtscreen.scoring.survey import Survey, unlike
+from rtscreen.scoring.survey import STRETCH_SECONDS, Survey, unlike
 from rtscreen.scoring.verdict import judge
 from rtscreen.scoring.wearing import HeadsetOff
 from rtscreen.stages.graph import Cut
@@ -49,6 +49,7 @@ class Evidence:
         }
         self._starts, self._scores = array("d"), array("d")
         self._signal_caveat = CHECKING if setup and setup.traits else None
+        self._next_check = 0.0  # seconds of clean signal
         self.survey = Survey(manifest.graph)
         self.headset = HeadsetOff(manifest.graph.seconds)
 
@@ -61,8 +62,10 @@ class Evidence:
         for cut in cuts:
             self._starts.append(cut.start)
             self.survey.add(cut)
-        if self._setup and not all(self._objections.values()):
+        due = len(self) * self._manifest.graph.seconds >= self._next_check
+        if due and self._setup and not all(self._objections.values()):
             stretches = self.survey.so_far()
+            self._next_check = (len(stretches) + 0.75) * STRETCH_SECONDS
             if len(stretches):
                 self._signal_caveat = UNLIKE if unlike(stretches, self._setup.traits) else None
 
