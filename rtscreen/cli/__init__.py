@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from rtscreen.cli import commands
+from rtscreen.cli import commands, standard_streams
 from rtscreen.errors import UserError
 from rtscreen.text import printable
 
@@ -56,10 +56,14 @@ def _options(
 def main() -> None:
     # Our matrices are small: a BLAS pool would only spin. Folds and models run side by side.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    standard_streams.prepare()
     try:
-        app(prog_name="rtscreen")
+        try:
+            app(prog_name="rtscreen")
+        finally:
+            standard_streams.flush_output()
+    except BrokenPipeError:  # its reader has had enough, as `head` does
+        sys.exit(1)
     except UserError as error:
         _fail(str(error))
     except OSError as error:

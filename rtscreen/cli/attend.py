@@ -1,5 +1,7 @@
 """Attending a live session from a terminal, or without one."""
 
+import os
+import select
 import signal
 import subprocess
 import sys
@@ -8,24 +10,27 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from rtscreen.cli.output import print_event, tell
+from rtscreen.cli.standard_streams import discard
 from rtscreen.dashboard.keyboard import keyboard
 from rtscreen.events import Event, Notice, Summary
 from rtscreen.reporting.page import REPORT
 from rtscreen.session.session import Session
 from rtscreen.wording import DISCLAIMER
 
+STALLED_AFTER = 2.0  # seconds for which a full pipe is waited on, once the session is told to end
+
 
 def attend(session: Session, *, json: bool) -> None:
     """Show the session to its end. Ctrl-C, SIGTERM and a closed terminal end it in good order."""
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):
         if hasattr(signal, name):
-            signal.signal(getattr(signal, name), lambda *_: session.stop())
+            signal.signal(getattr(signal, name), lambda *_: _end(session))
     if session.listening:
         tell(f"Monitors can attach to {session.listening}")
     try:
         if json or not sys.stdout.isatty():
             for event in session:
-                print_event(event, json=json)
+                _print(session, event, json=json)
         else:
             _with_dashboard(session)
     finally:
@@ -34,19 +39,40 @@ def attend(session: Session, *, json: bool) -> None:
     tell(DISCLAIMER)
 
 
+def _end(session: Session) -> None:
+    """Output that nobody takes must not keep the command from ending."""
+    session.stop()
+    if os.name == "posix":
+        for stream in (sys.stdout, sys.stderr):
+            if not select.select([], [stream], [], STALLED_AFTER)[1]:
+                discard(stream)
+
+
+def _print(session: Session, event: Event, *, json: bool) -> None:
+    try:
+        print_event(event, json=json, show_unvalidated=session.settings.show_unvalidated)
+    except OSError as error:
+        discard(sys.stdout)
+        tell(
+            f"Nothing more can be printed ({error.strerror}). "
+            f"The session goes on to its end, in {session.folder}; Ctrl-C ends it."
+        )
+
+
 def _with_dashboard(session: Session) -> None:
     kept: list[Event] = []
     command = [sys.executable, "-P", "-m", "rtscreen.dashboard", session.address]
+    command += ["--show-unvalidated"] * session.settings.show_unvalidated
     try:
         with subprocess.Popen(command, stdin=subprocess.PIPE) as dashboard, _keys(session):
             for event in session:
                 if dashboard.poll():  # it was killed; the operator must still see what goes on
-                    print_event(event, json=False)
+                    _print(session, event, json=False)
                 elif isinstance(event, Notice | Summary):
                     kept.append(event)
     finally:
         for event in kept:
-            print_event(event, json=False)
+            _print(session, event, json=False)
 
 
 @contextmanager

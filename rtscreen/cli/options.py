@@ -16,7 +16,10 @@ Model = Annotated[
     ),
 ]
 Setup = Annotated[
-    str | None, Option(metavar="NAME", help="The set-up in use. Without it there is no verdict.")
+    str | None, Option(metavar="NAME", help="The set-up in use. Without it no score is shown.")
+]
+ShowUnvalidated = Annotated[
+    bool, Option("--show-unvalidated", help="Show scores that have no grounds, marked as such.")
 ]
 Participant = Annotated[str | None, Option(metavar="CODE", help="Such as P017; never a name.")]
 Prevalence = Annotated[

@@ -22,10 +22,12 @@ def print_json(value: object, *, flush: bool = True) -> None:
         sys.stdout.buffer.flush()
 
 
-def print_event(event: "Event", *, json: bool, flush: bool = True) -> None:
+def print_event(
+    event: "Event", *, json: bool, show_unvalidated: bool = False, flush: bool = True
+) -> None:
     from rtscreen.dashboard.lines import lines
 
     if json:
         print_json(event, flush=flush)
-    elif text := lines(event):
+    elif text := lines(event, show_unvalidated):
         print("\n".join(text), flush=flush)

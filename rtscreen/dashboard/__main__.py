@@ -16,7 +16,7 @@ def main() -> None:
         stop.set()
 
     threading.Thread(target=await_parent, daemon=True).start()
-    show_session(sys.argv[1], stop)
+    show_session(sys.argv[1], stop, "--show-unvalidated" in sys.argv)
 
 
 if __name__ == "__main__":

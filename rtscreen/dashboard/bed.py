@@ -14,7 +14,13 @@ _STATES = {"live": "black on green", "no signal": "bold white on red", "ended": 
 
 
 def draw(
-    snapshot: Snapshot, signal: Signal | None, width: int, height: int, *, keys: bool = False
+    snapshot: Snapshot,
+    signal: Signal | None,
+    width: int,
+    height: int,
+    *,
+    keys: bool = False,
+    show_unvalidated: bool = False,
 ) -> RenderableType:
     """With `keys`, it is the operator's own screen and says which keys there are."""
     started, live = snapshot.started, snapshot.state == "live"
@@ -44,6 +50,7 @@ def draw(
             width,
             current_window(snapshot, info.name),
             roomy=roomy,
+            show_unvalidated=show_unvalidated,
         )
     ]
     room = height - len(top) - len(models) - len(foot)

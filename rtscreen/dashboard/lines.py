@@ -1,12 +1,13 @@
 """Events as plain lines, for where there is no terminal."""
 
 from rtscreen.events import Event, Fit, Gap, Mark, Notice, Outcome, Prompt, Started, Summary, Window
+from rtscreen.showing import UNVALIDATED, score_text, window_score
 from rtscreen.text import printable
 from rtscreen.wording import FIT_ADVICE, SIMULATED
 
 
-def lines(event: Event) -> list[str]:
-    return [printable(line) for line in _lines(event)]
+def lines(event: Event, show_unvalidated: bool = False) -> list[str]:
+    return [printable(line) for line in _lines(event, show_unvalidated)]
 
 
 def fault_text(window: Window) -> str:
@@ -16,14 +17,19 @@ def fault_text(window: Window) -> str:
     return ", ".join(f"{name} {fault}" for name, fault in window.channels.items())
 
 
-def outcome_text(outcome: Outcome) -> str:
-    score = "no score" if outcome.score is None else f"score {outcome.score:.2f}"
-    if outcome.interval:
-        score += " (95% interval {:.2f} to {:.2f})".format(*outcome.interval)
+def outcome_text(outcome: Outcome, show_unvalidated: bool) -> str:
+    score = score_text(outcome, show_unvalidated)
     return f"{outcome.verdict}, {score}" if outcome.verdict else score
 
 
-def _lines(event: Event) -> list[str]:
+def _window_text(window: Window, target: str, show_unvalidated: bool) -> str:
+    score, caveat = window_score(window, target, show_unvalidated)
+    if score is None:
+        return f"{target} not shown ({caveat})"
+    return f"{target} {score:.2f}" + (f" {UNVALIDATED} ({caveat})" if caveat else "")
+
+
+def _lines(event: Event, show_unvalidated: bool) -> list[str]:
     match event:
         case Started():
             models = [
@@ -32,9 +38,15 @@ def _lines(event: Event) -> list[str]:
                 for m in event.models
             ]
             source = f"{event.source}: {len(event.channels)} channels at {event.sfreq:g} Hz"
-            return [source, *models, f"Recording in {event.folder}"]
+            how = f"are marked {UNVALIDATED}" if show_unvalidated else "are not shown"
+            caveats = [
+                f"Scores of {target} {how}: {caveat}."
+                for m in event.models
+                for target, caveat in m.caveats.items()
+            ]
+            return [source, *models, *caveats, f"Recording in {event.folder}"]
         case Window():
-            scores = "  ".join(f"{name} {score:.2f}" for name, score in event.scores.items())
+            scores = "  ".join(_window_text(event, name, show_unvalidated) for name in event.scores)
             whose = "" if list(event.scores) == [event.model] else f"{event.model} "
             return [f"{event.start:8.1f} s  {whose}{scores or f'unusable: {fault_text(event)}'}"]
         case Fit():
@@ -59,10 +71,13 @@ def _lines(event: Event) -> list[str]:
                 + [
                     line
                     for name, outcome in event.targets.items()
-                    for line in (f"  {name}: {outcome_text(outcome)}", f"  {outcome.why}")
+                    for line in (
+                        f"  {name}: {outcome_text(outcome, show_unvalidated)}",
+                        f"  {outcome.why}",
+                    )
                 ]
                 + [
-                    f"  {phase}, {name}: {outcome_text(outcome)}"
+                    f"  {phase}, {name}: {outcome_text(outcome, show_unvalidated)}"
                     for phase, outcomes in event.phases.items()
                     for name, outcome in outcomes.items()
                     if len(event.phases) > 1

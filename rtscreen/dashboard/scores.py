@@ -5,8 +5,10 @@ from rich.text import Text
 
 from rtscreen.dashboard import glyphs
 from rtscreen.dashboard.lines import fault_text, outcome_text
+from rtscreen.dashboard.readout import Readout, readout
 from rtscreen.dashboard.row import heading, line
 from rtscreen.events import ModelInfo, ModelStatus, Snapshot, Window
+from rtscreen.showing import UNVALIDATED
 from rtscreen.wording import SIMULATED
 
 LABEL = 18  # columns
@@ -23,30 +25,54 @@ def current_window(snapshot: Snapshot, model: str) -> Window | None:
 
 
 def model_rows(
-    info: ModelInfo, status: ModelStatus, width: int, latest: Window | None, *, roomy: bool
+    info: ModelInfo,
+    status: ModelStatus,
+    width: int,
+    latest: Window | None,
+    *,
+    roomy: bool,
+    show_unvalidated: bool,
 ) -> list[RenderableType]:
     title = f"{info.name}, on {info.engine}" + (f", {SIMULATED}" if info.simulated else "")
-    if list(info.targets.values()) == ["state", "state"]:
-        rows = _plane(status, latest, width, 7 if roomy else 3)
+    readouts = {t: readout(info, status, t, latest, show_unvalidated) for t in info.targets}
+    shown = {t: r for t, r in readouts.items() if show_unvalidated or not r.caveat}
+    if len(shown) == 2 and list(info.targets.values()) == ["state", "state"]:
+        rows = _plane(shown, width, 7 if roomy else 3)
     else:
         height = 4 if roomy and len(info.targets) == 1 else 1
-        rows = [row for t in info.targets for row in _course(t, status, latest, width, height)]
-    return [heading(title), *rows, _progress(info, status, latest)]
+        rows = [row for t, r in shown.items() for row in _course(t, r, width, height)]
+    caveats = _caveats(readouts, show_unvalidated)
+    if status.summary:
+        outcomes = status.summary.targets.items()
+        texts = (f"{name}: {outcome_text(o, show_unvalidated)}" for name, o in outcomes)
+        last = line(("; ".join(texts), "bold"))
+    else:
+        hopeful = any(info.targets[t] == "trait" and not r.caveat for t, r in readouts.items())
+        last = _progress(info, status, latest, hopeful=hopeful)
+    return [heading(title), *caveats, *rows, last]
 
 
-def _label(target: str, latest: Window | None) -> tuple[str, str]:
-    now = f"{latest.scores[target]:.2f}" if latest and latest.usable else " -- "
-    return f"{target[:11]:<11} {now}".ljust(LABEL), "bold"
+def _caveats(readouts: dict[str, Readout], show_unvalidated: bool) -> list[Text]:
+    """A row for each reason, with the targets that it holds for."""
+    targets: dict[str, list[str]] = {}
+    for target, shown in readouts.items():
+        if shown.caveat or shown.unvalidated:
+            reason = shown.caveat or "some earlier scores had no grounds"
+            targets.setdefault(reason, []).append(target)
+    label = (f" {UNVALIDATED} ", "black on yellow") if show_unvalidated else ("No score", "bold")
+    return [
+        line(label, f"{' ' if show_unvalidated else ' for '}{', '.join(names)}: {reason}")
+        for reason, names in targets.items()
+    ]
 
 
-def _course(
-    target: str, status: ModelStatus, latest: Window | None, width: int, height: int
-) -> list[Text]:
-    rows = glyphs.columns(status.history[target], width - LABEL - 3, height)
+def _course(target: str, shown: Readout, width: int, height: int) -> list[Text]:
+    rows = glyphs.columns(shown.history, width - LABEL - 3, height)
     axis = {0: "1┤", height - 1: "0┤"} if height > 1 else {}
+    now = " -- " if shown.now is None else f"{shown.now:.2f}"
     return [
         line(
-            " " * LABEL if row else _label(target, latest),
+            " " * LABEL if row else (f"{target[:11]:<11} {now}".ljust(LABEL), "bold"),
             (axis.get(row, " │"), "dim"),
             (cells, "magenta"),
         )
@@ -54,14 +80,14 @@ def _course(
     ]
 
 
-def _plane(status: ModelStatus, latest: Window | None, width: int, height: int) -> list[Text]:
+def _plane(readouts: dict[str, Readout], width: int, height: int) -> list[Text]:
     """Two states against each other: the first upwards, the second rightwards."""
-    (up, ups), (right, rights) = status.history.items()
-    pairs = zip(rights[-TRAIL:], ups[-TRAIL:], strict=True)
+    (up, ups), (right, rights) = readouts.items()
+    pairs = zip(rights.history[-TRAIL:], ups.history[-TRAIL:], strict=True)
     trail = [(x, y) for x, y in pairs if x is not None and y is not None]
-    plane = glyphs.plane(trail, 21, height, current=bool(latest and latest.usable))
+    plane = glyphs.plane(trail, 21, height, current=ups.now is not None)
     beside = {
-        row: line(f" {arrow} ").append_text(_course(target, status, latest, width - 24, 1)[0])
+        row: line(f" {arrow} ").append_text(_course(target, readouts[target], width - 24, 1)[0])
         for row, arrow, target in ((0, "↑", up), (height // 2, "→", right))
     }
     return [
@@ -70,13 +96,13 @@ def _plane(status: ModelStatus, latest: Window | None, width: int, height: int) 
     ]
 
 
-def _progress(info: ModelInfo, status: ModelStatus, latest: Window | None) -> Text:
-    if status.summary:
-        outcomes = status.summary.targets.items()
-        return line(("; ".join(f"{name}: {outcome_text(o)}" for name, o in outcomes), "bold"))
+def _progress(
+    info: ModelInfo, status: ModelStatus, latest: Window | None, *, hopeful: bool
+) -> Text:
+    """Only while `hopeful`, when nothing stands against a verdict, does it count towards one."""
     clean, needed = status.clean_seconds, info.needed_seconds
     row = line(f"clean {clean:.0f} s")
-    if "trait" in info.targets.values():
+    if hopeful:
         still = (
             (f", {needed - clean:.0f} s more needed", "yellow")
             if clean < needed

@@ -18,7 +18,7 @@ REDRAW_EVERY = 0.5  # seconds; sooner for a key or an alarm
 _STEPS = {"up": -1, "k": -1, "down": 1, "j": 1}
 
 
-def show_session(address: str, stop: threading.Event) -> None:
+def show_session(address: str, stop: threading.Event, show_unvalidated: bool) -> None:
     """Until it ends or `stop` is set."""
     ward = Ward()
     with Feed([address]) as feed, _screen("Waiting for the session…") as live:
@@ -28,14 +28,21 @@ def show_session(address: str, stop: threading.Event) -> None:
                 feed.open(bed.session)
                 if any(isinstance(event, Snapshot | Notice) for event in events):
                     width, height = live.console.size
-                    view = draw(bed.shown(), bed.signal, width, height, keys=True)
+                    view = draw(
+                        bed.shown(),
+                        bed.signal,
+                        width,
+                        height,
+                        keys=True,
+                        show_unvalidated=show_unvalidated,
+                    )
                     live.update(view, refresh=True)
 
 
-def show_ward(feed: Feed) -> None:
+def show_ward(feed: Feed, show_unvalidated: bool) -> None:
     """Until the feed is over, or the operator quits."""
     ward, drawn = Ward(), 0.0
-    view = WardView(ward)
+    view = WardView(ward, show_unvalidated)
     with keyboard() as pressed, _screen("") as live:
         while not feed.over:
             keys = pressed(TICK / 2)
@@ -54,8 +61,8 @@ def show_ward(feed: Feed) -> None:
 class WardView:
     """The table, or one bed of it. A lone bed is open until a key says otherwise."""
 
-    def __init__(self, ward: Ward) -> None:
-        self._ward = ward
+    def __init__(self, ward: Ward, show_unvalidated: bool = False) -> None:
+        self._ward, self._show_unvalidated = ward, show_unvalidated
         self._chosen: str | None = None
         self._open: bool | None = None
 
@@ -79,11 +86,14 @@ class WardView:
         beds = self._ward.ordered()
         if self.opened is None:
             keys = "↑ ↓ choose   Enter open   c clear ended and silent beds   q quit"
-            rows = draw_table(beds, self._place(), self._ward.notice, width, height)
+            rows = draw_table(
+                beds, self._place(), self._ward.notice, width, height, self._show_unvalidated
+            )
             return Group(*rows, line((keys, "dim")))
         bed = self._ward.beds[self.opened]
         last = alarms(beds) or line(("↑ ↓ other beds   Esc all beds   q quit   ", "dim"), bed.name)
-        return Group(draw(bed.shown(), bed.signal, width, height - 1), last)
+        shown = self._show_unvalidated
+        return Group(draw(bed.shown(), bed.signal, width, height - 1, show_unvalidated=shown), last)
 
     def _place(self) -> int:
         sessions = [bed.session for bed in self._ward.ordered()]

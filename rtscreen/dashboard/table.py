@@ -8,9 +8,11 @@ from rich.text import Text
 
 from rtscreen.dashboard import glyphs
 from rtscreen.dashboard.lines import fault_text
+from rtscreen.dashboard.readout import readout
 from rtscreen.dashboard.row import line
 from rtscreen.dashboard.scores import current_window
 from rtscreen.dashboard.ward import SILENT, Bed
+from rtscreen.showing import UNVALIDATED
 from rtscreen.text import printable
 from rtscreen.wording import DISCLAIMER, clock
 
@@ -20,7 +22,12 @@ _FIXED = 46  # the columns but for the bed's name and the remark
 
 
 def draw_table(
-    beds: Sequence[Bed], chosen: int, notice: str | None, width: int, height: int
+    beds: Sequence[Bed],
+    chosen: int,
+    notice: str | None,
+    width: int,
+    height: int,
+    show_unvalidated: bool,
 ) -> list[Text]:
     """The page of rows that holds the chosen bed."""
     room = max(1, height - 4)
@@ -34,9 +41,9 @@ def draw_table(
         (f"  (showing {first + 1} to {first + len(page)})" if len(beds) > room else "", "dim"),
     )
     titles = f"  {'Bed':<{named}} {'State':<9} {'Time':>7} {'Clean':>6} {'Score':>5} {'Recent':<12}"
-    rows = [_row(bed, named, first + i == chosen) for i, bed in enumerate(page)] or [
-        line("  No session is running yet. Each appears here when it starts.")
-    ]
+    rows = [
+        _row(bed, named, first + i == chosen, show_unvalidated) for i, bed in enumerate(page)
+    ] or [line("  No session is running yet. Each appears here when it starts.")]
     rows += [line("")] * (room - len(rows))
     alert = alarms(beds) or line((notice, "yellow") if notice else (DISCLAIMER, "dim"))
     return [head, line((titles, "bold")), *rows, alert]
@@ -48,7 +55,7 @@ def alarms(beds: Sequence[Bed]) -> Text | None:
     return line((f" {len(found)} to check: {', '.join(found)} ", ALARM)) if found else None
 
 
-def _result(bed: Bed) -> tuple[str, str, str, tuple[str, str]]:
+def _result(bed: Bed, show_unvalidated: bool) -> tuple[str, str, str, tuple[str, str]]:
     """The clean time, score, history and a remark, of the first model's first target."""
     snapshot, live = bed.snapshot, bed.state == "live"
     prompt, phase = snapshot.prompt, ""
@@ -59,24 +66,25 @@ def _result(bed: Bed) -> tuple[str, str, str, tuple[str, str]]:
     info = snapshot.started.models[0]
     status, target = snapshot.models[info.name], next(iter(info.targets))
     latest = current_window(snapshot, info.name) if live else None
-    score, remark, style = None, phase or target, "dim"
+    shown = readout(info, status, target, latest, show_unvalidated)
+    remark, style = shown.caveat or phase or target, "dim"
     if status.summary:
-        outcome = status.summary.targets[target]
-        score, remark, style = outcome.score, outcome.verdict or target, "bold"
-    elif latest and latest.usable:
-        score = latest.scores[target]
-    elif latest or (live and status.latest):
+        remark, style = shown.caveat or status.summary.targets[target].verdict or target, "bold"
+    elif (latest and not latest.usable) or (live and status.latest and not latest):
         remark, style = fault_text(latest) if latest else "no recent window", "yellow"
+    elif phase == "paused":
+        remark = phase
+    withheld = shown.caveat and not show_unvalidated
     return (
         f"{status.clean_seconds:.0f} s",
-        "--" if score is None else f"{score:.2f}",
-        glyphs.columns(status.history[target], 12, 1)[0],
-        ("SIMULATED " * info.simulated + remark, style),
+        "--" if shown.now is None else f"{shown.now:.2f}",
+        "not shown" if withheld else glyphs.columns(shown.history, 12, 1)[0],
+        (f"{UNVALIDATED} " * shown.unvalidated + "SIMULATED " * info.simulated + remark, style),
     )
 
 
-def _row(bed: Bed, named: int, chosen: bool) -> Text:
-    clean, score, recent, remark = _result(bed)
+def _row(bed: Bed, named: int, chosen: bool, show_unvalidated: bool) -> Text:
+    clean, score, recent, remark = _result(bed, show_unvalidated)
     name = printable(bed.name)
     if Text(name).cell_len > named:  # names differ at their ends: a number, a participant
         name = "…" + name[1 - named :]

@@ -91,14 +91,18 @@ class Ward:
         self.beds = {s: bed for s, bed in self.beds.items() if bed.state not in ("ended", SILENT)}
 
 
-def plain_lines(events: Iterable[AnyEvent]) -> Iterator[str]:
+def plain_lines(events: Iterable[AnyEvent], show_unvalidated: bool = False) -> Iterator[str]:
     """Each line starts with its bed. Of the snapshots, only what has changed is told."""
     known: dict[str, Snapshot] = {}
     for event in events:
-        texts = lines(event)
+        texts = lines(event, show_unvalidated)
         if isinstance(event, Snapshot):
             before, known[event.session] = known.get(event.session), event
-            texts = [] if before else [f"Session {event.session}", *lines(event.started)]
+            texts = (
+                []
+                if before
+                else [f"Session {event.session}", *lines(event.started, show_unvalidated)]
+            )
             if not before or before.state != event.state:
                 texts.append(f"{event.seconds:8.1f} s  {event.state}")
         name = _name(known[event.session]) if event.session in known else event.session

@@ -1,13 +1,17 @@
 """Writes a session's report: one HTML page that needs nothing else, and runs nothing."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import jinja2
 
 from rtscreen.errors import UserError
+from rtscreen.files import open_recording
 from rtscreen.reporting import charts
 from rtscreen.reporting.digest import Digest
 from rtscreen.reporting.predictive import predictive_values
+from rtscreen.showing import UNVALIDATED, has_grounds, score_text
+from rtscreen.stages.timeline import Timeline
 from rtscreen.wording import DISCLAIMER, SIMULATED, clock
 
 REPORT = "report.html"
@@ -19,6 +23,18 @@ def check_prevalence(prevalence: float | None) -> None:
         raise UserError(
             f"--prevalence is a share between 0 and 1, such as 0.1, not {prevalence:g}."
         )
+
+
+def _seconds(folder: Path, digest: Digest) -> float:
+    """The session's length. Only the windows of a model that ran to the end tell it."""
+    if digest.summaries:
+        return digest.seconds
+    seconds = 0.0
+    with suppress(UserError):  # no signal came
+        recording = open_recording(folder)
+        for run in Timeline(recording.layout).runs(recording.chunks()):
+            seconds = run.start + len(run.samples) / recording.layout.sfreq
+    return seconds
 
 
 def write_page(
@@ -37,6 +53,10 @@ def write_page(
         digest=digest,
         show_unvalidated=show_unvalidated,
         started=digest.started,
+        seconds=_seconds(folder, digest),
+        has_grounds=has_grounds,
+        score_text=score_text,
+        unvalidated=UNVALIDATED,
         charts=charts,
         predictive_values=predictive_values,
         prevalences=PREVALENCES if prevalence is None else (prevalence,),

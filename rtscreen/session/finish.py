@@ -1,47 +1,120 @@
-"""The report again; for an interrupted session, its missing results first."""
+"""The report again. What the session's record lacks comes from its recording."""
 
 from collections import Counter
+from collections.abc import Hashable
+from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from rtscreen.errors import UserError
-from rtscreen.events import LOG, Event, Notice, Started, Summary, Window, encode
+from rtscreen.events import LOG, Event, Gap, Mark, Notice, Settled, Summary, Window, encode
+from rtscreen.files import SESSION_RECORDING
 from rtscreen.link.listing import running_sessions
-from rtscreen.reporting.digest import Digest, read_events
+from rtscreen.reporting.digest import Digest
 from rtscreen.reporting.page import check_prevalence, write_page
-from rtscreen.scoring.model import Models
+from rtscreen.reporting.record import Record
+from rtscreen.scoring.model import Model, Models, load_models
 from rtscreen.scoring.screening import screen
+from rtscreen.session.torn import trim
 
 TOLERANCE = 0.02  # between a live score and the same window's now, on whatever engine
+INTERRUPTED = "The session was interrupted; its results were finished from the recording."
+
+
+class Remade(NamedTuple):
+    path: Path
+    summaries: list[Summary]
+    remarks: list[str]  # what was passed over or mended; they are on the page too
 
 
 def report(
-    folder: str | Path, *, prevalence: float | None = None, model: Models | None = None
+    folder: str | Path,
+    *,
+    prevalence: float | None = None,
+    model: Models | None = None,
+    show_unvalidated: bool = False,
 ) -> Path:
-    """Write the session's report. `model` says where its bundles are now, if they have moved."""
-    folder = Path(folder)
+    """Write the session's report.
+
+    `model` scores a session that only recorded. For any other, it says where its bundles are now.
+    """
+    return remake(Path(folder), prevalence, model, show_unvalidated).path
+
+
+def remake(
+    folder: Path, prevalence: float | None, model: Models | None, show_unvalidated: bool
+) -> Remade:
     check_prevalence(prevalence)
-    digest = Digest(read_events(folder))
-    started = digest.started
-    if started is None:
-        raise UserError(f"{folder / LOG} is damaged. `rtscreen screen` still reads the signal.")
-    if any(digest.models[info.name].summary is None for info in started.models):
-        if started.session in running_sessions():
+    record = Record(folder)
+    digest = Digest(record)
+    remarks = record.remarks
+    given = load_models(model) if model else None
+    if given is not None:
+        _check_given(folder, digest, given)
+    if digest.session in running_sessions():
+        if digest.unfinished or (given and not digest.models):
             raise UserError(f"the session in {folder} is still running. End it first.")
-        _finish(folder, started, model or started.model_files)
-        digest = Digest(read_events(folder))
-    return write_page(folder, digest, prevalence or started.prevalence)
+    else:
+        with suppress(UserError, FileNotFoundError):  # no signal came, or not a byte was written
+            remarks += filter(None, [trim(folder / SESSION_RECORDING)])
+    if digest.started is None:
+        remarks.append("The record's first event is lost, and with it the participant and set-up.")
+
+    own = digest.started.model_files if digest.started else list(digest.models)
+    if digest.unfinished:
+        missing = _missing(folder, record, own if given is None else given, digest.session)
+        missing.insert(0, Notice("interrupted", INTERRUPTED, session=digest.session))
+        _append(folder, missing)
+        digest.add(missing)
+    elif given:
+        if not digest.models:
+            names = ", ".join(m.name for m in given)
+            remarks.append(f"The session only recorded; {names} scored it for this report.")
+        digest.add(_missing(folder, record, given, digest.session))
+    elif record.damaged:
+        try:
+            if missing := _missing(folder, record, own, digest.session):
+                remarks.append(f"Events recovered from the recording: {len(missing)}.")
+                digest.add(missing)
+        except UserError as error:  # the results themselves are whole
+            remarks.append(f"They were not recovered from the recording: {error}")
+
+    digest.notices.update(remarks)
+    prevalence = prevalence or (digest.started.prevalence if digest.started else None)
+    path = write_page(folder, digest, prevalence, show_unvalidated=show_unvalidated)
+    return Remade(path, digest.summaries, remarks)
 
 
-def _finish(folder: Path, started: Started, models: Models) -> None:
-    """Screen the recording, and add to the record whatever it lacks."""
+def _check_given(folder: Path, digest: Digest, given: list[Model]) -> None:
+    names = {model.name for model in given}
+    if digest.models and (names - digest.models.keys() or not (names or digest.unfinished)):
+        raise UserError(
+            f"the session's models are {', '.join(digest.models)}, and --model only says where "
+            f"they are now. For another model, run `rtscreen screen {folder} --model M`."
+        )
 
-    def kind(event: Event) -> tuple[type, str]:
-        return type(event), getattr(event, "model", "")
 
-    known = Counter(map(kind, read_events(folder)))
-    live = {(e.model, e.index): e.scores for e in read_events(folder) if isinstance(e, Window)}
-    text = "The session was interrupted; its results were finished from the recording."
-    missing: list[Event] = [Notice("interrupted", text)]
+def _identity(event: Event) -> Hashable:
+    """What an event of the session shares with the same one from its recording."""
+    match event:
+        case Window():
+            return Window, event.model, event.index
+        case Settled():
+            return Settled, event.model, *event.indices[:1]
+        case Gap():
+            return Gap, round(event.start, 2), event.cause
+        case Mark():
+            return Mark, event.text, round(event.start)
+        case Notice():
+            return Notice, event.message
+    return type(event), getattr(event, "model", "")
+
+
+def _missing(folder: Path, record: Record, models: Models, session: str) -> list[Event]:
+    """Screen the recording, and return the events that the record lacks."""
+    known = Counter(map(_identity, record))
+    live = {(e.model, e.index): e.scores for e in record if isinstance(e, Window)}
+    missing = []
     for event in screen(folder, models):
         if isinstance(event, Window) and (before := live.get((event.model, event.index))):
             now = event.scores
@@ -52,14 +125,18 @@ def _finish(folder: Path, started: Started, models: Models) -> None:
                     f"the model {event.model} does not give the scores that it gave in {folder}. "
                     "Give the session's own bundle with --model, or use `rtscreen screen`."
                 )
-        known[kind(event)] -= 1
-        if known[kind(event)] < 0:
+        known[_identity(event)] -= 1
+        if known[_identity(event)] < 0:
+            event.session = session
             missing.append(event)
-    if {e.model for e in missing if isinstance(e, Summary)} - {m.name for m in started.models}:
-        raise UserError(f"the session's models are {', '.join(m.name for m in started.models)}.")
-    for event in missing:
-        event.session = started.session
+    return missing
+
+
+def _append(folder: Path, events: list[Event]) -> None:
     with (folder / LOG).open("r+b") as file:
-        file.truncate(file.read().rfind(b"\n") + 1)  # a line that was cut short
-        file.seek(0, 2)
-        file.writelines(encode(event) + b"\n" for event in missing)
+        *_, last = file.read().rpartition(b"\n")
+        if last.endswith(b"}"):  # whole, but for its line break
+            file.write(b"\n")
+        else:
+            file.truncate(file.seek(-len(last), 2))
+        file.writelines(encode(event) + b"\n" for event in events)

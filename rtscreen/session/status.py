@@ -3,7 +3,6 @@
 from rtscreen.events import (
     Event,
     Gap,
-    Mark,
     ModelStatus,
     Notice,
     Prompt,
@@ -14,7 +13,6 @@ from rtscreen.events import (
     Summary,
     Window,
 )
-from rtscreen.scoring.phases import PHASE, Phases
 
 HISTORY = 150  # windows
 
@@ -22,11 +20,14 @@ HISTORY = 150  # windows
 class Status:
     def __init__(self, started: Started) -> None:
         models = {
-            model.name: ModelStatus(history={target: [] for target in model.targets})
+            model.name: ModelStatus(
+                history={target: [] for target in model.targets},
+                grounded={target: [] for target in model.targets},
+            )
             for model in started.models
         }
         self._snapshot = Snapshot(started, "live", 0.0, 0, 0.0, models, None)
-        self._phases = Phases()
+        self._phases: dict[str, str] = {}  # by model: the one whose clean seconds are counted
 
     def fold(self, event: Event) -> None:
         snapshot = self._snapshot
@@ -34,25 +35,26 @@ class Status:
             case Window():
                 model = snapshot.models[event.model]
                 model.latest, model.windows = event, event.index + 1
-                model.clean_seconds += event.seconds * (
-                    event.usable and self._phases.current is not None
-                )
+                if event.phase is not None:
+                    if self._phases.get(event.model) != event.phase:
+                        self._phases[event.model], model.clean_seconds = event.phase, 0.0
+                    model.clean_seconds += event.seconds * event.usable
+                if event.usable:
+                    model.caveats = event.caveats
                 model.context += event.usable
                 for target, scores in model.history.items():
                     scores.append(event.scores.get(target))
-                    del scores[:-HISTORY]
+                    model.grounded[target].append(event.grounded.get(target, False))
+                    del scores[:-HISTORY], model.grounded[target][:-HISTORY]
             case Settled():
                 model = snapshot.models[event.model]
                 model.context = 0
                 for target, settled in event.scores.items():
                     model.history[target][-len(settled) :] = settled
+                for target, grounds in event.grounded.items():
+                    model.grounded[target][-len(grounds) :] = grounds
             case Summary():
                 snapshot.models[event.model].summary = event
-            case Mark():
-                self._phases.mark(event)
-                if event.text.startswith(PHASE):
-                    for model in snapshot.models.values():
-                        model.clean_seconds = 0.0
             case Gap():
                 snapshot.gaps += 1
                 snapshot.gap_seconds += event.seconds

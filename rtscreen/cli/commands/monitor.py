@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from rtscreen.cli.options import Json
+from rtscreen.cli.options import Json, ShowUnvalidated
 from rtscreen.cli.output import print_json, tell
 
 
@@ -19,6 +19,7 @@ def monitor(
         Option(metavar="DIR", help="The monitor's folder of keys, for other computers."),
     ] = None,
     duration: Annotated[float | None, Option(metavar="S", help="Stop after so long.")] = None,
+    show_unvalidated: ShowUnvalidated = False,
     json: Json = False,
 ) -> None:
     """Watch running sessions, and those that start later. Ctrl-C ends it."""
@@ -31,7 +32,7 @@ def monitor(
             from rtscreen.dashboard.screen import show_ward
 
             with Feed(addresses or (), keys, duration) as feed:
-                show_ward(feed)
+                show_ward(feed, show_unvalidated)
             return
         if not (addresses or keys or running_sessions()):
             tell("No session is running on this machine yet. Waiting for one.")
@@ -40,5 +41,5 @@ def monitor(
             for event in events:
                 print_json(event)
         else:
-            for line in plain_lines(events):
+            for line in plain_lines(events, show_unvalidated):
                 print(line, flush=True)

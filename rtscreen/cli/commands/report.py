@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from rtscreen.cli.options import Json, Prevalence
+from rtscreen.cli.options import Json, Prevalence, ShowUnvalidated
 from rtscreen.cli.output import print_event, tell
 
 
@@ -11,17 +11,18 @@ def report(
     folder: Annotated[Path, Argument(help="A session's folder.")],
     prevalence: Prevalence = None,
     model: Annotated[
-        list[str] | None, Option(metavar="M", help="The session's bundles, if they have moved.")
+        list[str] | None,
+        Option(metavar="M", help="Scores a session that only recorded; else its own, if moved."),
     ] = None,
+    show_unvalidated: ShowUnvalidated = False,
     json: Json = False,
 ) -> None:
     """Write a session's report again. An interrupted session is finished first."""
-    from rtscreen.events import Summary
-    from rtscreen.reporting.digest import read_events
-    from rtscreen.session.finish import report
+    from rtscreen.session.finish import remake
 
-    path = report(folder, prevalence=prevalence, model=model)
-    for event in read_events(folder):
-        if isinstance(event, Summary):
-            print_event(event, json=json)
+    path, summaries, remarks = remake(folder, prevalence, model, show_unvalidated)
+    for remark in remarks:
+        tell(remark)
+    for summary in summaries:
+        print_event(summary, json=json, show_unvalidated=show_unvalidated)
     tell(f"The report is {path}")

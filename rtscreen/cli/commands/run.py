@@ -13,6 +13,7 @@ from rtscreen.cli.options import (
     Participant,
     Prevalence,
     Setup,
+    ShowUnvalidated,
     with_overrides,
 )
 from rtscreen.cli.site import Site
@@ -54,6 +55,7 @@ def run(
     speed: Annotated[float, Option(metavar="X", help="Of --file.")] = 1.0,
     give_up: Annotated[float, Option(metavar="S", help="End after so long without signal.")] = 60,
     engine: Engine = "auto",
+    show_unvalidated: ShowUnvalidated = False,
     json: Json = False,
     connection: Any,
     overrides: Any,
@@ -88,5 +90,6 @@ def run(
         publish_scores=name if publish_scores else None,
         give_up=give_up,
         mirror=mirror,
+        show_unvalidated=show_unvalidated,
     ) as session:
         attend(session, json=json)

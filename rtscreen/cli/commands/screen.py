@@ -3,7 +3,15 @@ from typing import Annotated, Any
 
 from typer import Argument
 
-from rtscreen.cli.options import Engine, Json, Model, Participant, Setup, with_overrides
+from rtscreen.cli.options import (
+    Engine,
+    Json,
+    Model,
+    Participant,
+    Setup,
+    ShowUnvalidated,
+    with_overrides,
+)
 from rtscreen.cli.output import print_event
 from rtscreen.errors import UserError
 
@@ -16,6 +24,7 @@ def screen(
     setup: Setup = None,
     participant: Participant = None,
     engine: Engine = "auto",
+    show_unvalidated: ShowUnvalidated = False,
     json: Json = False,
     overrides: Any,
 ) -> None:
@@ -31,7 +40,7 @@ def screen(
             events = screen(file, models, setup=setup, participant=participant, overrides=overrides)
             # Plain lines wait for the file's end, so that a refusal stands alone.
             for event in events if json else [e for e in events if not isinstance(e, Window)]:
-                print_event(event, json=json, flush=False)
+                print_event(event, json=json, show_unvalidated=show_unvalidated, flush=False)
         except UserError as error:  # the other files are still screened
             refusals.append(str(error) if file.name in str(error) else f"{file}: {error}")
     if refusals:

@@ -1,0 +1,50 @@
+"""Standard streams that are closed, or lose their reader, must cost no work."""
+
+import io
+import os
+import sys
+from contextlib import suppress
+from typing import TextIO
+
+
+class _Remarks(io.TextIOWrapper):
+    """Standard error. What nobody can read is dropped, and the command goes on."""
+
+    def write(self, text: str) -> int:
+        with suppress(OSError):
+            super().write(text)
+        return len(text)
+
+    def flush(self) -> None:
+        with suppress(OSError):
+            super().flush()
+
+
+def prepare() -> None:
+    """A closed one is filled, lest a recording take its number and a library's words with it."""
+    closed = [name for name in ("stdin", "stdout", "stderr") if getattr(sys, name) is None]
+    for name in closed:
+        nowhere = os.open(os.devnull, os.O_RDWR)
+        os.set_inheritable(nowhere, True)
+        setattr(sys, name, os.fdopen(nowhere, "r" if name == "stdin" else "w", closefd=False))
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    sys.__stderr__ = sys.stderr  # type: ignore[misc, assignment]  # it owns the buffer
+    sys.stderr = _Remarks(sys.stderr.buffer, sys.stderr.encoding, "replace", line_buffering=True)
+    if "stdout" in closed:
+        print("Standard output is closed, so nothing is printed there.", file=sys.stderr)
+
+
+def discard(stream: TextIO) -> None:
+    """From now on it leads nowhere, and so does whatever is waiting to be written to it."""
+    nowhere = os.open(os.devnull, os.O_WRONLY)
+    os.dup2(nowhere, stream.fileno())
+    os.close(nowhere)
+
+
+def flush_output() -> None:
+    """Now, and once: a failure as Python exits would be told in a programmer's words."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        discard(sys.stdout)
+        raise
