@@ -19,6 +19,7 @@ from rtscreen.session.torn import trim
 
 TOLERANCE = 0.02  # between a live score and the same window's now, on whatever engine
 INTERRUPTED = "The session was interrupted; its results were finished from the recording."
+RESTORED = "A result was damaged in the record, and was made again from the recording."
 
 
 class Remade(NamedTuple):
@@ -63,7 +64,9 @@ def remake(
     own = digest.started.model_files if digest.started else list(digest.models)
     if digest.unfinished:
         missing = _missing(folder, record, own if given is None else given, digest.session)
-        missing.insert(0, Notice("interrupted", INTERRUPTED, session=digest.session))
+        concluded = record.damaged and all(m.background for m in digest.models.values())
+        text = RESTORED if concluded else INTERRUPTED
+        missing.insert(0, Notice("interrupted", text, session=digest.session))
         _append(folder, missing)
         digest.add(missing)
     elif given:

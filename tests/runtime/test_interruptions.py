@@ -4,8 +4,10 @@ import fcntl
 import os
 import pty
 import resource
+import shlex
 import signal
 import struct
+import subprocess
 import termios
 import threading
 from contextlib import contextmanager, suppress
@@ -114,10 +116,44 @@ def test_keys_mark_pause_and_end(edf, tmp_path):
             wait_until(lambda awaited=awaited: shows(awaited))
             os.write(terminal, keys)
         wait_until(lambda: shows("The session is in"))
+        assert shows("No score")
         assert run.wait(60) == 0
         os.close(terminal)
     marks = {mark.text for mark in of(Mark, read_events(tmp_path))}
     assert marks == {"operator's mark", "rtscreen: paused"}
+
+
+@pytest.mark.parametrize("tail", ["| head -2", "2>&1 | head -2", ">&-", "<&- >&- 2>&-"])
+def test_output_that_nobody_reads_ends_no_recording(edf, tmp_path, tail):
+    command = [*RTSCREEN, "run", "--file", edf, "--speed", 20, "--duration", 20, "--out", tmp_path]
+    script = f"set -o pipefail; {shlex.join(map(str, command))} {tail}"
+    result = subprocess.run(["bash", "-c", script], capture_output=True, text=True, timeout=120)
+    assert result.returncode == 0, result.stderr
+    assert ("printed" in result.stderr) == ("2>" not in tail)
+    assert open_recording(tmp_path).seconds == 20
+    assert_finished(tmp_path, edf)
+
+
+@pytest.mark.skipif(not hasattr(fcntl, "F_SETPIPE_SZ"), reason="needs a small pipe")
+def test_stalled_output_delays_neither_the_report_nor_the_end(edf, tmp_path):
+    ours, theirs = os.pipe()
+    fcntl.fcntl(theirs, fcntl.F_SETPIPE_SZ, 4096)
+    arguments = ("run", "--file", edf, "--speed", 100, "--out", tmp_path, "--json")
+    with started(*arguments, stdout=theirs) as run:
+        wait_until((tmp_path / "report.html").exists)
+        run.terminate()
+        assert run.wait(60) == 0
+    os.close(ours)
+    os.close(theirs)
+    assert open_recording(tmp_path).seconds == 100
+
+
+def test_a_command_whose_reader_has_gone_ends_quietly(edf):
+    ours, theirs = os.pipe()
+    os.close(ours)
+    with started("screen", edf, stdout=theirs) as screen:
+        assert (screen.stderr.read(), screen.wait(60)) == ("", 1)
+    os.close(theirs)
 
 
 def test_a_full_disk_is_told_and_loses_nothing_written(edf, tmp_path):
