@@ -21,7 +21,7 @@ from rtscreen.events import (
     Window,
 )
 from rtscreen.reporting.record import Record
-from rtscreen.scoring.phases import BREAK, PHASE
+from rtscreen.scoring.phases import PHASE, is_planned
 from rtscreen.showing import has_grounds
 
 Course = list[tuple[float, float]]  # each window's start and settled score
@@ -80,7 +80,7 @@ class Digest:
     def courses(self, summary: Summary, show_unvalidated: bool) -> tuple[dict[str, Course], bool]:
         """The scores to draw, by target, and whether any of them has no grounds."""
         model, courses, unvalidated = self.models[summary.model], {}, False
-        changes = [mark for mark in self.marks if mark.text.startswith((PHASE, BREAK))]
+        changes = [mark for mark in self.marks if is_planned(mark.text)]
         for target, outcome in summary.targets.items():
             course = []
             for index, (score, grounded) in sorted(model.settled.get(target, {}).items()):

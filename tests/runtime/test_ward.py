@@ -48,7 +48,9 @@ def own_ward(tmp_path, monkeypatch):
 def snapshot(name, state="live"):
     info = ModelInfo("depression", "onnxruntime", FRONTAL, {"depression": "trait"}, 8, 60, False)
     latest = Window("depression", 3, 6.0, 2.0, True, None, {"depression": 0.81}, 1.0, {})
+    latest.grounded = {"depression": True}
     status = ModelStatus(4, 6.0, 3, latest, {"depression": [None, 0.2, 0.5, 0.81]})
+    status.grounded = {"depression": [False, True, True, True]}
     begun = Started(name, 256.0, FRONTAL, (info,), "/sessions/1")
     return Snapshot(begun, state, 8.0, 0, 0.0, {"depression": status}, None, session=name)
 

@@ -16,7 +16,7 @@ def monitor(
     ] = None,
     keys: Annotated[
         Path | None,
-        Option(metavar="DIR", help="The monitor's folder of keys, for other computers."),
+        Option(metavar="DIR", help="The monitor's folder of keys, for others' sessions."),
     ] = None,
     duration: Annotated[float | None, Option(metavar="S", help="Stop after so long.")] = None,
     show_unvalidated: ShowUnvalidated = False,
