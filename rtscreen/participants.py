@@ -6,6 +6,7 @@ numbers, so `P1-1` is not `P11`.
 """
 
 import re
+from functools import lru_cache
 from unicodedata import normalize
 
 from rtscreen.errors import UserError
@@ -41,9 +42,10 @@ def confusable(a: str, b: str) -> bool:
     return run_together(a) == run_together(b) and len(_parts(a)) != len(_parts(b))
 
 
-def _parts(code: str) -> list[str]:
+@lru_cache(4096)
+def _parts(code: str) -> tuple[str, ...]:
     text = normalize("NFKC", code).casefold().strip()
     text = re.sub(rf"^sub(?:[{_SEPARATORS}]+|(?=\d))", "", text)
     text = re.sub(r"^(\d+)\.0$", r"\1", text)  # a whole number, from a column of floats
     parts = (re.sub(f"[{_SEPARATORS}]", "", part) for part in re.findall(r"\d+|\D+", text))
-    return [part for part in parts if part]
+    return tuple(part for part in parts if part)

@@ -4,6 +4,7 @@ import csv
 import io
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from json import detect_encoding
 from pathlib import Path
@@ -14,6 +15,8 @@ from rtscreen.errors import UserError
 SEPARATORS = "\t;,|"
 MAX_TITLE_LINES = 200
 MAX_TABLE_BYTES = 2**26
+MAX_ROWS = 100_000
+MAX_CELLS = 5_000_000
 
 
 class Row(NamedTuple):
@@ -38,7 +41,7 @@ def read_table(path: Path, required: Sequence[str]) -> list[Row]:
             for _, (_, cells) in zip(range(MAX_TITLE_LINES), lines, strict=False):
                 names = [column_key(cell) for cell in cells]
                 if {column_key(name) for name in required} <= set(names):
-                    return _rows(path, names, lines)
+                    return rows_under(path, names, lines)
     except (UnicodeDecodeError, csv.Error) as error:
         raise UserError(f"{path} is no table of UTF-8 text. Save it as CSV UTF-8.") from error
     raise UserError(f"{path} needs a header row with the columns {', '.join(required)}.")
@@ -61,11 +64,15 @@ def number(cell: str) -> float | None:
     return value if math.isfinite(value) else None
 
 
-def _rows(path: Path, names: list[str], lines: Iterator[tuple[int, list[str]]]) -> list[Row]:
-    if doubled := sorted({name for name in names if name and names.count(name) > 1}):
+def rows_under(path: Path, names: list[str], lines: Iterator[tuple[int, list[str]]]) -> list[Row]:
+    if doubled := sorted(name for name, count in Counter(names).items() if name and count > 1):
         raise UserError(f"{path} has two columns called {', '.join(doubled)}. Rename one.")
-    rows = []
+    rows: list[Row] = []
     for line, cells in lines:
+        if len(rows) >= min(MAX_ROWS, MAX_CELLS // len(names)):
+            raise UserError(
+                f"{path} is longer than a table's limit, {MAX_ROWS:,} rows or {MAX_CELLS:,} cells."
+            )
         if any(cells[len(names) :]):
             raise UserError(
                 f"{path}, line {line}, has more cells than the header. "

@@ -3,6 +3,7 @@
 import os
 import pickle
 import struct
+import zipfile
 
 import h5py
 import mne
@@ -92,6 +93,93 @@ def test_several_labels_come_by_name_or_by_a_stated_cutoff(tmp_path):
 def test_a_label_is_never_guessed(tmp_path, cell):
     (problem,) = table(tmp_path, f"{CLEAN}d.edf,P3,{cell}").problems
     assert problem.startswith("Line 5: its label")
+
+
+@pytest.mark.parametrize(
+    ("column", "cell", "label", "words"),
+    [
+        ("PHQ-9", "999", (), "range of PHQ-9, 0 to 27"),
+        ("phq9", "-99", (), "range of PHQ-9"),
+        ("PHQ 9 (≥ 10)", "28", (), "range of PHQ-9"),
+        ("PHQ9_total", "28", ["phq9 total >= 10"], "range of PHQ-9"),
+        ("baseline_phq", "-1", ["baseline_phq >= 10"], "range of PHQ"),
+        ("BDI2", "64", ["BDI2>13"], "range of BDI-II"),
+        ("GAD7score", "22", ["GAD7score>9"], "range of GAD-7"),
+        ("HAMA", "99", ["HAMA>17"], "range of HAM-A"),
+        ("PSS-10", "41", ["PSS-10>13"], "range of PSS-10"),
+        ("Valence", "99", ["valence>=5"], "range of a rating"),
+        ("label >= 10", "999", (), "missing value"),
+    ],
+)
+def test_a_score_that_no_instrument_gives_is_no_label(tmp_path, column, cell, label, words):
+    text = f"file,participant,{column}\na,P1,9\nb,P2,{cell}"
+    (problem,) = table(tmp_path, text, label=label).problems
+    assert problem.startswith("Line 3:")
+    assert words in problem
+
+
+@pytest.mark.parametrize(("column", "cell"), [("PHQ-9 change", -12), ("gadget", 70), ("BDI", 63)])
+def test_a_range_binds_only_its_own_instrument(tmp_path, column, cell):
+    text = f"file,participant,{column}\na,P1,{cell}"
+    assert labels(table(tmp_path, text, label=[f"{column} < 0"])) == [(int(cell < 0),)]
+
+
+def test_a_label_that_contradicts_its_questionnaire_is_pointed_out(tmp_path):
+    text = "file,participant,label,phq9_total,phq9_1\na,1,1,{},0\nb,2,0,{},3\nc,3,0,4,0\nd,4,1,,1"
+    assert table(tmp_path, text.format(10, 9)).cautions == ()
+    few = table(tmp_path, text.format(20, 12))
+    assert labels(few) == [(1,), (0,), (0,), (1,)]
+    assert "PHQ-9 >= 10 in 1 of 3 rows (line 3). A diagnosis may" in few.cautions[0]
+    assert "swapped" in table(tmp_path, text.format(2, 20)).cautions[0]
+    (caution,) = table(tmp_path, text.format(20, 999)).cautions
+    assert caution.startswith("Line 3: PHQ-9 is outside its range")
+
+
+def test_the_spellings_of_a_code_are_one_person(tmp_path):
+    cohort = table(tmp_path, "file,participant,label\na,P01,1\nb,p1,1\nc,P-01,1\nd,P10,0")
+    assert [entry.participant for entry in cohort.entries] == ["P01", "P01", "P01", "P10"]
+    assert (cohort.problems, cohort.cautions[0][:10]) == ((), "Line 3, 4:")
+
+
+@pytest.mark.parametrize(("a", "b", "label"), [("P01", "P1", 0), ("P1-1", "P11", 1)])
+def test_codes_that_may_be_one_person_or_two_are_refused(tmp_path, a, b, label):
+    (problem,) = table(tmp_path, f"file,participant,label\na,{a},1\nb,{b},{label}").problems
+    assert problem.startswith(f"{a} (line 2) and {b} (line 3)")
+
+
+@pytest.mark.parametrize("file", ["bed", "bed/", "bed/raw.xdf", "bed/raw.xdf#EEG"])
+def test_a_row_cannot_claim_anothers_session(tmp_path, file):
+    (tmp_path / "bed").mkdir()
+    (tmp_path / "bed" / "raw.xdf").touch()
+    (log := tmp_path / "bed" / "events.jsonl").write_text('{"type":"started","participant":"P01"}')
+    text = "file,participant,label\n{},{},1"
+    assert table(tmp_path, text.format(file, "p-1")).problems == ()
+    (problem,) = table(tmp_path, text.format(file, "P02")).problems
+    assert problem.startswith("Line 2: its session, bed, was recorded for P01, not P02.")
+    log.write_text('{"type":"started","participant":null}')
+    assert table(tmp_path, text.format(file, "P02")).problems == ()
+
+
+def test_a_workbook_is_read_within_its_limits(tmp_path):
+    rows = [["file", "participant", "label"], ["a.edf", "P1", 1]]
+    book = openpyxl.load_workbook(path := workbook(tmp_path / "a.xlsx", rows))
+    book.active["XFD1048576"].number_format = "0.0"  # formatted, and empty
+    book.active["XFD2"] = "a note"
+    book.save(path)
+    assert labels(load_cohort(path, DEPRESSION)) == [(1,)]
+    book.active["XFD1048576"] = "x"
+    book.save(path)
+    with pytest.raises(UserError, match=r"XFD1048576 .* limit of 100,000 rows"):
+        load_cohort(path, DEPRESSION)
+
+
+@pytest.mark.parametrize(("unit", "count"), [(b" ", 2**24), (b"<a/>", 2**20)])
+def test_a_workbook_that_unpacks_past_the_limit_is_refused(tmp_path, unit, count):
+    path = workbook(tmp_path / "a.xlsx", [["file", "participant", "label"]])
+    with zipfile.ZipFile(path, "a", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/more.xml", unit * count)
+    with pytest.raises(UserError, match="16 MB unpacked"):
+        load_cohort(path, DEPRESSION)
 
 
 def test_conditions_are_kept_apart_unless_pooling_is_asked_for(tmp_path):
@@ -262,6 +350,11 @@ def test_bids(tmp_path):
     assert labels(dataset.cohort) == [(1,), (0,)]
     assert [take.facts.layout.names for take in dataset.takes] == [FRONTAL] * 2
     assert dataset.left_out == ("sub-03 has no row in participants.tsv.",)
+    (root / "participants.tsv").write_text("participant_id\tgroup\n1\tMDD\nSUB-02\tcontrol\n")
+    assert load_cohort(root, DEPRESSION, condition="rest").entries == dataset.cohort.entries
+    write_raw_bids(raw, BIDSPath("1", task="rest", root=root), verbose="error", overwrite=True)
+    with pytest.raises(UserError, match="sub-01 and sub-1 may be one person or two"):
+        load_cohort(root, DEPRESSION)
 
 
 def test_eegmat_trains_nothing_under_another_name(data):

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from rtscreen.errors import UserError
 from rtscreen.files.delimited import Row, read_table
 from rtscreen.layout.header import Overrides
+from rtscreen.participants import identity
 from rtscreen_offline.cohorts.cohort import Cohort, Entry
 from rtscreen_offline.cohorts.labels import Wanted
 from rtscreen_offline.cohorts.listing import listed
@@ -31,8 +32,17 @@ def load(path: Path, wanted: Wanted) -> Cohort | None:
     for recording in sorted(found, key=str):
         recordings[f"sub-{recording.subject}"].append(recording)
 
+    folders: dict[str, str] = {}
+    for name in recordings:
+        if (other := folders.setdefault(identity(name), name)) != name:
+            raise UserError(
+                f"in {path}, {other} and {name} may be one person or two. Put one person's "
+                "recordings in one folder, or give two people other letters or numbers."
+            )
+
     def person(row: Row) -> str:
-        return "sub-" + row.cells["participant id"].removeprefix("sub-")
+        code = row.cells["participant id"]
+        return folders.get(identity(code), code)
 
     def entries_of(row: Row) -> list[Entry]:
         return [

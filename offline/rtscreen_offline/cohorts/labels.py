@@ -2,22 +2,18 @@
 
 import operator
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from rtscreen.errors import UserError
-from rtscreen.files.delimited import column_key, number
+from rtscreen.files.delimited import Row, column_key, number
 from rtscreen.layout.header import NO_OVERRIDES, Overrides
+from rtscreen_offline.cohorts.cohort import some
+from rtscreen_offline.cohorts.instruments import INSTRUMENTS, MISSING_CODES, instrument_of, is_total
 
 COMPARISONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 RULE = re.compile(r"(.+?)\s*\(?\s*(>=|<=|>|<)\s*(-?\d+(?:[.,]\d+)?)\s*\)?")
 GENERAL = ("label", "diagnosis", "group", "class", "type")  # columns that may hold the one label
-# The usual screening cut-offs, for a table that has the scores and no labels.
-QUESTIONNAIRES = {
-    "depression": ("PHQ-9 >= 10", "BDI-II >= 14"),
-    "anxiety": ("GAD-7 >= 10", "HAM-A >= 18"),
-    "stress": ("PSS-10 >= 14",),
-}
 POSITIVE = {"yes", "y", "true", "positive", "pos", "high", "case", "patient"}
 NEGATIVE = {"no", "n", "false", "negative", "neg", "low", "control", "ctl", "ctrl", "normal"}
 NEGATIVE |= {"healthy", "healthy control", "hc"}
@@ -53,6 +49,7 @@ class Rule(NamedTuple):
         if self.comparison:
             if value is None:
                 raise UserError(f"its {self.column}, {cell!r}, is no score. Give a number.")
+            self._check(value)
             return int(COMPARISONS[self.comparison](value, self.cutoff))
         if value in (0, 1):
             return int(value == 1)
@@ -70,6 +67,18 @@ class Rule(NamedTuple):
             f"its {self.column}, {cell!r}, says neither yes nor no to {self.target}. Use 1 and 0."
         )
 
+    def _check(self, score: float) -> None:
+        remedy = "Give the true score, or delete the row."
+        name = _parse("", self.column).column
+        instrument = instrument_of(name, self.cutoff)
+        if instrument and not instrument.low <= score <= instrument.high:
+            raise UserError(
+                f"its {name}, {score:g}, is outside the range of {instrument.name}, "
+                f"{instrument.low:g} to {instrument.high:g}. {remedy}"
+            )
+        if score in MISSING_CODES:
+            raise UserError(f"its {name}, {score:g}, is a code for a missing value. {remedy}")
+
 
 def label_rules(columns: Iterable[str], wanted: Wanted) -> list[Rule]:
     """A rule for each target. A column's name may end in its cut-off, as in `label >= 10`."""
@@ -84,7 +93,8 @@ def label_rules(columns: Iterable[str], wanted: Wanted) -> list[Rule]:
     rules, missing = [], []
     for place, target in enumerate(wanted.targets):
         general = GENERAL if len(wanted.targets) == 1 else ()
-        usual = (target, *general, *QUESTIONNAIRES.get(target, ()))
+        scores = (f"{each.name} >= {each.cutoff}" for each in INSTRUMENTS if each.target == target)
+        usual = (target, *general, *scores)
         choices = [_parse(target, text) for text in wanted.rules[place : place + 1] or usual]
         chosen = next((rule for rule in choices if _letters(rule.column) in headed), None)
         if chosen is None:
@@ -111,6 +121,48 @@ def cutoffs(rules: Iterable[Rule]) -> tuple[str, ...]:
         for r in rules
         if r.comparison
     )
+
+
+def contradictions(rules: Iterable[Rule], rows: Sequence[Row]) -> Iterator[str]:
+    """Where labels differ from the questionnaire beside them. `rows` have labels that read."""
+    for rule in rules:
+        if rule.comparison or not rows:
+            continue
+        for name, beside in _questionnaires(rule.target, rows):
+            compared, differing, unread = 0, [], []
+            for row in rows:
+                try:
+                    if beside.read(row.cells) != rule.read(row.cells):
+                        differing.append(str(row.line))
+                    compared += 1
+                except UserError:
+                    if number(row.cells[beside.column]) is not None:
+                        unread.append(str(row.line))
+            if differing:
+                advice = "A diagnosis may rightly differ for a few people: check those rows."
+                if 2 * len(differing) > compared:
+                    advice = "That is most of them: check that 1 and 0 are not swapped."
+                yield (
+                    f"The label {rule.target} contradicts {name} {beside.comparison} "
+                    f"{beside.cutoff:g} in {len(differing)} of {compared} rows "
+                    f"(line {some(differing)}). {advice}"
+                )
+            if unread:
+                yield f"Line {some(unread)}: {name} is outside its range, so it checks no label."
+
+
+def _questionnaires(target: str, rows: Sequence[Row]) -> Iterator[tuple[str, Rule]]:
+    """Each column of total scores for the target, with the header's cut-off or the usual one."""
+    for column in rows[0].cells:
+        stated = _parse(target, column)
+        known = instrument_of(stated.column)
+        if not known or known.target != target or not is_total(stated.column, known):
+            continue
+        if all(number(row.cells[column]) in (0, 1, None) for row in rows):
+            continue  # yes and no, not scores
+        if not stated.comparison:
+            stated = Rule(target, column, ">=", known.cutoff or 0)
+        yield known.name, stated._replace(column=column)
 
 
 def _parse(target: str, text: str) -> Rule:

@@ -7,7 +7,8 @@ from dataclasses import replace
 from rtscreen.errors import UserError
 from rtscreen.files.delimited import Row
 from rtscreen_offline.cohorts.cohort import Cohort, Entry, some
-from rtscreen_offline.cohorts.labels import Rule, Wanted, cutoffs, label_rules
+from rtscreen_offline.cohorts.labels import Rule, Wanted, contradictions, cutoffs, label_rules
+from rtscreen_offline.cohorts.people import Listed, respelt, spelt_alike, unclear
 
 
 def listed(
@@ -23,7 +24,8 @@ def listed(
         rules = label_rules(rows[0].cells, wanted) if rows else []
     except UserError as error:
         problems.append(str(error))
-    entries: list[Entry] = []
+    found: list[Listed] = []
+    labelled = []
     faulty = defaultdict(list)  # lines, by fault
     for row in rows:
         try:
@@ -36,7 +38,15 @@ def listed(
         except UserError as error:
             faulty[str(error)].append(str(row.line))
             labels = ()
-        entries += (replace(entry, labels=labels) for entry in own)
+        found += (Listed(row.line, replace(entry, labels=labels)) for entry in own)
+        if labels:
+            labelled.append(row)
     problems += (f"Line {some(lines)}: {fault}" for fault, lines in faulty.items())
-    cautions = cohort.cautions + cutoffs(rules)
-    return replace(cohort, entries=tuple(entries), problems=tuple(problems), cautions=cautions)
+    problems += unclear(found)
+    cautions = (
+        *cohort.cautions,
+        *cutoffs(rules),
+        *contradictions(rules, labelled),
+        *respelt(found),
+    )
+    return replace(cohort, entries=spelt_alike(found), problems=tuple(problems), cautions=cautions)

@@ -1,40 +1,104 @@
 """The rows of a CSV or of an Excel workbook."""
 
-from collections.abc import Sequence
+import io
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import closing
 from pathlib import Path
-from zipfile import BadZipFile
+from typing import Any
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from rtscreen.errors import UserError
-from rtscreen.files.delimited import MAX_TABLE_BYTES, Row, column_key, read_table
+from rtscreen.files.delimited import (
+    MAX_CELLS,
+    MAX_ROWS,
+    Row,
+    column_key,
+    read_table,
+    rows_under,
+)
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
+MAX_WORKBOOK_BYTES = 2**24  # unpacked
+MAX_TAGS = 2**20  # of XML, about four to a cell: they decide openpyxl's time and memory
+_REMEDY = "Copy the table alone into a new workbook, or save it as CSV."
 
 
 def read_sheet(path: Path, required: Sequence[str]) -> list[Row]:
     """The rows under the first one, on any sheet, that names every required column."""
     if path.suffix.lower() != ".xlsx":
         return read_table(path, required)
-    if path.stat().st_size > MAX_TABLE_BYTES:
-        raise UserError(f"{path} is larger than a table's limit, {MAX_TABLE_BYTES >> 20} MB.")
-    import pandas
+    import openpyxl
 
     try:
-        sheets = pandas.read_excel(
-            path, None, header=None, dtype=str, na_filter=False, engine="openpyxl"
-        )
-    except (BadZipFile, KeyError, ValueError) as error:
+        with (
+            warnings.catch_warnings(action="ignore"),  # of styles and extensions that it drops
+            closing(openpyxl.load_workbook(_unpacked(path), True, data_only=True)) as book,
+        ):
+            found = _table(path, book.worksheets, {column_key(name) for name in required})
+    except (UserError, PermissionError):
+        raise
+    except Exception as error:  # zipfile and openpyxl raise whatever their parsers trip over
         raise UserError(f"{path} is damaged, or no Excel workbook. Save it again.") from error
-    for sheet in sheets.values():
-        lines = [(n + 1, [cell.strip() for cell in row]) for n, row in enumerate(sheet.to_numpy())]
-        for line, cells in lines:
-            names = [column_key(cell) for cell in cells]
-            if not {column_key(name) for name in required} <= set(names):
+    if found is None:
+        raise UserError(f"{path} needs a header row with the columns {', '.join(required)}.")
+    return found
+
+
+def _unpacked(path: Path) -> io.BytesIO:
+    """The same workbook uncompressed, so that no part can prove larger than it says."""
+    large = UserError(
+        f"{path} holds more than a workbook's limit: {MAX_WORKBOOK_BYTES >> 20} MB unpacked, or "
+        f"about {MAX_TAGS // 4 // 10_000 * 10_000:,} cells. {_REMEDY}"
+    )
+    if path.stat().st_size > MAX_WORKBOOK_BYTES:
+        raise large
+    copy, tags = io.BytesIO(), 0
+    with ZipFile(path) as packed, ZipFile(copy, "w") as plain:
+        if sum(part.file_size for part in packed.infolist()) > MAX_WORKBOOK_BYTES:
+            raise large
+        for part in packed.infolist():
+            if part.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
+                raise BadZipFile
+            with packed.open(part) as file:
+                content = file.read(part.file_size)
+            if (tags := tags + content.count(b"<")) > MAX_TAGS:
+                raise large
+            plain.writestr(part.filename, content)
+    return copy
+
+
+def _table(path: Path, sheets: Sequence[Any], required: set[str]) -> list[Row] | None:
+    spanned = 0  # cells, the empty ones between included
+
+    def lines(sheet: Any) -> Iterator[tuple[int, list[str]]]:
+        nonlocal spanned
+        from openpyxl.utils import get_column_letter
+
+        sheet.reset_dimensions()  # or each row is padded to the width that the file claims
+        for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
+            if (spanned := spanned + (len(values) or 1)) > MAX_CELLS:
+                raise UserError(f"{path} spans more than the limit, {MAX_CELLS:,} cells. {_REMEDY}")
+            if not values or not any(cells := [_text(value) for value in values]):
                 continue
-            if doubled := sorted({name for name in names if name and names.count(name) > 1}):
-                raise UserError(f"{path} has two columns called {', '.join(doubled)}. Rename one.")
-            rows = (
-                Row(n, {name: cell for name, cell in zip(names, row, strict=True) if name})
-                for n, row in lines[line:]
-            )
-            return [row for row in rows if any(row.cells.values())]
-    raise UserError(f"{path} needs a header row with the columns {', '.join(required)}.")
+            if line > MAX_ROWS:
+                column = get_column_letter(1 + next(k for k, cell in enumerate(cells) if cell))
+                raise UserError(
+                    f"{path} has a cell at {column}{line} of the sheet {sheet.title}, past the "
+                    f"limit of {MAX_ROWS:,} rows. Delete that row."
+                )
+            yield line, cells
+
+    for rest in map(lines, sheets):
+        for _, cells in rest:
+            names = [cell and column_key(cell) for cell in cells]
+            if required <= set(names):
+                rows = rows_under(path, names, ((n, row[: len(names)]) for n, row in rest))
+                return [row for row in rows if any(row.cells.values())]
+    return None
+
+
+def _text(value: object) -> str:
+    if value is None:
+        return ""
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()

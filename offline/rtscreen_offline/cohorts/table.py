@@ -5,9 +5,11 @@ from unicodedata import normalize
 
 from rtscreen.errors import UserError
 from rtscreen.files.delimited import Row, column_key, number
+from rtscreen.participants import identity
 from rtscreen_offline.cohorts.cohort import Cohort, Entry
 from rtscreen_offline.cohorts.labels import Wanted
 from rtscreen_offline.cohorts.listing import listed
+from rtscreen_offline.cohorts.people import check_owner
 from rtscreen_offline.cohorts.sheet import SUFFIXES, read_sheet
 
 NAME = "cohort.csv"  # a folder that holds it stands for it
@@ -20,16 +22,19 @@ def load(path: Path, wanted: Wanted) -> Cohort | None:
     spellings: dict[tuple[str, str], str] = {}
 
     def text(row: Row, column: str) -> str:
-        """As it was first spelt: `p01` and `P01` on two sides of a fold would be a leak."""
+        """As it was first spelt: one trial on two sides of a fold would be a leak."""
         cell = row.cells.get(column, "")
         key = column_key(normalize("NFKC", cell))
         return spellings.setdefault((column, key.lstrip("0") if key.isdecimal() else key), cell)
 
     def entries_of(row: Row) -> list[Entry]:
-        if empty := [name for name in ("file", "participant") if not row.cells[name]]:
+        person = row.cells["participant"]
+        given = {"file": row.cells["file"], "participant": identity(person)}
+        if empty := [name for name, cell in given.items() if not cell]:
             raise UserError(f"it has no {' and no '.join(empty)}.")
         file = table.parent / Path(row.cells["file"].replace("\\", "/")).expanduser()
-        person, trial, condition = (text(row, n) for n in ("participant", "trial", "condition"))
+        check_owner(file, person)
+        trial, condition = text(row, "trial"), text(row, "condition")
         return [Entry(file, person, (), wanted.overrides, trial, condition, span=_span(row))]
 
     name = path.resolve().name if path.is_dir() else path.stem
