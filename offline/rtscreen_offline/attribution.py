@@ -27,7 +27,7 @@ from rtscreen_models.network import Network
 from rtscreen_offline.blocks import pad
 from rtscreen_offline.cache import Cache, Take
 from rtscreen_offline.evaluation import FORMAT, Evaluation, complete, keeping_weights
-from rtscreen_offline.folds import weights_file
+from rtscreen_offline.folds import kept_weights
 from rtscreen_offline.jobs import run_jobs
 from rtscreen_offline.metrics import number
 from rtscreen_offline.options import Options
@@ -131,7 +131,7 @@ def explain(
         partial(
             _explain_fold,
             job.recipe_for(result.chosen),
-            weights_file(job).read_bytes(),
+            kept_weights(job),
             [(take, signals[take.entry]) for take in job.fold.test],
             [signals[take.entry] for take in job.fold.train],
             windows,

@@ -1,6 +1,5 @@
 """Recipes with some settings changed, by dotted name: for grids and ablations."""
 
-import tomllib
 from collections.abc import Mapping, Sequence
 from itertools import product
 from typing import Any, TypeAlias
@@ -8,6 +7,7 @@ from typing import Any, TypeAlias
 import msgspec
 
 from rtscreen.errors import UserError
+from rtscreen.settings_file import NotTomlError, parse_toml
 from rtscreen_offline.recipe import Recipe
 
 Changes: TypeAlias = Mapping[str, Any]  # such as {"network.dropout": 0.3}
@@ -58,7 +58,7 @@ def parse_grid(texts: Sequence[str]) -> Grid:
         if not values:
             raise UserError(f"{text} gives no values. Write it as network.dropout=0.1,0.3")
         try:
-            grid[name] = tomllib.loads(f"values = [{values}]")["values"]
-        except tomllib.TOMLDecodeError:
+            grid[name] = parse_toml(f"values = [{values}]", f"the value of {name}")["values"]
+        except NotTomlError:
             grid[name] = [value.strip() for value in values.split(",")]
     return grid

@@ -12,6 +12,7 @@ import safetensors.numpy
 import safetensors.torch
 import torch
 
+from rtscreen.errors import UserError
 from rtscreen.places import cache_folder
 from rtscreen_models.baselines.imported import ImportedSettings
 from rtscreen_offline.changes import Changes, changed
@@ -21,7 +22,7 @@ from rtscreen_offline.metrics import Scored, weighted
 from rtscreen_offline.predict import Scores, predict
 from rtscreen_offline.protocols import Fold, Unit, deal, holding_out, person
 from rtscreen_offline.recipe import Recipe
-from rtscreen_offline.store import code_key, digest, write_whole
+from rtscreen_offline.store import code_key, digest, keep, kept
 from rtscreen_offline.worker import tick
 
 INNER_FOLDS = 3
@@ -101,8 +102,9 @@ class FoldJob:
         return int(np.argmax(merits))
 
 
-def weights_file(job: FoldJob) -> Path:
-    return cache_folder("folds") / f"{job.key()}.weights"
+def kept_weights(job: FoldJob) -> bytes:
+    """Of a job with `keep_weights`, once `run_folds` has run it."""
+    return _read(cache_folder("folds") / f"{job.key()}.weights")
 
 
 def run_folds(jobs: Sequence[FoldJob], pool: Pool, what: str = "Folds") -> list[FoldResult]:
@@ -110,7 +112,7 @@ def run_folds(jobs: Sequence[FoldJob], pool: Pool, what: str = "Folds") -> list[
     files = [cache_folder("folds") / f"{job.key()}.scores" for job in jobs]
     due: dict[Path, FoldJob] = {}
     for job, file in zip(jobs, files, strict=True):
-        if not file.exists() or (job.keep_weights and not file.with_suffix(".weights").exists()):
+        if not kept(file) or (job.keep_weights and not kept(file.with_suffix(".weights"))):
             due[file] = replace(
                 job, keep_weights=due.get(file, job).keep_weights or job.keep_weights
             )
@@ -121,14 +123,20 @@ def run_folds(jobs: Sequence[FoldJob], pool: Pool, what: str = "Folds") -> list[
     for number, result in finishing(list(due.values()), what, steps, pool):
         file = order[number]
         if due[file].keep_weights:
-            write_whole(file.with_suffix(".weights"), result.weights)
+            keep(file.with_suffix(".weights"), result.weights)
         history = np.frombuffer(msgspec.msgpack.encode(result[1:-1]), np.uint8)
         arrays = {name: np.ascontiguousarray(v) for name, v in result.scores._asdict().items()}
-        write_whole(file, safetensors.numpy.save(arrays | {"history": history}))
+        keep(file, safetensors.numpy.save(arrays | {"history": history}))
     return [_load(file) for file in files]
 
 
+def _read(file: Path) -> bytes:
+    if (content := kept(file)) is None:
+        raise UserError(f"{file} was changed during the run. Run the command again.")
+    return content
+
+
 def _load(file: Path) -> FoldResult:
-    arrays = safetensors.numpy.load(file.read_bytes())
+    arrays = safetensors.numpy.load(_read(file))
     history = msgspec.msgpack.decode(arrays.pop("history").tobytes())
     return FoldResult(Scores(**arrays), *history)

@@ -4,12 +4,14 @@ import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import msgspec
 
 from rtscreen.errors import UserError
 from rtscreen.layout.header import NO_OVERRIDES, Overrides
+from rtscreen.participants import confusable, same_person
 from rtscreen_offline.changes import Grid, candidates
 from rtscreen_offline.cohorts import load_cohort
 from rtscreen_offline.dataset import Dataset, prepare
@@ -115,7 +117,12 @@ def _joined(taught: Dataset, tested: Dataset, *, different_people: bool) -> tupl
     names = [[target.name for target in each.recipe.targets] for each in (taught, tested)]
     if names[0] != names[1]:
         raise UserError(f"the cohorts label different things: {names[0]} and {names[1]}.")
-    both = sorted({*map(person, taught.takes)} & {*map(person, tested.takes)})
+    pairs_of_people = product({*map(person, taught.takes)}, {*map(person, tested.takes)})
+    both = sorted(
+        a if a == b else f"{a} (as {b})"
+        for a, b in pairs_of_people
+        if same_person(a, b) or confusable(a, b)
+    )
     if both and not different_people:
         raise UserError(
             f"{', '.join(both[:5])} would be both trained and tested on. Take them out of one "

@@ -1,6 +1,7 @@
-"""The folder of results: JSON for scripts, CSV for spreadsheets."""
+"""The folder of results: JSON for scripts, CSV for spreadsheets. Each file is private."""
 
 import csv
+import io
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -40,10 +41,10 @@ def write_json(path: Path, content: object) -> None:
 
 
 def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
-    with path.open("w", newline="", encoding="utf-8") as file:
-        writer = csv.writer(file)
-        writer.writerow(columns)
-        writer.writerows([cell(v) if isinstance(v, str) else v for v in row] for row in rows)
+    writer = csv.writer(text := io.StringIO(newline=""))
+    writer.writerow(columns)
+    writer.writerows([cell(v) if isinstance(v, str) else v for v in row] for row in rows)
+    write_whole(path, text.getvalue().encode(errors="replace"))
 
 
 def write_evaluation(evaluation: Evaluation, out: Path) -> None:
@@ -74,7 +75,7 @@ def read_section(stem: Path, evaluation: Evaluation) -> dict[str, Any] | None:
     try:
         content = json.loads(stem.with_suffix(".json").read_bytes())
         return content if content["of"] == evaluation.key else None
-    except (FileNotFoundError, ValueError, LookupError):
+    except (FileNotFoundError, ValueError, LookupError, TypeError):
         return None
 
 

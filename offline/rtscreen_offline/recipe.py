@@ -1,6 +1,5 @@
 """A recipe: all the settings that lead from a cohort to a model."""
 
-import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -11,6 +10,7 @@ from msgspec.structs import replace
 from rtscreen.bundle.manifest import Target
 from rtscreen.errors import UserError
 from rtscreen.features import AnyFeatures
+from rtscreen.settings_file import read_toml
 from rtscreen.stages.filter import BandPass
 from rtscreen.stages.graph import GraphSettings
 from rtscreen.values import Value
@@ -76,7 +76,7 @@ def load_recipe(recipe: str | Path | Recipe, epochs: int | None = None) -> Recip
     if not isinstance(recipe, Recipe):
         try:
             recipe = msgspec.convert(_read(recipe) | {"name": Path(recipe).stem}, Recipe)
-        except (tomllib.TOMLDecodeError, UnicodeError, msgspec.ValidationError) as error:
+        except msgspec.ValidationError as error:
             raise UserError(f"the recipe {recipe} is not valid: {error}.") from error
     if epochs is None:
         return recipe
@@ -90,7 +90,7 @@ def _read(recipe: str | Path, *, named_only: bool = False) -> dict[str, Any]:
     if recipe not in names and (named_only or not Path(recipe).is_file()):
         raise UserError(f"there is no recipe {recipe}. The named ones are: {', '.join(names)}.")
     path = NAMED / f"{recipe}.toml" if recipe in names else Path(recipe)
-    table = tomllib.loads(path.read_text("utf-8-sig"))
+    table = read_toml(path, "the recipe")
     return _merged(_read(table.pop("base"), named_only=True), table) if "base" in table else table
 
 

@@ -25,10 +25,26 @@ def code_key() -> str:
 
 
 def write_whole(path: Path, content: bytes) -> None:
-    """An interruption leaves the file as it was."""
+    """An interruption leaves the file as it was. Only its owner can read the new one."""
     partial = path.with_name(f".{secrets.token_hex(4)}.partial")
     try:
+        partial.touch(0o600, exist_ok=False)
         partial.write_bytes(content)
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def keep(path: Path, content: bytes) -> None:
+    """Into the cache, behind a checksum."""
+    write_whole(path, hashlib.sha256(content).digest() + content)
+
+
+def kept(path: Path) -> bytes | None:
+    """What `keep` wrote. None where it is gone or damaged, and must be made again."""
+    try:
+        stored = path.read_bytes()
+    except FileNotFoundError:
+        return None
+    checksum, content = stored[:32], stored[32:]
+    return content if hashlib.sha256(content).digest() == checksum else None

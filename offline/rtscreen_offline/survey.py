@@ -12,7 +12,7 @@ from rtscreen.places import cache_folder
 from rtscreen.values import Array
 from rtscreen_offline.cache import Take
 from rtscreen_offline.progress import track
-from rtscreen_offline.store import code_key, digest, write_whole
+from rtscreen_offline.store import code_key, digest, keep, kept
 
 SECONDS = 2
 HZ = np.arange(1, 65 * SECONDS + 1) / SECONDS
@@ -33,9 +33,9 @@ def survey(takes: Sequence[Take]) -> Spectra:
 
 def _cached(take: Take) -> Array:
     file = cache_folder("spectra") / digest(code_key(), take.key)
-    if not file.exists():
-        write_whole(file, msgspec.msgpack.encode(_spectrum(take).tolist()))
-    return np.array(msgspec.msgpack.decode(file.read_bytes()), np.float32)
+    if (content := kept(file)) is None:
+        keep(file, content := msgspec.msgpack.encode(_spectrum(take).tolist()))
+    return np.array(msgspec.msgpack.decode(content), np.float32)
 
 
 def _spectrum(take: Take) -> Array:
@@ -43,19 +43,21 @@ def _spectrum(take: Take) -> Array:
     recording = take.entry.open()
     layout = recording.layout
     size, pick = round(SECONDS * layout.sfreq), Picker(layout.eeg)
-    kept = HZ[layout.sfreq / 2 > HZ]
+    below = HZ[layout.sfreq / 2 > HZ]
     taper = signal.get_window("hann", size)
     taper /= np.sqrt(layout.sfreq * np.vecdot(taper, taper) / 2)  # to µV² per Hz
-    total, count = np.zeros((len(layout.eeg), len(kept))), np.zeros((len(layout.eeg), 1))
+    total, count = np.zeros((len(layout.eeg), len(below))), np.zeros((len(layout.eeg), 1))
     for chunk in recording.chunks():
         if not (whole := len(chunk.samples) // size):
             continue
         windows = pick(chunk.samples[: whole * size]).reshape(-1, whole, size)
         windows = np.nan_to_num(windows - windows.mean(axis=2, keepdims=True))
-        power = np.median(np.abs(np.fft.rfft(windows * taper)[..., 1 : len(kept) + 1]), axis=1) ** 2
+        power = (
+            np.median(np.abs(np.fft.rfft(windows * taper)[..., 1 : len(below) + 1]), axis=1) ** 2
+        )
         live = (power > 0).all(axis=1)
         total[live] += whole * 10 * np.log10(power[live])
         count[live] += whole
     decibels = np.full((len(layout.eeg), len(HZ)), np.nan)
-    np.divide(total, count, out=decibels[:, : len(kept)], where=count > 0)
+    np.divide(total, count, out=decibels[:, : len(below)], where=count > 0)
     return decibels

@@ -66,6 +66,8 @@ def conclude(tables: Iterable[object], evaluation: Any, out: Path) -> None:
     for reason in evaluation.dataset.left_out:
         tell(f"Left out: {reason}")
     print("", *tables, sep="\n", flush=True)
+    for caution in evaluation.dataset.cohort.cautions:
+        tell(f"Caution: {caution}")
     for finding in evaluation.audit.findings:
         tell(f"Audit: {finding}")
     tell(f"Open {out / 'report.html'}")

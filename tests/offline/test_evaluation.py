@@ -2,6 +2,7 @@ import csv
 import json
 import re
 import shlex
+import sys
 
 import numpy as np
 import pytest
@@ -10,12 +11,13 @@ from msgspec.structs import replace
 from scipy import stats
 
 from rtscreen.bundle.manifest import Target
+from rtscreen.cli.study_options import conclude
 from rtscreen.errors import UserError
 from rtscreen_offline import evaluate
 from rtscreen_offline.audit import audit
 from rtscreen_offline.changes import changed, parse_grid
 from rtscreen_offline.evaluation import cross_validate
-from rtscreen_offline.folds import weights_file
+from rtscreen_offline.folds import kept_weights
 from rtscreen_offline.groups import group_differences
 from rtscreen_offline.jobs import Pool
 from rtscreen_offline.options import Options
@@ -96,6 +98,9 @@ def test_a_second_cohort_is_tested_only_if_it_is_other_people(cohort, tmp_path):
     (other := tmp_path / "other.csv").write_text("\n".join(rows))
     with pytest.raises(UserError, match="both trained and tested"):
         evaluate(cohort, LIGHT, test=other)
+    other.write_text("\n".join(rows).replace(",P", ",sub-p-0"))
+    with pytest.raises(UserError, match=r"P0 \(as sub-p-00\).*both trained and tested"):
+        evaluate(cohort, LIGHT, test=other)
     done = evaluate(cohort, LIGHT, test=other, different_people=True, workers=1)
     assert [row.take.entry.file.parent for row in done.tested] == [tmp_path] * 4
     assert done.metrics()["participant"]["auc"] == 1
@@ -108,10 +113,54 @@ def test_folds_start_from_given_weights(cohort):
     first = evaluate(cohort, LIGHT, workers=1)
     frozen = changed(LIGHT, {"fitting.learning_rate": 0, "fitting.epochs": 1})
     (dataset,) = Options().datasets(cohort, frozen)
-    start = weights_file(first.jobs[0]).read_bytes()
+    start = kept_weights(first.jobs[0])
     assert safetensors.torch.load(start)
     again = cross_validate(dataset, start=start, pool=Pool(1))
     np.testing.assert_array_equal(again.results[0].scores.settled, first.results[0].scores.settled)
+
+
+def test_a_damaged_file_in_the_cache_is_made_again(cohort, tmp_path, monkeypatch):
+    monkeypatch.setenv("RTSCREEN_CACHE", str(tmp_path))
+    brief = changed(LIGHT, {"fitting.epochs": 1})
+    first = evaluate(cohort, brief, workers=1)
+    figures, spectra = first.metrics(), first.spectra
+    scores, weights = (sorted(tmp_path.glob(f"folds/*.{kind}")) for kind in ("scores", "weights"))
+    damaged = [*scores[:2], *weights[2:4], *sorted(tmp_path.glob("spectra/*"))[:2]]
+    whole = [file.read_bytes() for file in damaged]
+    for number, (file, content) in enumerate(zip(damaged, whole, strict=True)):
+        file.write_bytes(content[: number % 2 * len(content) // 2])
+    again = evaluate(cohort, brief, workers=1)
+    assert again.metrics() == figures
+    np.testing.assert_array_equal(again.spectra.decibels, spectra.decibels)
+    assert [file.stat().st_size for file in damaged] == list(map(len, whole))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such modes")
+def test_results_in_a_shared_folder_are_private_and_cautions_are_told(cohort, tmp_path, capsys):
+    out = tmp_path / "shared"
+    out.mkdir()
+    out.chmod(0o755)
+    for name in ("predictions.csv", "report.html"):
+        (out / name).touch()
+        (out / name).chmod(0o644)
+    rows = (f"{cohort.parent}/p{n}.edf,P{n},{n % 2},{20 - n % 2 * 17}" for n in range(10))
+    (table := tmp_path / "a.csv").write_text("\n".join(["file,participant,label,PHQ-9", *rows]))
+    conclude((), evaluate(table, LIGHT, out, workers=1), out)
+    assert {file.name: file.stat().st_mode & 0o777 for file in out.iterdir()} == dict.fromkeys(
+        ("groups.csv", "metrics.json", "predictions.csv", "report.html"), 0o600
+    )
+    assert out.stat().st_mode & 0o777 == 0o755
+    for told in (capsys.readouterr().err, (out / "report.html").read_text("utf-8")):
+        assert "contradicts PHQ-9" in told
+
+
+def test_a_deeply_nested_setting_is_refused(tmp_path):
+    deep = "[" * 5000 + "]" * 5000
+    with pytest.raises(UserError, match="nested deeper"):
+        parse_grid([f"network.dropout={deep}"])
+    (recipe := tmp_path / "deep.toml").write_text(f"base = {deep}")
+    with pytest.raises(UserError, match="nested deeper"):
+        Options().recipe(recipe)
 
 
 def test_the_command_in_the_report_gives_the_same_grid():

@@ -100,7 +100,7 @@ def test_compile_builds_real_engines_once(rtx, tmp_path):
     assert compile(out=tmp_path / "new").path == str(full)
     assert full.stat().st_mtime_ns == made
     half = Path(compile(out=tmp_path / "new", engine="tensorrt-rtx:float16").path)
-    assert set(full.parent.iterdir()) == {full, half}
+    assert set(full.parent.glob("*.engine")) == {full, half}
     assert 100_000 < half.stat().st_size < full.stat().st_size
 
 
