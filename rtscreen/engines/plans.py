@@ -63,16 +63,24 @@ def build_plan(graph: bytes, flavour: Flavour) -> bytes:
 def kept_plan(
     graph: bytes, flavour: Flavour, gpu: "Gpu | None", folder: Path | None = None
 ) -> Path:
-    """The plan for this graph, version and GPU. It is built unless `folder` has it."""
+    """The plan for this graph, version and GPU. It is built unless `folder` has it whole."""
     # A plan of tensorrt-rtx serves every GPU that it supports.
     target = gpu.name if gpu and flavour.library == TENSORRT else ""
     key = f"{FORMAT} {library(flavour.module).trt.__version__} {target} ".encode() + graph
     name = f"{'-'.join(flavour)}-{hashlib.sha256(key).hexdigest()[:24]}.engine"
     path = (folder or cache_folder("engines")) / name
-    if not path.exists():
+    checksum = path.with_suffix(".sha256")
+    if not (
+        path.exists() and checksum.exists() and _sum(path.read_bytes()) == checksum.read_bytes()
+    ):
         plan = build_plan(graph, flavour)
         path.parent.mkdir(parents=True, exist_ok=True)
-        partial = path.with_suffix(f".{secrets.token_hex(4)}")  # several beds may start at once
-        partial.write_bytes(plan)
-        partial.replace(path)
+        for file, content in ((path, plan), (checksum, _sum(plan))):
+            partial = file.with_suffix(f".{secrets.token_hex(4)}")  # several beds may start at once
+            partial.write_bytes(content)
+            partial.replace(file)
     return path
+
+
+def _sum(plan: bytes) -> bytes:
+    return hashlib.sha256(plan).hexdigest().encode()
