@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +21,8 @@ class Person(NamedTuple):
     label: int
     mean: float
     interval: tuple[float, float]
+    code: str = ""
+    clean_seconds: float = 0.0
 
 
 def check_sensitivity(sensitivity: float | None) -> None:
@@ -33,12 +35,20 @@ def calibrate(
 ) -> Calibration:
     """Also judges each person by a calibration fitted to the others, and counts those verdicts."""
     counts: tuple[Counter[Call], Counter[Call]] = (Counter(), Counter())
-    for i, person in enumerate(people):
-        others = _fit([*people[:i], *people[i + 1 :]], sensitivity, outside)
-        counts[person.label][others.call(*map(others.probability, person.interval))] += 1
+    for person, call in zip(people, held_out_calls(people, sensitivity, outside), strict=True):
+        counts[person.label][call] += 1
     return replace(
         _fit(people, sensitivity, outside), controls=dict(counts[0]), cases=dict(counts[1])
     )
+
+
+def held_out_calls(
+    people: Sequence[Person], sensitivity: float | None = None, outside: float = OUTSIDE
+) -> Iterator[Call]:
+    """Each person's verdict, by a calibration fitted to the others."""
+    for i, person in enumerate(people):
+        others = _fit([*people[:i], *people[i + 1 :]], sensitivity, outside)
+        yield others.call(*map(others.probability, person.interval))
 
 
 def _fit(people: Sequence[Person], sensitivity: float | None, outside: float) -> Calibration:

@@ -29,9 +29,10 @@ HeldOut = Sequence[tuple[Take, Array]]  # each with its settled scores, (windows
 
 
 class Earned(NamedTuple):
-    setup: Setup | None  # None unless at least one target earned verdicts
+    setup: Setup | None  # None unless a trait earned verdicts, or the model has use for it without
     results: dict[str, dict[str, Any]]  # of people, by target
     shortfalls: list[str]
+    cautions: tuple[str, ...] = ()  # what `validate` found that may flatter the results
 
 
 def held_out_people(held_out: HeldOut, target: int, seconds: float) -> list[Person]:
@@ -39,10 +40,11 @@ def held_out_people(held_out: HeldOut, target: int, seconds: float) -> list[Pers
     for take, settled in held_out:
         scores[take.entry.participant, take.entry.labels[target]].append(settled[:, target])
     people = []
-    for (_, label), parts in scores.items():
+    for (code, label), parts in scores.items():
         own = np.concatenate(parts).astype(np.float64)
         mean = float(own.mean())
-        people.append(Person(label, mean, interval(own, seconds) or (mean, mean)))
+        bounds = interval(own, seconds) or (mean, mean)
+        people.append(Person(label, mean, bounds, code, len(own) * seconds))
     return people
 
 
@@ -60,11 +62,19 @@ def verdict_figures(calibration: Calibration) -> dict[str, Any]:
     return {"given": share(given, people), "right": share(right, given)}
 
 
-def earn(name: str, dataset: Dataset, held_out: HeldOut, sensitivity: float | None) -> Earned:
+def earn(
+    name: str,
+    dataset: Dataset,
+    held_out: HeldOut,
+    sensitivity: float | None,
+    *,
+    without_verdicts: bool = False,
+) -> Earned:
+    """`without_verdicts` records the set-up even if it earns none: for a state, or one person."""
     recipe = dataset.recipe
     results, calibrations, shortfalls = {}, {}, []
     for place, target in enumerate(recipe.targets):
-        if target.kind == "state":
+        if target.kind == "state" or not held_out:
             continue
         people = held_out_people(held_out, place, recipe.graph.seconds)
         labels = np.array([person.label for person in people])
@@ -86,18 +96,21 @@ def earn(name: str, dataset: Dataset, held_out: HeldOut, sensitivity: float | No
         (f.layout.sfreq, f.electrodes, f.layout.device or dataset.cohort.device, f.layout.reference)
         for f in (take.facts for take in dataset.takes)
     }
-    if results and len(ways) > 1:
+    if len(ways) > 1:
         listed = "; ".join(
             sorted(f"{rate:g} Hz, {' '.join(e)}, {d}, {r}" for rate, e, d, r in ways)
         )
         shortfalls.append(
             f"A set-up is one way of recording, and this cohort has several: {listed}."
         )
-    if not calibrations or len(ways) > 1:
+    if not (calibrations or without_verdicts) or len(ways) > 1:
         return Earned(None, results, shortfalls)
     people_count = len({take.entry.participant for take in dataset.takes})
     traits = ranges_of(np.vstack(list(_traits(dataset))))
-    setup = Setup(name, *ways.pop(), dataset.cohort.condition, people_count, calibrations, traits)
+    # What is followed through several conditions, as a state is, belongs to none of them.
+    several = not calibrations and len({take.entry.condition for take in dataset.takes}) > 1
+    condition = None if several else dataset.cohort.condition
+    setup = Setup(name, *ways.pop(), condition, people_count, calibrations, traits)
     return Earned(setup, results, shortfalls)
 
 

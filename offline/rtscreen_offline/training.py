@@ -12,13 +12,14 @@ from rtscreen.bundle.manifest import Card
 from rtscreen.bundle.person import seal
 from rtscreen.errors import UserError
 from rtscreen_offline.calibration import check_sensitivity
-from rtscreen_offline.earning import Earned, earn
+from rtscreen_offline.earning import earn
 from rtscreen_offline.evaluation import cross_validate
 from rtscreen_offline.fit import fit
 from rtscreen_offline.jobs import run_jobs
 from rtscreen_offline.options import Options
 from rtscreen_offline.packing import pack, refuse_unexportable, unpack
 from rtscreen_offline.protocols import named_protocol, person
+from rtscreen_offline.provenance import fingerprints, provenance_cautions, unseen, with_fingerprints
 from rtscreen_offline.recipe import Recipe, load_recipe
 from rtscreen_offline.worker import tick
 
@@ -46,7 +47,12 @@ def train(
         raise UserError(
             "--test and --grid are for `evaluate`. Train with one recipe on one cohort."
         )
+    own = chosen.participant is not None
+    origin = origin and with_fingerprints(origin, different_people=chosen.different_people)
     (dataset,) = chosen.datasets(cohort, _recipe(chosen, recipe, origin, trust))
+    seen: list[str] = []
+    if origin:  # a fold that starts from a model cannot be tested on what that model has seen
+        dataset, seen = unseen(dataset, origin, at_least=1 if own else 2, whole_people=not own)
     weights = origin and origin.weights
     evaluation = cross_validate(dataset, start=weights, pool=chosen.pool)
     recipe, epochs = dataset.recipe, statistics.median_low(evaluation.epochs)
@@ -55,16 +61,19 @@ def train(
     )
     (fitted,) = run_jobs([final], "Final fit", epochs, chosen.pool)
 
-    earned = Earned(None, {}, [])
-    if chosen.participant is None:
-        held_out = [(row.take, row.scores.settled) for row in evaluation.tested if row.seed == 0]
-        earned = earn(setup or dataset.cohort.name, dataset, held_out, sensitivity)
+    held_out = [(row.take, row.scores.settled) for row in evaluation.tested if row.seed == 0]
+    earned = earn(
+        setup or dataset.cohort.name,
+        dataset,
+        [] if own else held_out,
+        sensitivity,
+        without_verdicts=own or any(target.kind == "state" for target in recipe.targets),
+    )
     cautions = [*dataset.cohort.cautions, *evaluation.audit.findings, *earned.shortfalls]
     data = dataset.cohort.credit
     if origin:
         data += f" Fine-tuned from a model of: {origin.manifest.card.data}"
-        if origin.manifest.card.data == dataset.cohort.credit:
-            cautions.append("If the first model saw any of these people, the results are too good.")
+        cautions += provenance_cautions(origin, seen)
     card = Card(
         data,
         len(evaluation.people),
@@ -76,7 +85,11 @@ def train(
     setups = [earned.setup] if earned.setup else []
     bundle = pack(fitted.network, recipe, card, setups, simulated=simulated)
     sealed = seal(person(dataset.takes[0])) if chosen.participant else None
-    bundle = bundle._replace(manifest=replace(bundle.manifest, person=sealed))
+    complete = origin is None or origin.manifest.fingerprinted
+    bundle = bundle._replace(
+        manifest=replace(bundle.manifest, person=sealed, fingerprinted=complete),
+        fingerprints=fingerprints(dataset.takes, origin.fingerprints if origin else b""),
+    )
     write_bundle(Path(out), bundle)
     return bundle
 

@@ -6,18 +6,22 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from rtscreen.bundle.archive import read_bundle, refuse_existing, write_bundle
+from rtscreen.bundle.card import site_key
 from rtscreen.errors import UserError
 from rtscreen.layout.header import NO_OVERRIDES, Overrides
 from rtscreen.scoring.model import load_model
 from rtscreen.scoring.setups import find_setup
+from rtscreen_offline.audit import audit
 from rtscreen_offline.calibration import check_sensitivity
 from rtscreen_offline.cohorts import load_cohort
 from rtscreen_offline.cohorts.cohort import Cohort
 from rtscreen_offline.dataset import prepare
-from rtscreen_offline.earning import Earned, earn
+from rtscreen_offline.earning import MIN_PEOPLE, Earned, earn
 from rtscreen_offline.packing import unpack
 from rtscreen_offline.predict import predict
 from rtscreen_offline.progress import track
+from rtscreen_offline.provenance import provenance_cautions, unseen, with_fingerprints
+from rtscreen_offline.survey import survey
 
 
 def validate(
@@ -30,9 +34,14 @@ def validate(
     condition: str | None = None,
     label: Sequence[str] = (),
     trust: str | None = None,
+    different_people: bool = False,
     overrides: Overrides = NO_OVERRIDES,
 ) -> Earned:
-    """Writes `out`, the bundle with the new set-up, only if the evidence clears the minimum."""
+    """Writes `out`, the bundle with the new set-up, only if the evidence clears the minimum.
+
+    A report and a table by person go beside it either way. People whose recordings the model was
+    trained on are left out; `different_people` vouches for them where a bundle is too old to tell.
+    """
     refuse_existing(Path(out))
     check_sensitivity(sensitivity)
     manifest, bundle = load_model(model).manifest, read_bundle(model)
@@ -42,6 +51,7 @@ def validate(
         raise UserError(
             "only a model of a trait, made for anybody, gives verdicts. Use `evaluate`."
         )
+    bundle = with_fingerprints(bundle, different_people=different_people)
     recipe, network = unpack(bundle, trust)
     names = tuple(target.name for target in manifest.targets)
     people = load_cohort(cohort, names, overrides, condition=condition, label=label)
@@ -50,15 +60,38 @@ def validate(
     if people.credit != Cohort.credit and people.credit in manifest.card.data:
         raise UserError(f"the model was trained on {people.name}. Validate it on other people.")
     dataset = prepare(people, replace(recipe, graph=manifest.graph))
+    dataset, seen = unseen(dataset, bundle, at_least=MIN_PEOPLE)
     takes = track(dataset.takes, "Scores", len(dataset.takes))
-    earned = earn(setup, dataset, [(t, predict(network, [t]).settled) for t in takes], sensitivity)
+    held_out = [(take, predict(network, [take]).settled) for take in takes]
+    earned = earn(setup, dataset, held_out, sensitivity)
+    spectra = survey(dataset.takes)
+    audited = audit(dataset, spectra, names)
+    cautions = (*dataset.cohort.cautions, *audited.findings, *provenance_cautions(bundle, seen))
+    earned = earned._replace(cautions=cautions)
+
+    # Imported here because matplotlib takes a second to load.
+    from rtscreen_offline.report.site import SiteResult, write_site_report
+
+    result = SiteResult(bundle.name, setup, dataset, held_out, earned, spectra, audited)
+    Path(out).parent.mkdir(parents=True, exist_ok=True)
+    write_site_report(result, sensitivity, *beside(out))
     if earned.setup:
-        results = manifest.card.results | {f"set-up {setup}": earned.results}
+        card = replace(
+            manifest.card,
+            results=manifest.card.results | {site_key(setup): earned.results},
+            site_cautions=manifest.card.site_cautions | {setup: cautions},
+        )
         manifest = replace(
-            manifest,
+            bundle.manifest,
             setups=(*manifest.setups, earned.setup),
-            card=replace(manifest.card, results=results),
+            card=card,
             simulated=manifest.simulated or dataset.cohort.simulated,
         )
         write_bundle(Path(out), bundle._replace(manifest=manifest))
     return earned._replace(shortfalls=[*dataset.left_out, *earned.shortfalls])
+
+
+def beside(out: str | Path) -> tuple[Path, Path]:
+    """Where the report and the table by person go."""
+    path = Path(out)
+    return path.with_name(f"{path.stem}-report.html"), path.with_name(f"{path.stem}-people.csv")

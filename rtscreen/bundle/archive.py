@@ -14,6 +14,7 @@ SUFFIX = ".rtmodel"
 SHIPPED = Path(__file__).parents[1] / "shipped"
 MAX_BYTES = 2**30  # unpacked
 MANIFEST, GRAPH, WEIGHTS = "manifest.json", "model.onnx", "weights.safetensors"
+FINGERPRINTS = "fingerprints.bin"
 
 
 class Bundle(NamedTuple):
@@ -21,6 +22,7 @@ class Bundle(NamedTuple):
     manifest: Manifest
     graph: bytes
     weights: bytes
+    fingerprints: bytes = b""  # one-way hashes, by which its training recordings are recognised
 
 
 class _Versioned(msgspec.Struct):
@@ -50,7 +52,8 @@ def read_bundle(model: str | Path) -> Bundle:
                     f"{FORMAT}). Upgrade rtscreen."
                 )
             manifest = msgspec.json.decode(text, type=Manifest)
-            return Bundle(path.stem, manifest, archive.read(GRAPH), archive.read(WEIGHTS))
+            prints = archive.read(FINGERPRINTS) if version > 1 else b""
+            return Bundle(path.stem, manifest, archive.read(GRAPH), archive.read(WEIGHTS), prints)
     except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, RuntimeError, EOFError) as error:
         raise UserError(
             f"{path} is damaged, or no rtscreen bundle ({error}). Copy or train it again."
@@ -65,10 +68,16 @@ def refuse_existing(path: Path) -> None:
 
 def write_bundle(path: Path, bundle: Bundle) -> None:
     """Write whole or not at all. Equal bundles give equal bytes."""
-    manifest = msgspec.json.format(msgspec.json.encode(bundle.manifest))
+    manifest = msgspec.structs.replace(bundle.manifest, format=FORMAT)
+    members = {
+        MANIFEST: msgspec.json.format(msgspec.json.encode(manifest)),
+        GRAPH: bundle.graph,
+        WEIGHTS: bundle.weights,
+        FINGERPRINTS: bundle.fingerprints,
+    }
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f"{path.name}.partial")
     with zipfile.ZipFile(partial, "w") as archive:
-        for name, data in ((MANIFEST, manifest), (GRAPH, bundle.graph), (WEIGHTS, bundle.weights)):
+        for name, data in members.items():
             archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
     partial.replace(path)

@@ -9,7 +9,7 @@ from rtscreen.features import AnyFeatures
 from rtscreen.stages.graph import GraphSettings
 from rtscreen.values import Value
 
-FORMAT = 1
+FORMAT = 2  # 1 had no fingerprints, and no cautions by set-up
 
 
 class Target(Value, frozen=True):
@@ -20,7 +20,7 @@ class Target(Value, frozen=True):
 
 
 class Setup(Value, frozen=True):
-    """How the people on whom the model was validated were recorded."""
+    """How the people on whom the model was trained or validated were recorded."""
 
     name: str
     sfreq: float
@@ -39,6 +39,7 @@ class Card(Value, frozen=True):
     protocol: str
     results: dict[str, Any]  # cross-validated: the content of metrics.json
     cautions: tuple[str, ...] = ()
+    site_cautions: dict[str, tuple[str, ...]] = {}  # of each set-up that `validate` added
 
 
 class Reference(Value, frozen=True):
@@ -60,3 +61,4 @@ class Manifest(Value, frozen=True):
     reference: Reference
     simulated: bool = False
     person: str | None = None  # the sealed code of the one person whom it is for
+    fingerprinted: bool = False  # whether the bundle has those of all that it was trained on

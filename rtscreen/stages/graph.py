@@ -1,6 +1,7 @@
 """The causal graph: from runs of raw samples to gated windows at the model's rate."""
 
 import math
+from itertools import pairwise
 from typing import Annotated, NamedTuple, TypeAlias
 
 import numpy as np
@@ -55,6 +56,7 @@ class Cut(NamedTuple):
     reason: str | None  # why it is unusable
     faults: dict[str, str]  # the reason, by electrode
     last: int  # the number in the stream of the raw sample that completed it
+    raw: Array  # (electrodes, samples): the same span at the source's rate, unfiltered
 
 
 class Graph:
@@ -105,6 +107,7 @@ class Graph:
             stage.reset()
         self._first, self._start, self._made = first, start, 0
         self._rest = np.empty((len(self._electrodes), 0))
+        self._raw: list[Array] = []  # since the last window's end
 
     @property
     def due(self) -> int:
@@ -115,6 +118,7 @@ class Graph:
         if run.fresh:
             self._restart(run.first, run.start)
         signal = self._pick(run.samples)
+        self._raw.append(signal)
         for stage in self._stages:
             signal = stage.push(signal)
         if self._rest.shape[1]:
@@ -129,7 +133,18 @@ class Graph:
             mixed = stage.push(mixed)
         before, windows = (s.reshape(len(s), -1, size).swapaxes(0, 1) for s in (signal, mixed))
         faults = self._faults(before, windows).tolist()
-        return [self._cut(run, *pair) for pair in zip(windows, faults, strict=True)]
+        spans = self._raw_spans(len(windows))
+        return [self._cut(run, *parts) for parts in zip(windows, faults, spans, strict=True)]
+
+    def _raw_spans(self, count: int) -> list[Array]:
+        """Of the next windows. Where the rates do not divide, their lengths differ by a sample."""
+        size, made = self._settings.samples, self._made
+        ends = [self._resampler.inputs_for((made + n) * size) for n in range(count + 1)]
+        before = ends[0] if made else 0
+        raw = self._raw[0] if len(self._raw) == 1 else np.concatenate(self._raw, axis=1)
+        edges = [0, *(end - before for end in ends[1:])]
+        self._raw = [raw[:, edges[-1] :]]
+        return [raw[:, start:stop] for start, stop in pairwise(edges)]
 
     def _faults(self, before: Array, after: Array) -> Array:
         if self._yardstick:
@@ -138,7 +153,7 @@ class Graph:
         settings = self._settings
         return settings.gate.faults(before, settings.sfreq, after if self._mixing else None)
 
-    def _cut(self, run: Run, window: Array, codes: list[int]) -> Cut:
+    def _cut(self, run: Run, window: Array, codes: list[int], raw: Array) -> Cut:
         last = self.due - 1
         row = run.samples[max(0, last - run.first)]
         rail = self._layout.rail_uv
@@ -159,4 +174,4 @@ class Graph:
         start = self._start + self._made * self._settings.samples / self._settings.sfreq
         self._made += 1
         self._index += 1
-        return Cut(self._index - 1, start, window, reason, faults, last)
+        return Cut(self._index - 1, start, window, reason, faults, last, raw)

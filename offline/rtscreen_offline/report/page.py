@@ -1,6 +1,7 @@
 """Puts an evaluation, and whatever the other commands have added to it, on one page."""
 
 import platform
+from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ import pandas as pd
 
 from rtscreen_offline import summary
 from rtscreen_offline.audit import by_person
+from rtscreen_offline.cache import Take
 from rtscreen_offline.changes import described
 from rtscreen_offline.evaluation import Evaluation
 from rtscreen_offline.groups import Difference, group_differences
@@ -19,9 +21,27 @@ from rtscreen_offline.outputs import read_section, write_csv
 from rtscreen_offline.protocols import person
 from rtscreen_offline.report import charts, tables
 from rtscreen_offline.store import write_whole
+from rtscreen_offline.survey import Spectra
 
 SECTIONS = ("comparison", "ablation", "attribution")
 LIBRARIES = ("rtscreen", "torch", "numpy", "scipy", "scikit-learn")
+
+
+def template(name: str) -> jinja2.Template:
+    loader = jinja2.FileSystemLoader(Path(__file__).parent)
+    environment = jinja2.Environment(
+        loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
+    )
+    return environment.get_template(name)
+
+
+def spectra_chart(takes: Sequence[Take], spectra: Spectra, target: int) -> str | None:
+    """Each class's unfiltered signal, at the model's electrodes."""
+    used = np.isin(spectra.electrodes, takes[0].facts.electrodes)
+    if not used.any():
+        return None
+    people = by_person(pd.DataFrame(spectra.decibels[:, used].mean(axis=1)), takes, target)
+    return charts.spectra([people.xs(label, level="label").to_numpy() for label in (0, 1)])
 
 
 def write_report(evaluation: Evaluation, folder: Path, command: str) -> None:
@@ -30,11 +50,7 @@ def write_report(evaluation: Evaluation, folder: Path, command: str) -> None:
     targets = {name: _target(evaluation, k, name) for k, name in enumerate(metrics["targets"])}
     rows = ((name, *row) for name, target in targets.items() for row in target["differences"])
     write_csv(folder / "groups.csv", ("target", *Difference._fields), rows)
-    loader = jinja2.FileSystemLoader(Path(__file__).parent)
-    environment = jinja2.Environment(
-        loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
-    )
-    page = environment.get_template("page.html").render(
+    page = template("page.html").render(
         {name: read_section(folder / name, evaluation) for name in SECTIONS},
         evaluation=evaluation,
         cohort=evaluation.dataset.cohort,
@@ -56,14 +72,9 @@ def _target(evaluation: Evaluation, target: int, name: str) -> dict[str, Any]:
     takes, spectra = evaluation.dataset.takes, evaluation.spectra
     wholes = "Trials" if evaluation.unit(target) == "trial" else "People"
     repeats = (evaluation.repeats(level, target) for level in ("window", "participant"))
-    used = np.isin(spectra.electrodes, takes[0].facts.electrodes)
-    drawn = None
-    if used.any():
-        people = by_person(pd.DataFrame(spectra.decibels[:, used].mean(axis=1)), takes, target)
-        drawn = charts.spectra([people.xs(label, level="label").to_numpy() for label in (0, 1)])
     return {
         "metrics": evaluation.metrics()["targets"][name],
         "curves": charts.curves(next(repeats), next(repeats), wholes),
-        "spectra": drawn,
+        "spectra": spectra_chart(takes, spectra, target),
         "differences": group_differences(takes, spectra, target),
     }

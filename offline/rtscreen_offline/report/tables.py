@@ -30,6 +30,19 @@ def figures(target: dict[str, Any]) -> Table:
     return Table("Pooled over the folds, with 95% intervals", ["", *levels.values()], rows)
 
 
+def site_figures(found: dict[str, Any]) -> Table:
+    """Of one target's people, as `validate` scored them."""
+    names = ("auc", "balanced_accuracy", "recall", "specificity")
+    rows = [
+        ["People", str(found["count"])],
+        *([FIGURES[n], with_interval(found, n)] for n in names),
+    ]
+    for name, share in found.get("verdicts", {}).items():
+        bounds = " ({:.0%} to {:.0%})".format(*share["interval"]) if share["interval"] else ""
+        rows.append([f"Verdicts {name}", f"{share['count']} of {share['of']}{bounds}"])
+    return Table("By person, with 95% intervals", ["", "Result"], rows)
+
+
 def confusions(target: dict[str, Any]) -> list[Table]:
     return [
         Table(

@@ -1,3 +1,4 @@
+import shlex
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -45,4 +46,5 @@ def train(
     for name, text in card_lines(manifest):
         print(printable(f"{name}: {text}"))
     print_people(manifest.card.results["set-up"])
-    tell(f"Wrote {out}")
+    declared = "".join(f" --setup {shlex.quote(each.name)}" for each in manifest.setups)
+    tell(f"Wrote {out}. Use it with: --model {shlex.quote(str(out))}{declared}")

@@ -1,3 +1,4 @@
+import shlex
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -7,6 +8,7 @@ from rtscreen.cli.earned import Sensitivity, Trust, print_people
 from rtscreen.cli.options import Cohort, Json, with_overrides
 from rtscreen.cli.output import print_json, tell
 from rtscreen.errors import UserError
+from rtscreen.text import printable
 
 
 @with_overrides
@@ -21,12 +23,17 @@ def validate(
     label: Annotated[
         list[str] | None, Option(metavar="COLUMN", help="Such as 'PHQ-9>=10'.")
     ] = None,
+    different_people: Annotated[
+        bool,
+        Option("--different-people", help="Vouch that a bundle without fingerprints saw none."),
+    ] = False,
     trust: Trust = None,
     json: Json = False,
     overrides: Any,
 ) -> None:
     """Test a bundle on a site's own people. If it passes, their set-up gets verdicts."""
     from rtscreen_offline import validate
+    from rtscreen_offline.validation import beside
 
     earned = validate(
         cohort,
@@ -38,11 +45,18 @@ def validate(
         condition=condition,
         label=label or (),
         trust=trust,
+        different_people=different_people,
     )
+    report, table = beside(out)
     if json:
-        print_json({"type": "validation", "earned": bool(earned.setup), "targets": earned.results})
+        found = {"earned": bool(earned.setup), "targets": earned.results}
+        files = {"report": str(report), "people": str(table)}
+        print_json({"type": "validation", **found, "cautions": earned.cautions, **files})
     else:
         print_people(earned.results)
+        for caution in earned.cautions:
+            print(printable(caution))
+    tell(f"Wrote {report} and {table}")
     if earned.setup is None:
         advice = "No bundle was written. Add people, or fine-tune with `rtscreen train --from`."
         raise UserError(
@@ -50,4 +64,4 @@ def validate(
         )
     for shortfall in earned.shortfalls:
         tell(shortfall)
-    tell(f"Wrote {out}. Use it with: --model {out} --setup {setup}")
+    tell(f"Wrote {out}. Use it with: {shlex.join(['--model', str(out), '--setup', setup])}")

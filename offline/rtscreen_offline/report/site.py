@@ -1,0 +1,80 @@
+"""What `validate` found on a site's own people: a page, and a table by person."""
+
+from collections.abc import Iterator
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rtscreen_offline.audit import Audit
+from rtscreen_offline.calibration import Person, held_out_calls
+from rtscreen_offline.dataset import Dataset
+from rtscreen_offline.earning import Earned, HeldOut, held_out_people
+from rtscreen_offline.metrics import Scored
+from rtscreen_offline.outputs import write_csv
+from rtscreen_offline.report import charts, tables
+from rtscreen_offline.report.page import spectra_chart, template
+from rtscreen_offline.store import write_whole
+from rtscreen_offline.survey import Spectra
+
+COLUMNS = ("participant", "target", "label", "clean_seconds", "score", "low", "high", "verdict")
+
+
+class SiteResult(NamedTuple):
+    model: str
+    setup: str
+    dataset: Dataset
+    held_out: HeldOut
+    earned: Earned
+    spectra: Spectra
+    audit: Audit
+
+
+def write_site_report(
+    result: SiteResult, sensitivity: float | None, report: Path, table: Path
+) -> None:
+    recipe = result.dataset.recipe
+    rows, targets = list[tuple[object, ...]](), {}
+    for place, target in enumerate(recipe.targets):
+        if target.name in result.earned.results:
+            people = held_out_people(result.held_out, place, recipe.graph.seconds)
+            rows += _rows(result.earned, target.name, people, sensitivity)
+            targets[target.name] = _target(result, place, people)
+    write_csv(table, COLUMNS, rows)
+    page = template("site.html").render(
+        result._asdict(),
+        targets=targets,
+        checks=tables.audit(result.audit),
+        table_name=table.name,
+        version=version("rtscreen"),
+    )
+    write_whole(report, page.encode(errors="replace"))
+
+
+def _rows(
+    earned: Earned, target: str, people: list[Person], sensitivity: float | None
+) -> Iterator[tuple[object, ...]]:
+    """Scores are the model's own, before calibration. A verdict is judged by the other people."""
+    judged = earned.setup is not None and target in earned.setup.calibrations
+    calls = held_out_calls(people, sensitivity) if judged else [""] * len(people)
+    for person, call in zip(people, calls, strict=True):
+        scores = (round(float(score), 4) for score in (person.mean, *person.interval))
+        yield person.code, target, person.label, person.clean_seconds, *scores, call
+
+
+def _target(result: SiteResult, place: int, people: list[Person]) -> dict[str, Any]:
+    def scored(labels: list[int], scores: list[float]) -> list[Scored]:
+        return [Scored(np.array(labels), np.array(scores), np.arange(len(labels)))]
+
+    windows = scored(
+        [take.entry.labels[place] for take, settled in result.held_out for _ in settled],
+        [score for _, settled in result.held_out for score in settled[:, place]],
+    )
+    means = scored([person.label for person in people], [person.mean for person in people])
+    name = result.dataset.recipe.targets[place].name
+    return {
+        "figures": tables.site_figures(result.earned.results[name]),
+        "curves": charts.curves(windows, means, "People"),
+        "spectra": spectra_chart(result.dataset.takes, result.spectra, place),
+    }
