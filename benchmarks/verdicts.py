@@ -1,6 +1,6 @@
 """What the shipped model's verdicts are worth: `python -m benchmarks.verdicts [PART]...`
 
-It needs Mumtaz2016 and EEGMAT in RTSCREEN_DATA.
+It needs Mumtaz2016, EEGMAT and Guinea-Bissau in RTSCREEN_DATA.
 """
 
 import os
@@ -8,12 +8,19 @@ from collections import Counter
 from pathlib import Path
 
 import mne
+import numpy as np
+from msgspec.structs import replace
+from scipy import signal
 
 import rtscreen
 import rtscreen_offline
 from benchmarks.measure import run_parts
+from rtscreen.scoring import survey
 from rtscreen_offline.calibration import OUTSIDE, calibrate
-from rtscreen_offline.earning import held_out_people, verdict_figures
+from rtscreen_offline.cohorts import load_cohort
+from rtscreen_offline.dataset import prepare
+from rtscreen_offline.earning import held_out_people, signal_traits, verdict_figures
+from rtscreen_offline.recipe import load_recipe
 from tests.support.signals import FRONTAL, write_edf
 
 DATA = Path(os.environ["RTSCREEN_DATA"])
@@ -44,9 +51,24 @@ def unlike(found):
 
 
 def own(folder):
-    """How many of Mumtaz2016's own recordings the check on the signal turns away."""
-    found = outcomes(sorted((DATA / "mumtaz2016").glob("*.edf")))
-    print(f"  {unlike(found)} of {len(found)}")
+    """How many of a set-up's people the check on the signal keeps, by the others' ranges."""
+    recipe = load_recipe("depression")
+    emotiv = replace(recipe, graph=replace(recipe.graph, electrodes=(("AF3",), ("F3",), ("AF4",))))
+    rest = sorted((DATA / "eegmat").glob("*_1.edf"))
+    rows = (f"{file},P{i},{i % 2}" for i, file in enumerate(rest))  # the labels play no part
+    (table := folder / "eegmat.csv").write_text("\n".join(["file,participant,label", *rows]))
+    bissau = DATA / "guinea-bissau" / "cohort.csv"
+    for name, cohort, used in (
+        ("Mumtaz2016", load_cohort(DATA / "mumtaz2016", ("depression",)), recipe),
+        ("EEGMAT", load_cohort(table, ("depression",)), recipe),
+        ("Guinea-Bissau", load_cohort(bissau, ("epilepsy",), condition="eyes closed"), emotiv),
+    ):
+        people = list(signal_traits(prepare(cohort, used)))
+        kept = sum(
+            not survey.unlike(traits, survey.ranges_of(np.vstack(people[:i] + people[i + 1 :])))
+            for i, traits in enumerate(people)
+        )
+        print(f"  {name}: {kept} of {len(people)}")
 
 
 def strangers(folder):
@@ -55,14 +77,21 @@ def strangers(folder):
     found = outcomes(files)
     above = sum(outcome.score > 0.5 for outcome in found)
     print(f"  as they are: {dict(Counter(o.verdict for o in found))}; {above} score above 0.5")
-    disguised = []
+    disguised, filtered = [], []
+    steep = np.vstack(
+        [signal.butter(*design, fs=256, output="sos") for design in ((4, 1.3, "high"), (8, 33))]
+    )
     for file in files:
         raw = mne.io.read_raw(file, preload=True, verbose="error").resample(256, verbose="error")
         samples = raw.get_data([f"EEG {name}" for name in FRONTAL]).T * 1e6
-        disguised.append(write_edf(folder / file.name, samples, [f"EEG {n}-LE" for n in FRONTAL]))
-    found = outcomes(disguised)
-    verdicts = dict(Counter(outcome.verdict for outcome in found))
-    print(f"  disguised: {verdicts}; the check on the signal caught {unlike(found)}")
+        labels = [f"EEG {name}-LE" for name in FRONTAL]
+        disguised.append(write_edf(folder / file.name, samples, labels))
+        narrow = signal.sosfilt(steep, samples, axis=0)
+        filtered.append(write_edf(folder / f"filtered {file.name}", narrow, labels))
+    for name, files in (("disguised", disguised), ("also filtered to 1.3-33 Hz", filtered)):
+        found = outcomes(files)
+        verdicts = dict(Counter(outcome.verdict for outcome in found))
+        print(f"  {name}: {verdicts}; the check on the signal caught {unlike(found)}")
 
 
 if __name__ == "__main__":

@@ -11,9 +11,8 @@ from rtscreen.bundle.calibration import Calibration
 from rtscreen.bundle.manifest import Setup
 from rtscreen.scoring.survey import Survey, ranges_of
 from rtscreen.scoring.verdict import interval
-from rtscreen.stages.graph import Graph
+from rtscreen.scoring.windows import recording_windows
 from rtscreen.stages.memory import Memory
-from rtscreen.stages.timeline import Timeline
 from rtscreen.values import Array
 from rtscreen_offline.cache import Take
 from rtscreen_offline.calibration import Person, calibrate
@@ -106,7 +105,7 @@ def earn(
     if not (calibrations or without_verdicts) or len(ways) > 1:
         return Earned(None, results, shortfalls)
     people_count = len({take.entry.participant for take in dataset.takes})
-    traits = ranges_of(np.vstack(list(_traits(dataset))))
+    traits = ranges_of(np.vstack(list(signal_traits(dataset))))
     # What is followed through several conditions, as a state is, belongs to none of them.
     several = not calibrations and len({take.entry.condition for take in dataset.takes}) > 1
     condition = None if several else dataset.cohort.condition
@@ -114,16 +113,15 @@ def earn(
     return Earned(setup, results, shortfalls)
 
 
-def _traits(dataset: Dataset) -> Iterator[Array]:
+def signal_traits(dataset: Dataset) -> Iterator[Array]:
     """Of the windows that were scored. As for those, the filters run over the whole recording."""
     settings, recordings = dataset.recipe.graph, by_recording(dataset.takes)
     chosen = recordings[:: -(-len(recordings) // SURVEYED)]
     for takes in track(chosen, "Signal", len(chosen)):
         entry, starts = takes[0].entry, {start for take in takes for start in take.facts.starts}
-        recording, survey = entry.whole(), Survey(settings)
-        graph = Graph(settings, recording.layout, Memory(entry.file))
-        for run in Timeline(recording.layout).runs(recording.chunks()):
-            for cut in graph.push(run):
+        survey = Survey(settings)
+        for _, made in recording_windows(entry.whole(), settings, Memory(entry.file)):
+            for cut, _ in made:
                 if cut.start in starts:
                     survey.add(cut)
         yield survey.traits()

@@ -8,7 +8,6 @@ from rtscreen.cli.earned import Sensitivity, Trust, print_people
 from rtscreen.cli.options import Cohort, Json, with_overrides
 from rtscreen.cli.output import print_json, tell
 from rtscreen.errors import UserError
-from rtscreen.text import printable
 
 
 @with_overrides
@@ -54,8 +53,8 @@ def validate(
         print_json({"type": "validation", **found, "cautions": earned.cautions, **files})
     else:
         print_people(earned.results)
-        for caution in earned.cautions:
-            print(printable(caution))
+    for caution in earned.cautions:
+        tell(f"Caution: {caution}")
     tell(f"Wrote {report} and {table}")
     if earned.setup is None:
         advice = "No bundle was written. Add people, or fine-tune with `rtscreen train --from`."
