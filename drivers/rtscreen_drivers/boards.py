@@ -1,9 +1,7 @@
 """BrainFlow's boards: the OpenBCI Cyton, the g.tec Unicorn, and any other by its name."""
 
 import contextlib
-import ipaddress
 import os
-import re
 import time
 import warnings
 from collections.abc import Iterator
@@ -17,6 +15,7 @@ from rtscreen.errors import UserError
 from rtscreen.layout.header import Column, Header, Overrides
 from rtscreen.layout.profiles import PROFILES
 from rtscreen.sources.devices import Check, Connection
+from rtscreen_drivers.board_address import Identity, locate
 from rtscreen_drivers.link import Broken, Rows
 from rtscreen_drivers.watchdog import Watched
 
@@ -94,13 +93,16 @@ class Board:
         }
         self._rows = list(columns)
         device = self.profile.device if self.profile else f"BrainFlow {name}"
-        self.header = Header(
-            device, float(rows["sampling_rate"]), tuple(columns.values()), "EEG", device
-        )
-        self._place = _place(self._library.BrainFlowInputParams(), connection)
+        self._place = self._library.BrainFlowInputParams()
         if Path(connection.port or "").is_file():  # a rehearsal, with a recording of this board
             self._place.file, self._place.master_board = connection.port, number
-            self._number = PLAYBACK
+            self._number, identity = PLAYBACK, Identity("rehearsal")
+        else:
+            identity = locate(name, connection, self._place)
+        header = Header(
+            device, float(rows["sampling_rate"]), tuple(columns.values()), "EEG", device
+        )
+        self.header = replace(header, sender=identity.sender, serial=identity.serial)
         self._board: Any = None
 
     def open(self) -> Header:
@@ -130,22 +132,6 @@ class Board:
         if board is not None and board.is_prepared():
             with contextlib.suppress(self._library.BrainFlowError):  # it is unplugged
                 board.release_session()
-
-
-def _place(parameters: Any, connection: Connection) -> Any:
-    """--port is a Bluetooth address, an IP address with or without a port, or a serial port."""
-    parameters.serial_number = connection.serial or ""
-    where = connection.port or ""
-    host, _, port = where.partition(":")
-    if re.fullmatch(r"([\da-f]{2}:){5}[\da-f]{2}", where, re.IGNORECASE):
-        parameters.mac_address = where
-        return parameters
-    try:
-        parameters.ip_address = str(ipaddress.IPv4Address(host))
-        parameters.ip_port = int(port or 0)
-    except ValueError:
-        parameters.serial_port = where
-    return parameters
 
 
 def checkup() -> Iterator[Check]:

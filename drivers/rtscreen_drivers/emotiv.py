@@ -76,7 +76,7 @@ class Headset:
             raise UserError(f"{error} Restart EMOTIV Launcher.") from error
         except _MALFORMED as error:
             raise UserError("Cortex answers in an unknown form. Update EMOTIV Launcher.") from error
-        return Header(device, sfreq, self._decoder.columns, "EEG", device)
+        return Header(device, sfreq, self._decoder.columns, "EEG", device, sender=name, serial=name)
 
     def pull(self, timeout: float) -> Rows | None:
         assert self._cortex

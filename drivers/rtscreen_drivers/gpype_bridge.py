@@ -12,7 +12,7 @@ import threading
 from typing import Any
 
 FRAME = struct.Struct("<cI")  # the kind, and the bytes that follow
-STARTED, SAMPLES, FAILED = b"+", b"S", b"!"
+STARTED, SAMPLES, FAILED = b"+", b"S", b"!"  # STARTED carries the amplifier's serial number
 
 
 def main() -> None:
@@ -38,9 +38,10 @@ def main() -> None:
 
         pipeline = gpype.Pipeline()
         try:
-            pipeline.connect(getattr(gpype, name)(**settings), Pipe())
+            amplifier = getattr(gpype, name)(**settings)
+            pipeline.connect(amplifier, Pipe())
             pipeline.start()
-            send(STARTED)
+            send(STARTED, getattr(amplifier, "device_serial", str)().encode())
             sys.stdin.buffer.read()
             pipeline.stop()
         finally:

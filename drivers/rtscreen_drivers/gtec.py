@@ -5,7 +5,8 @@ import os
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Iterator, Mapping
 from importlib.util import find_spec
 from queue import Empty, SimpleQueue
 from typing import IO
@@ -77,18 +78,20 @@ def _open(
     header = Header(f"g.tec {model}", sfreq, tuple(columns), "EEG", f"g.tec {model}")
     resolve(header, overrides)  # refuse before the amplifier is touched
     usual = {"serial": connection.serial, "sampling_rate": sfreq, "channel_count": len(names)}
-    job = [f"G{model[2:]}", usual | settings, len(columns)]
-    return Watched(Amplifier(header, json.dumps(job)), overrides)
+    return Watched(Amplifier(header, f"G{model[2:]}", usual | settings), overrides)
 
 
 class Amplifier:
-    def __init__(self, header: Header, job: str) -> None:
-        self._header, self._job = header, job
+    def __init__(self, header: Header, kind: str, settings: Mapping[str, object]) -> None:
+        """`kind` is g.Pype's class, and `settings` are its arguments."""
+        self._header, self._kind, self._settings = header, kind, dict(settings)
         self._process: subprocess.Popen[bytes] | None = None
         self._ended: str | None = None
+        self._serial: str | None = None  # None until it has started; empty if it states none
 
     def open(self) -> Header:
-        command = [os.environ.get(PYTHON) or sys.executable, gpype_bridge.__file__, self._job]
+        job = json.dumps([self._kind, self._settings, len(self._header.columns)])
+        command = [os.environ.get(PYTHON) or sys.executable, gpype_bridge.__file__, job]
         pipe = subprocess.PIPE
         try:
             process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
@@ -98,13 +101,19 @@ class Amplifier:
         self._process, self._ended, self._blocks = process, None, list[bytes]()
         self._reader = threading.Thread(target=self._read, args=(process.stdout,), daemon=True)
         self._reader.start()
-        if not self._take(STARTING) or self._ended:
+        self._serial, deadline = None, time.monotonic() + STARTING
+        while self._serial is None and not self._ended and time.monotonic() < deadline:
+            self._take(1)  # samples may overtake the news that it has started
+        if self._serial is None:
             why = self._ended or "it does not start"
             remedy = _REMEDIES.get(why.partition(":")[0]) or (
                 "Switch it on, start g.tec's GDS service, and check --serial and --sfreq."
             )
             raise UserError(f"g.Pype cannot run {self._header.name} ({why}). {remedy}")
-        return self._header
+        asked = self._settings["serial"]
+        serial = self._serial or (asked if isinstance(asked, str) else None)
+        self._settings["serial"] = asked or serial  # without one, g.Pype takes the first it finds
+        return replace(self._header, sender=serial, serial=serial)
 
     def _read(self, pipe: IO[bytes]) -> None:
         with pipe:
@@ -122,6 +131,8 @@ class Amplifier:
             return False
         if kind == SAMPLES:
             self._blocks.append(content)
+        elif kind == STARTED:
+            self._serial = content.decode(errors="replace")
         elif kind == FAILED:
             self._ended = content.decode(errors="replace")
         return True

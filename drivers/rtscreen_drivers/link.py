@@ -18,7 +18,11 @@ class Rows(NamedTuple):
 
 class Link(Protocol):
     def open(self) -> Header:
-        """Connect and start the device, or raise UserError. It may be called again after close."""
+        """Connect and start the device, or raise UserError. It may be called again after close.
+
+        The header's `sender` names the device, and each later call must open that one. A link
+        that cannot know which device answered leaves it None, and is not opened again.
+        """
 
     def pull(self, timeout: float) -> Rows | None:
         """All that has come, as soon as there is any. Raises Broken."""

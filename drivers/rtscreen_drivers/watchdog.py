@@ -61,6 +61,12 @@ class Watched:
                 try:
                     self._acquire(clock, resumed)
                 except Broken as error:
+                    if self.header.sender is None:
+                        raise UserError(
+                            f"{self.header.name}: {error} Nothing tells it from another of its "
+                            "kind, so connecting again could reach another person's. Start again, "
+                            "and name it with --serial if it has a serial number or an address."
+                        ) from error
                     self._notes.put(f"{self.header.name}: {error} Connecting again.")
                     resumed = True
                     self._reconnect()
@@ -71,6 +77,7 @@ class Watched:
 
     def _acquire(self, clock: Clock, resumed: bool) -> None:
         deadline = local_clock() + FIRST_SILENCE
+        patience = SILENCE if self.header.sender else FIRST_SILENCE  # giving up on it is final
         while not self._stop.is_set():
             asked = local_clock()
             rows = self._link.pull(POLL)
@@ -82,7 +89,7 @@ class Watched:
             stamps = clock.stamps(rows.samples, now, resumed=resumed)
             if resumed:
                 self._notes.put(f"{self.header.name} is back.")
-            deadline, resumed = now + SILENCE, False
+            deadline, resumed = now + patience, False
             for row, text in rows.marks:
                 self._notes.put(Marker(float(stamps[row]), text))
             self._chunks.put(Chunk(rows.samples, stamps))
@@ -99,6 +106,12 @@ class Watched:
                 if str(error) != told:
                     self._notes.put(f"Still trying: {(told := str(error))}")
                 continue
+            if header.sender != self.header.sender:
+                raise UserError(
+                    f"{self.header.name} {self.header.sender} is gone, and "
+                    f"{header.sender or 'another'} answers in its place. It may be another "
+                    "person's, so it is not used. Start a new session."
+                )
             if header != self.header:
                 raise UserError(
                     f"{header.name} came back changed: {len(header.columns)} columns at "

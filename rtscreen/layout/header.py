@@ -76,6 +76,7 @@ class Header(Value, frozen=True):
     origin: str = ""  # only to recognise the device by: a stream's name and id, a file's maker
     stamped_sfreq: float | None = None  # the rate that a file's stamps show
     sender: str | None = None  # tells this headset from any other: a serial, or LSL's source id
+    serial: str | None = None  # the headset's own number, where it states one
 
 
 class Overrides(Value, frozen=True):

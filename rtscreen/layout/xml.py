@@ -21,8 +21,12 @@ def describe(header: Header, layout: Layout) -> Element:
         channel = SubElement(channels, "channel")
         for field, text in msgspec.structs.asdict(column).items():
             SubElement(channel, field).text = printable(text)
-    if layout.device:
-        SubElement(SubElement(desc, "acquisition"), "model").text = printable(layout.device)
+    stated = {"model": layout.device, "serial_number": header.serial}
+    if any(stated.values()):
+        acquisition = SubElement(desc, "acquisition")
+        for field, value in stated.items():
+            if value:
+                SubElement(acquisition, field).text = printable(value)
     ours = SubElement(desc, "rtscreen")
     SubElement(ours, "version").text = str(LAYOUT_VERSION)
     SubElement(ours, "layout").text = msgspec.json.encode(layout).decode()
@@ -56,6 +60,7 @@ def read_header(xml: str | bytes) -> Header:
         device=" ".join(filter(None, maker)) or None,
         layout=_read_layout(info, name, count),
         origin=f"{name} {info.findtext('source_id', '')}",
+        serial=info.findtext("desc/acquisition/serial_number") or None,
     )
 
 

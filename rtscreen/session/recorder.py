@@ -83,6 +83,7 @@ class Recorder:
             channel_count=width,
             nominal_srate=self._layout.sfreq,
             channel_format=_FORMATS.get(code, "double64"),
+            source_id=self._header.sender or "",
         )
         markers = _xml(
             name="markers",

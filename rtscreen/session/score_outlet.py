@@ -5,6 +5,7 @@ import math
 import pylsl
 
 from rtscreen.events import ModelInfo, Window
+from rtscreen.sources.identity import own_id
 from rtscreen.sources.network import configure, open_outlet
 
 
@@ -14,9 +15,7 @@ class ScoreOutlet:
     def __init__(self, name: str, model: ModelInfo) -> None:
         configure()
         name, self._targets = f"{name}-{model.name}", list(model.targets)
-        info = pylsl.StreamInfo(
-            name, "Scores", len(self._targets), 0, "float32", f"rtscreen {name}"
-        )
+        info = pylsl.StreamInfo(name, "Scores", len(self._targets), 0, "float32", own_id())
         info.set_channel_labels(self._targets)
         self._outlet = open_outlet(info)
 

@@ -1,6 +1,8 @@
 """An LSL stream as a source. Stamps are taken raw: liblsl's dejitter erases gaps."""
 
 import time
+from collections.abc import Iterable
+from contextlib import suppress
 
 import pylsl
 from msgspec.structs import replace
@@ -9,22 +11,26 @@ from rtscreen.errors import UserError
 from rtscreen.layout.chunk import Chunk, Marker
 from rtscreen.layout.header import NO_OVERRIDES, Overrides
 from rtscreen.layout.resolve import resolve
-from rtscreen.sources.discovery import ANSWER, UNREACHABLE, describe, find, look
+from rtscreen.sources.discovery import ANSWER, LOOK, UNREACHABLE, describe, find, look
 from rtscreen.sources.markers import COMPANION, END, MarkerInlet
+from rtscreen.sources.pin import Pin, Stranger
 from rtscreen.sources.pull import pull
 from rtscreen.sources.source import Ended
 
 SILENCE = 3.0  # seconds, after which we look for the sender anew
+GRACE = 10.0  # seconds for our sender to come back, once another has its name
 MAX_PULL = 4096
 
 
 class LslSource:
     def __init__(self, name: str, overrides: Overrides = NO_OVERRIDES) -> None:
-        self._stream = find(name)
-        if self._stream.channel_format() == pylsl.cf_string:
+        stream = find(name)
+        if stream.channel_format() == pylsl.cf_string:
             raise UserError(f"the stream {name} holds text, not EEG. Give it as --markers.")
         self._inlet: pylsl.StreamInlet | None
-        self._inlet, self.header = describe(self._stream)
+        self._inlet, header = describe(stream)
+        self._pin = Pin(stream, header)
+        self.header = replace(header, sender=self._pin.sender)
         self.layout = resolve(self.header, overrides)
         self.wanted = 0  # above 0, a read waits out its timeout for so many samples
         self._companion: MarkerInlet | None = None
@@ -32,21 +38,25 @@ class LslSource:
         self._open = False
         self._ending = False
         self._heard = time.monotonic()
+        self._displaced: float | None = None  # since when another sender has stood in for ours
 
     def read(self, timeout: float) -> Chunk | None:
         if self._inlet is not None:
             try:
                 if not self._open:
                     self._subscribe(self._inlet)
+                asked = pylsl.local_clock()
                 if self.wanted > 0:
                     samples, stamps = pull(self._inlet, timeout, min(self.wanted, MAX_PULL))
                 else:
                     samples, stamps = self._inlet.pull_chunk(timeout, MAX_PULL, min_samples=1)
             except UNREACHABLE:
                 self._inlet = None
+                self._drop_companion()
             else:
+                self._pin.held(asked, spoke=len(stamps) > 0)
                 if len(stamps):
-                    self._heard = time.monotonic()
+                    self._heard, self._displaced = time.monotonic(), None
                     return Chunk(samples, stamps)
         if self._ending:  # it was known before this last, empty pull
             raise Ended
@@ -57,43 +67,60 @@ class LslSource:
 
     def _subscribe(self, inlet: pylsl.StreamInlet) -> None:
         if self.header.layout:  # our own sender: it starts as soon as the samples have a consumer
-            wanted = self._stream.source_id() + COMPANION
-            found = [stream for stream in look() if stream.source_id() == wanted]
-            self._companion = MarkerInlet(found[0]) if len(found) == 1 else None
+            self._subscribe_companion()
         inlet.open_stream(ANSWER)
         self._open, self._heard = True, time.monotonic()
 
+    def _subscribe_companion(self) -> None:
+        self._drop_companion()
+        ours = self._pin.stream
+        wanted = ours.name() + COMPANION, ours.source_id() + COMPANION, ours.hostname()
+        for seconds in (LOOK, ANSWER):
+            found = [s for s in look(seconds) if (s.name(), s.source_id(), s.hostname()) == wanted]
+            if len(found) == 1:
+                with suppress(UserError):
+                    self._companion = MarkerInlet(found[0])
+                    return
+        self._notes.append(f"The markers of {self.header.name} are not found, and not recorded.")
+
+    def _drop_companion(self) -> None:
+        """It goes and comes with the samples, so its own notices would add nothing."""
+        if companion := self._companion:
+            self._companion = None
+            companion.close()
+            self._keep(note for note in companion.pull() if isinstance(note, Marker))
+
     def _reconnect(self) -> None:
-        """While the old sender may only be frozen, nothing but its own id can take its place."""
-        old, self._heard = self._stream, time.monotonic()
-        found = [s for s in look() if (s.name(), s.type()) == (old.name(), old.type())]
-        same = [stream for stream in found if stream.uid() == old.uid()]
-        if self._inlet is None:
-            found = same or found
+        name, self._heard = self.header.name, time.monotonic()
+        found = self._pin.search(connected=self._inlet is not None)
+        if found is None:
+            self._displaced = None
+        elif isinstance(found, Stranger):
+            self._refuse(found)
         else:
-            found = [] if same else [s for s in found if s.source_id() == old.source_id() != ""]
-        if len(found) != 1:
-            return
-        try:
-            inlet, header = describe(found[0])
-        except UserError:
-            return
-        header = replace(header, origin=self.header.origin)  # its id may be new
-        if header != self.header or found[0].channel_format() != old.channel_format():
-            raise UserError(
-                f"the stream {header.name} came back changed: {len(header.columns)} channels at "
-                f"{header.sfreq or 0:g} Hz, where it had {len(self.header.columns)} at "
-                f"{self.header.sfreq or 0:g} Hz, or with other labels. Start a new session."
-            )
-        self._stream, self._inlet, self._open = found[0], inlet, False
-        self._notes.append(f"The stream {header.name} is back.")
+            self._inlet, self._open, self._displaced = found, False, None
+            self._notes.append(f"The stream {name} is back.")
+
+    def _refuse(self, stranger: Stranger) -> None:
+        """End, unless our own sender may yet thaw or be started again."""
+        text = f"stream {self.header.name} has stopped. Another sender has its name, but "
+        text += f"{stranger.why}. It may be another person's, so it is not used."
+        hopeless = stranger.final and self._inlet is None
+        if hopeless or (self._displaced and time.monotonic() - self._displaced > GRACE):
+            raise UserError(f"the {text} What was recorded is kept. Start a new session.")
+        if self._displaced is None:
+            self._displaced = time.monotonic()
+            self._notes.append(f"The {text} The session ends unless its own sender comes back.")
 
     def _pull_markers(self) -> None:
-        for marker in self._companion.pull() if self._companion else ():
-            if marker.text == END:
+        self._keep(self._companion.pull() if self._companion else ())
+
+    def _keep(self, notes: Iterable[Marker | str]) -> None:
+        for note in notes:
+            if isinstance(note, Marker) and note.text == END:
                 self._ending = True
             else:
-                self._notes.append(marker)
+                self._notes.append(note)
 
     def notes(self) -> list[Marker | str]:
         self._pull_markers()
@@ -101,4 +128,5 @@ class LslSource:
         return notes
 
     def close(self) -> None:
-        self._inlet = self._companion = None
+        self._inlet = None
+        self._drop_companion()

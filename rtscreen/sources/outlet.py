@@ -12,6 +12,7 @@ from rtscreen.layout.chunk import Chunk, Marker
 from rtscreen.layout.header import Column, Electrode, Header, Layout
 from rtscreen.layout.units import COUNTS
 from rtscreen.layout.xml import describe
+from rtscreen.sources.identity import own_id
 from rtscreen.sources.markers import COMPANION, END
 from rtscreen.sources.network import configure, open_outlet
 
@@ -22,7 +23,8 @@ LINGER = 2.0  # liblsl drops what it has not sent when an outlet closes
 class Outlet:
     """The EEG, then the counter and flags, so that gaps survive the trip. Markers go beside it."""
 
-    def __init__(self, name: str, header: Header, layout: Layout) -> None:
+    def __init__(self, name: str, header: Header, layout: Layout, *, lasting: bool = False) -> None:
+        """If `lasting`, it stands for the headset: started again, it is known by its serial."""
         if not name or not name.isprintable():
             raise UserError(f"--name must be printable text, not {name!r}.")
         configure()
@@ -35,9 +37,11 @@ class Outlet:
             Column(header.columns[column].label or f"#{column}", "none", "misc")
             for column in self._columns[len(columns) :]
         ]
-        identity = f"rtscreen {name}"
+        serial = header.serial if lasting else None
+        identity = own_id(serial)
         info = pylsl.StreamInfo(name, "EEG", len(columns), layout.sfreq, "double64", identity)
-        _copy(describe(Header(name, layout.sfreq, tuple(columns)), _published(layout)), info.desc())
+        published = Header(name, layout.sfreq, tuple(columns), serial=serial)
+        _copy(describe(published, _published(layout)), info.desc())
         markers = pylsl.StreamInfo(
             name + COMPANION, "Markers", 1, 0, "string", identity + COMPANION
         )

@@ -21,13 +21,14 @@ def publish(
     name: str,
     *,
     wait: bool,
+    lasting: bool = False,
     stop: threading.Event | None = None,
     tell: Callable[[str], object] = lambda _: None,
 ) -> None:
     """Until the source ends or `stop` is set. With `wait`, not before there is a consumer."""
     stop, ended = stop or threading.Event(), False
     try:
-        outlet = Outlet(name, source.header, source.layout)
+        outlet = Outlet(name, source.header, source.layout, lasting=lasting)
     except BaseException:
         source.close()
         raise
@@ -83,4 +84,4 @@ def stream(
     configure(network=network)
     connection = Connection(device) if isinstance(device, str) else device
     source = open_device(connection, overrides)
-    publish(source, name or connection.device, wait=False, stop=stop, tell=tell)
+    publish(source, name or connection.device, wait=False, lasting=True, stop=stop, tell=tell)

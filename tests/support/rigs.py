@@ -91,6 +91,32 @@ def brainflow(folder, monkeypatch):
     yield Rig(connection, "FreeEEG32", FOREHEAD, 512, tuple, tuple, overrides)
 
 
+def radio(folder, monkeypatch, serials):
+    """Unicorns in the air, for as long as they are in the list `serials`. Returns those opened.
+
+    As BrainFlow does, it takes the first unless it is given a serial number.
+    """
+    from brainflow import BoardShim, BrainFlowError, BrainFlowExitCodes
+
+    file, opened = _played(folder, 19, 250, range(8), 15, 2**32, [16]), []
+    make, prepare = BoardShim.__init__, BoardShim.prepare_session
+
+    def made(board, number, parameters):
+        parameters.file, parameters.master_board = file, number
+        board.asked = parameters.serial_number
+        make(board, -3, parameters)
+
+    def prepared(board):
+        if not (found := [serial for serial in serials if board.asked in ("", serial)]):
+            raise BrainFlowError("not found", BrainFlowExitCodes.BOARD_NOT_READY_ERROR.value)
+        opened.append(found[0])
+        prepare(board)
+
+    monkeypatch.setattr(BoardShim, "__init__", made)
+    monkeypatch.setattr(BoardShim, "prepare_session", prepared)
+    return opened
+
+
 def pretend_gpype(folder, monkeypatch):
     here = Path(__file__).parent
     monkeypatch.setenv("PRETEND_GPYPE", str(folder))

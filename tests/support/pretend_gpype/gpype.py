@@ -26,6 +26,14 @@ class Amplifier:
         print("g.Pype talks on standard output")
         (FOLDER / "settings.json").write_text(json.dumps(settings))
         self.settings = SimpleNamespace(**settings)
+        listed = FOLDER / "amplifiers"  # the serial numbers of those that are switched on
+        there = listed.read_text().split() if listed.exists() else ["UB-2020.01.01"]
+        self._serial = settings["serial"] or there[0]
+        if self._serial not in there:
+            raise RuntimeError(f"{self._serial} is not connected")
+
+    def device_serial(self):
+        return self._serial
 
     def block(self, numbers, lost):
         return counts(numbers, self.settings.channel_count)[lost:] * STEP_UV
