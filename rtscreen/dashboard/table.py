@@ -72,7 +72,7 @@ def _result(bed: Bed, show_unvalidated: bool) -> tuple[str, str, str, tuple[str,
         remark, style = shown.caveat or status.summary.targets[target].verdict or target, "bold"
     elif (latest and not latest.usable) or (live and status.latest and not latest):
         remark, style = fault_text(latest) if latest else "no recent window", "yellow"
-    elif phase == "paused":
+    elif phase == "paused" or (phase and latest and latest.phase is None):  # or in a break
         remark = phase
     withheld = shown.caveat and not show_unvalidated
     return (

@@ -112,7 +112,7 @@ class Digest:
                     model.faults[electrode][fault] += 1
             case Settled():
                 for target, scores in event.scores.items():
-                    grounds = event.grounded.get(target) or [None] * len(scores)
+                    grounds = [*event.grounded.get(target, ()), *[None] * len(scores)]
                     self.models[event.model].settled.setdefault(target, {}).update(
                         zip(event.indices, zip(scores, grounds, strict=False), strict=False)
                     )
