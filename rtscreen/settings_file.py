@@ -7,7 +7,7 @@ from typing import Any
 
 from rtscreen.errors import UserError
 
-MAX_BYTES = 2**20
+MAX_BYTES = 2**20  # counted in characters
 MAX_DEPTH = 16  # of tables and lists inside one another
 
 # tomllib takes time and memory by the square of the parts of a dotted key: count those first.
@@ -23,13 +23,13 @@ def read_toml(path: Path, what: str) -> dict[str, Any]:
     """`what` begins each message, before the path: `the site file`."""
     named = f"{what} {path}"
     try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-        if len(data) > MAX_BYTES:
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(MAX_BYTES + 1)
+        if len(text) > MAX_BYTES:
             raise UserError(
                 f"{named} is larger than the limit, {MAX_BYTES >> 20} MB. Is it the right file?"
             )
-        return parse_toml(data.decode("utf-8-sig"), named)
+        return parse_toml(text, named)
     except OSError as error:
         raise UserError(f"cannot read {named}: {error.strerror}.") from error
     except UnicodeError as error:

@@ -102,6 +102,8 @@ def test_compile_builds_real_engines_once(rtx, tmp_path):
     half = Path(compile(out=tmp_path / "new", engine="tensorrt-rtx:float16").path)
     assert set(full.parent.glob("*.engine")) == {full, half}
     assert 100_000 < half.stat().st_size < full.stat().st_size
+    full.write_bytes(full.read_bytes()[:1000])
+    assert Path(compile(out=tmp_path / "new").path).stat().st_size > half.stat().st_size
 
 
 def test_a_graph_that_tensorrt_cannot_read_is_refused(rtx, capfd, caplog):

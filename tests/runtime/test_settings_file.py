@@ -24,7 +24,7 @@ def test_a_file_past_a_limit_is_refused(tmp_path, case):
 
 
 def test_a_file_at_the_limit_is_read(tmp_path):
-    (path := tmp_path / "a.toml").write_text("b.c = 1\na = " + "[" * MAX_DEPTH + "]" * MAX_DEPTH)
+    (path := tmp_path / "a.toml").write_text("b.c = 1\ra = " + "[" * MAX_DEPTH + "]" * MAX_DEPTH)
     assert read_toml(path, "the plan")["b"] == {"c": 1}
     with pytest.raises(UserError, match="cannot read the plan"):
         read_toml(tmp_path, "the plan")
