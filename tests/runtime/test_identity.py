@@ -9,10 +9,11 @@ from types import SimpleNamespace
 import pylsl
 import pytest
 import pyxdf
+from msgspec.structs import replace
 
 import rtscreen
 from rtscreen import UserError
-from rtscreen.events import Notice, Summary, Window
+from rtscreen.events import Mark, Notice, Summary, Window
 from rtscreen.layout.chunk import Marker
 from rtscreen.session.score_outlet import ScoreOutlet
 from rtscreen.sources import lsl, simulated
@@ -196,3 +197,34 @@ def test_another_beds_markers_are_left_out(other_id):
         other.push_sample(["beep"])
         look()
         assert all(isinstance(note, str) for note in notes + inlet.pull())
+
+
+def test_a_session_records_the_markers_of_a_restarted_sender(tmp_path):
+    sender, name = outlet(stream := unique()), unique()
+    first = cues(name, "cues")
+    with rtscreen.run(stream=stream, markers=name, model="none", out=tmp_path) as session:
+        chunk = stamped(eeg(4), start=pylsl.local_clock())
+        send(sender, chunk.part(0, 256))
+        del first
+        until(session, lambda e: isinstance(e, Notice) and "has stopped" in e.message)
+        second = cues(name, "cues")
+        until(session, lambda e: isinstance(e, Notice) and f"{name} is back" in e.message)
+        second.push_sample(["beep"])
+        send(sender, chunk.part(256, None))
+        wait_until(lambda: b"beep" in (tmp_path / "raw.xdf").read_bytes())
+    assert [mark.text for mark in of(Mark, rtscreen.screen(tmp_path, "none"))] == ["beep"]
+
+
+def test_our_own_markers_come_back_with_their_headset():
+    name, source = unique(), simulated.connect(None, rtscreen.Overrides())
+    header = replace(source.header, serial=unique("SN1"))
+    sender = Outlet(name, header, source.layout, lasting=True)
+    with closing(LslSource(name)) as ours:
+        tap = Tap(ours)
+        tap.until(lambda: sender.wait_for_consumer(0.01))
+        sender.close(ended=False)
+        sender = Outlet(name, header, source.layout, lasting=True)
+        tap.until(lambda: sender.wait_for_consumer(0.01))
+        sender.mark(Marker(0.0, "beep"))
+        tap.until(lambda: any(isinstance(note, Marker) for note in tap.notes))
+    assert tap.notes[-1].text == "beep"
