@@ -3,6 +3,7 @@
 import math
 import threading
 import time
+from collections import deque
 from collections.abc import Sequence
 from queue import SimpleQueue
 
@@ -21,6 +22,7 @@ from rtscreen.sources.lsl import LslSource
 from rtscreen.sources.markers import MarkerInlet
 from rtscreen.sources.outlet import Outlet
 from rtscreen.sources.source import Ended, Source
+from rtscreen.stages.markers import clock_spans
 
 POLL = 0.1  # seconds
 WRITE_EVERY = 0.25  # what a crash can cost
@@ -92,30 +94,42 @@ class Acquisition:
         notes: list[Marker | Prompt | str] = []
         first = last = self._ring.total
         if chunks:
-            self._recorder.write(chunk := join(chunks))
+            chunk = join(chunks)
             self._latest, last = (chunk.stamps[-1], arrivals[-1]), first + len(chunk.stamps)
-            notes += self._guide.advance(chunk.stamps)
+            notes += self._guide.advance(first, chunk.stamps)
         notes += self._source.notes()
         if self._latest:
             local = self._markers.pull() if self._markers else []
             local += [self.marks.get() for _ in range(self.marks.qsize())]
             latest = self._latest
             notes += [n if isinstance(n, str) else self._on_source_clock(n, *latest) for n in local]
+        markers = [n._replace(near=n.near or (first, last)) for n in notes if isinstance(n, Marker)]
+        self._record(chunk if chunks else None, first, markers)
+        for marker in markers:
+            for reader in self._readers:
+                reader.markers.put(marker)
+            if self._outlet:
+                self._outlet.mark(marker)
         for note in notes:
             if isinstance(note, str):
                 self._journal.emit(Notice("source", note))
             elif isinstance(note, Prompt):
                 self._journal.emit(note)
-            else:
-                self._recorder.mark(note)
-                for reader in self._readers:
-                    reader.markers.put(note._replace(near=(first, last)))
-                if self._outlet:
-                    self._outlet.mark(note)
         if chunks:
             self._ring.write(chunk, np.array(arrivals).repeat([len(c.stamps) for c in chunks]))
         if any(isinstance(note, Prompt) for note in notes):
             self._overseer.wake()
+
+    def _record(self, chunk: Chunk | None, first: int, markers: list[Marker]) -> None:
+        """Where the clock steps back, a marker's place in the file tells which clock it is on."""
+        waiting = deque(sorted(markers, key=lambda marker: marker.near[1] if marker.near else 0))
+        if chunk:
+            for start, stop in clock_spans(chunk.stamps):
+                self._recorder.write(chunk.part(start, stop))
+                while waiting and (near := waiting[0].near) and near[1] <= first + stop:
+                    self._recorder.mark(waiting.popleft())
+        for marker in waiting:
+            self._recorder.mark(marker)
 
     @staticmethod
     def _on_source_clock(marker: Marker, stamp: float, arrival: float) -> Marker:

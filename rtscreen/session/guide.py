@@ -40,21 +40,23 @@ class Guide:
         left = self._left / self._sfreq if self._left < math.inf else None
         return Prompt(self._phase.name, self._phase.prompt, left, self._paused)
 
-    def advance(self, stamps: Array) -> Iterator[Marker | Prompt]:
-        """Pass over the samples of these stamps."""
+    def advance(self, first: int, stamps: Array) -> Iterator[Marker | Prompt]:
+        """Pass over the samples of these stamps, from the stream's sample `first` on."""
         while not self.requests.empty():
             request = self.requests.get()
             if request == "pause":
                 self._paused = not self._paused
-                yield Marker(float(stamps[0]), PAUSED if self._paused else RESUMED)
+                yield Marker(
+                    float(stamps[0]), PAUSED if self._paused else RESUMED, (first, first + 1)
+                )
                 yield self.prompt()
             elif self._next and (request == "next" or self._phase is FIT_CHECK):
                 self._left = 0
         while not self._paused and self._left < len(stamps):
-            stamps = stamps[int(self._left) :]
+            first, stamps = first + int(self._left), stamps[int(self._left) :]
             phase = self._phase = self._next.popleft()
             self._left = math.inf if self.finished else round(phase.seconds * self._sfreq)
-            yield Marker(float(stamps[0]), phase.marker)
+            yield Marker(float(stamps[0]), phase.marker, (first, first + 1))
             yield self.prompt()
         if not self._paused:
             self._left -= len(stamps)

@@ -56,9 +56,10 @@ class Session:
         self._guide = Guide(phases, layout.sfreq)
         self._overseer = Overseer(ring, layout, self._guide, infos, music)
         markers = outlet = None
-        if settings.markers:
-            markers = MarkerInlet(find(settings.markers, markers=True), local_clock=True)
         with ExitStack() as stack:
+            if settings.markers:
+                markers = MarkerInlet(find(settings.markers, markers=True), local_clock=True)
+                stack.callback(markers.close)
             scores = settings.publish_scores
             outlets = {info.name: ScoreOutlet(scores, info) for info in infos} if scores else {}
             stack.callback(outlets.clear)

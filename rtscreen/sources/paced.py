@@ -52,7 +52,9 @@ class Paced:
         chunk, self._chunk = self._chunk.part(0, count), self._chunk.part(count, None)
         self._due = self._due[count:]
         self._next_read = now + PERIOD if len(self._due) else now
-        self._notes += (marker for _, marker in self._markers.reached(self._sent, chunk.stamps))
+        for seconds, marker in self._markers.reached(self._sent, chunk.stamps):
+            sample = self._sent + round(seconds * self.layout.sfreq)
+            self._notes.append(marker._replace(near=(sample, sample + 1)))
         self._sent += count
         return chunk
 

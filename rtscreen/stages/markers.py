@@ -14,6 +14,12 @@ from rtscreen.values import Array
 LATE = 0.5  # seconds by which a marker may be recorded before or after its sample
 
 
+def clock_spans(stamps: Array) -> Iterator[tuple[int, int]]:
+    """The start and stop of each stretch between two steps back of the clock."""
+    steps_back = np.flatnonzero(stamps[1:] < stamps[:-1] - TOLERANCE) + 1
+    return pairwise((0, *steps_back.tolist(), len(stamps)))
+
+
 class MarkerQueue:
     """Holds each marker until the stream reaches its stamp.
 
@@ -36,11 +42,9 @@ class MarkerQueue:
     def reached(self, first: int, stamps: Array) -> Iterator[tuple[float, Marker]]:
         """The markers up to these samples, each with its seconds since the sample `first`."""
         if self._ahead or self._awaited:
-            steps = np.diff(stamps, prepend=self._last_stamp)
-            steps_back = np.flatnonzero(steps < -TOLERANCE).tolist()
-            for start, stop in pairwise(sorted({0, *steps_back, len(stamps)})):
+            for start, stop in clock_spans(stamps):
                 before = stamps[start - 1] if start else self._last_stamp
-                if start in steps_back:  # a marker just after the old clock's last sample
+                if stamps[start] < before - TOLERANCE:  # just after the old clock's last sample
                     stranded = self._take(before + min(LATE, before - stamps[start]), before)
                     yield from ((start / self._sfreq, marker) for marker in stranded)
                 for seconds, marker in self._within(first + start, stamps[start:stop]):

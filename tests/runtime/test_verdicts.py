@@ -28,7 +28,12 @@ PLAIN = Calibration(1.0, 0.0, 0.5, (0.4, 0.7), "balanced")
 
 
 def verdict(file, model):
-    return list(rtscreen.screen(file, model, setup="mumtaz2016"))[-1].targets["depression"].verdict
+    ears = rtscreen.Overrides(reference="linked ears")
+    return (
+        list(rtscreen.screen(file, model, setup="mumtaz2016", overrides=ears))[-1]
+        .targets["depression"]
+        .verdict
+    )
 
 
 @pytest.mark.parametrize("kind", NO_EEG)
