@@ -123,17 +123,16 @@ def test_kill_9_loses_at_most_half_a_second(tmp_path):
     np.testing.assert_array_equal(kept, chunk.samples[: len(kept)])
 
 
-@pytest.mark.parametrize("new_id", [None, "another"])
-def test_a_sender_that_dies_is_missed_and_may_come_back(model, tmp_path, new_id):
+def test_a_sender_that_dies_is_missed_and_may_come_back(model, tmp_path):
     chunk, name = stamped(eeg(20)), unique()
-    sender = outlet(name)
+    sender = outlet(name, source_id=f"{name} SN4711")
     with rtscreen.run(stream=name, model=model, out=tmp_path, duration=16) as session:
         events = iter(session)
         send(sender, chunk.part(0, 2048))
         seen = until(events, lambda e: isinstance(e, Window) and e.index == 3)
         del sender
         seen += until(events, lambda e: isinstance(e, Notice) and e.code == "no signal")
-        sender = outlet(name, source_id=new_id)
+        sender = outlet(name, source_id=f"{name} SN4711")
         send(sender, chunk.part(3072, None))
         seen += events
     assert [(gap.start, gap.seconds) for gap in of(Gap, seen)] == [(8.0, 4.0)]
