@@ -23,6 +23,7 @@ from rtscreen.layout.xml import read_header
 from rtscreen.values import Array
 
 SAME_CLOCK = 0.005  # seconds by which the clock offsets of one computer differ at most
+STEP_BACK = 0.5  # seconds; a smaller one is jitter
 
 logging.getLogger("pyxdf").addHandler(logging.NullHandler())  # what it skips becomes a notice
 
@@ -47,7 +48,8 @@ def read(path: Path, wanted: str | None = None) -> Contents:
     offsets = [offset for number in (chosen, *cues) for offset in streams[number].offsets]
     synchronise = max(offsets, default=0) - min(offsets, default=0) > SAME_CLOCK
     header, stream = replace(headers[chosen], name=path.name), streams[chosen]
-    markers = [m for number in cues for m in _markers(path, streams[number], stream, synchronise)]
+    stepped = stream if not synchronise and _steps_back(stream, header) else None
+    markers = [m for number in cues for m in _markers(path, streams[number], stepped, synchronise)]
     markers.sort(key=lambda marker: marker.stamp)
     notices = [f"{path.name} was cut short; its last {rest} bytes are left out."] if rest else []
     if not synchronise and (rows := stamped_rows(path, stream, len(header.columns))):
@@ -65,14 +67,21 @@ def read(path: Path, wanted: str | None = None) -> Contents:
     )
 
 
-def _markers(path: Path, cues: Stream, signal: Stream, synchronise: bool) -> list[Marker]:
-    """Where the signal's clock steps back, each also says among which samples it was written."""
+def _steps_back(signal: Stream, header: Header) -> bool:
+    """Whether some chunk starts well before the one before it ends."""
+    seconds = np.array(signal.blocks[3::4][:-1]) / (header.sfreq or np.inf)
+    with np.errstate(all="ignore"):
+        return bool((np.diff(signal.first_stamps) < seconds - STEP_BACK).any())
+
+
+def _markers(path: Path, cues: Stream, signal: Stream | None, synchronise: bool) -> list[Marker]:
+    """Given a `signal` whose clock steps back, each says among which samples it was written."""
     rows, stamps = _load(path, cues, synchronise)
     markers = [
         Marker(float(stamp), " ".join(map(str, row)))
         for row, stamp in zip(rows, stamps, strict=True)
     ]
-    if synchronise or len(markers) != cues.samples or (np.diff(signal.first_stamps) >= 0).all():
+    if signal is None or len(markers) != cues.samples:
         return markers
     totals = np.cumsum([0, 0, *signal.blocks[3::4]]).tolist()
     before = np.searchsorted(signal.blocks[::4], cues.blocks[::4]).repeat(cues.blocks[3::4])

@@ -10,6 +10,7 @@ from rtscreen.layout.resolve import check_header_size
 
 STREAM_HEADER, SAMPLES, CLOCK_OFFSET, STREAM_FOOTER = 2, 3, 4, 6
 MAX_STREAMS = 1024
+_NO_STAMP = struct.pack("d", float("nan"))
 
 
 @dataclass
@@ -48,8 +49,9 @@ def index(path: Path) -> tuple[int, dict[int, Stream]]:
                 rows = content + 1 + width
                 if stream is None or width not in (1, 4, 8) or 2 * count > stop - rows:
                     break
-                if count and head[rows - end : rows - end + 1] == b"\x08":
-                    stream.first_stamps.frombytes(head[rows - end + 1 : rows - end + 9].ljust(8))
+                stamped = head[rows - end : rows - end + 9]
+                whole = count and len(stamped) == 9 and stamped[0] == 8
+                stream.first_stamps.frombytes(stamped[1:] if whole else _NO_STAMP)
                 stream.blocks.extend((end, rows, stop, count))
                 stream.samples += count
                 stream.size += stop - rows

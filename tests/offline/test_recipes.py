@@ -77,7 +77,9 @@ def _cuts(name, chunk, edges=()):
 
 
 def _assert_same(found, expected):
-    assert [c._replace(signal=None) for c in found] == [c._replace(signal=None) for c in expected]
+    bare = {"signal": None, "raw": None}
+    assert [c._replace(**bare) for c in found] == [c._replace(**bare) for c in expected]
+    assert all(np.array_equal(a.raw, b.raw) for a, b in zip(found, expected, strict=True))
     np.testing.assert_allclose([c.signal for c in found], [c.signal for c in expected], atol=1e-6)
 
 
