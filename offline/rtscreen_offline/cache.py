@@ -12,7 +12,6 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-import rtscreen
 from rtscreen.errors import UserError
 from rtscreen.features.extractor import Drawn
 from rtscreen.layout.chunk import Picker
@@ -28,7 +27,12 @@ from rtscreen.values import Array, Value
 from rtscreen_offline.cohorts.cohort import Entry
 from rtscreen_offline.duplicates import fingerprint
 from rtscreen_offline.recipe import Recipe
+from rtscreen_offline.store import source_digest
 
+SIGNAL_PATH = (  # the packages whose code decides a recording's features
+    *(f"rtscreen.{name}" for name in ("layout", "files", "stages", "features", "scoring")),
+    "rtscreen_offline",
+)
 BATCH = 8  # windows whose features are made at once
 SLACK = 0.02  # seconds by which a window may jut out of its span
 
@@ -121,14 +125,7 @@ def _record(shapes: dict[str, tuple[int, ...]]) -> np.dtype[np.void]:
 def recipe_key(recipe: Recipe) -> bytes:
     """The settings of the signal path, and the code that reads files and makes features."""
     digest = hashlib.sha256(msgspec.json.encode((recipe.graph, recipe.features, recipe.zero_phase)))
-    ours, runtime = Path(__file__).parent, Path(rtscreen.__file__).parent
-    folders = [
-        ours / "cohorts",
-        *(runtime / n for n in ("layout", "files", "stages", "features", "scoring")),
-    ]
-    sources = [ours / "cache.py", ours / "duplicates.py"]
-    for source in sources + sorted(path for folder in folders for path in folder.rglob("*.py")):
-        digest.update(source.read_bytes())
+    digest.update(source_digest(*SIGNAL_PATH).encode())
     for values in reference_features(recipe.graph, recipe.features, 1).values():
         digest.update(np.array(probe(values), np.float16).tobytes())  # the libraries' part
     return digest.digest()

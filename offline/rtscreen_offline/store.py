@@ -3,25 +3,28 @@
 import functools
 import hashlib
 import secrets
+from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 
 import msgspec
-
-import rtscreen_models
 
 
 def digest(*parts: object) -> str:
     return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()[:32]
 
 
+def source_digest(*packages: str) -> str:
+    """Of every Python file in these packages, at any depth. A wrong name raises."""
+    roots = [Path(import_module(package).__path__[0]) for package in packages]
+    return digest([file.read_text("utf-8") for r in roots for file in sorted(r.rglob("*.py"))])
+
+
 @functools.cache
 def code_key() -> str:
     """Changes with the code that fits and scores, which also versions each stored format."""
-    sources = sorted(Path(__file__).parent.glob("*.py"))
-    sources += sorted(Path(rtscreen_models.__file__).parent.rglob("*.py"))
     libraries = [version(name).partition("+")[0] for name in ("torch", "scikit-learn")]
-    return digest(libraries, [source.read_text("utf-8") for source in sources])
+    return digest(libraries, source_digest("rtscreen_offline", "rtscreen_models"))
 
 
 def write_whole(path: Path, content: bytes) -> None:
