@@ -14,7 +14,7 @@ from scipy.signal import resample_poly
 
 from rtscreen.bundle.archive import read_bundle
 from rtscreen.features.extractor import BANDS
-from rtscreen_offline.packing import unpack
+from rtscreen_offline.bundling.pack import unpack
 
 FREQUENCIES = np.arange(1.0, 46.0)
 HZ = np.fft.rfftfreq(500, 1 / 250)

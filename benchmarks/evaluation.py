@@ -27,8 +27,8 @@ def _five_folds(who: str) -> float:
     from joblib.externals.loky import get_reusable_executor
 
     from benchmarks import evaluation_baseline
-    from rtscreen_offline.evaluation import cross_validate
-    from rtscreen_offline.options import Options
+    from rtscreen_offline.api.options import Options
+    from rtscreen_offline.crossval.evaluation import cross_validate
 
     options = Options(epochs=EPOCHS)
     (dataset,) = options.datasets(mumtaz(), options.recipe("depression"))
@@ -67,7 +67,7 @@ def bootstrap(_: Path) -> None:
     from functools import partial
 
     from benchmarks import evaluation_baseline
-    from rtscreen_offline.metrics import RESAMPLES, figures
+    from rtscreen_offline.stats.metrics import RESAMPLES, figures
 
     rng = np.random.default_rng(0)
     for count, windows in ((54, 1), (54, 145), (540, 145)):

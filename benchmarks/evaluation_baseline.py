@@ -9,8 +9,8 @@ from sklearn import metrics
 from torch.nn import functional
 from torch.utils.data import DataLoader, TensorDataset
 
-from rtscreen_offline.dataset import Dataset
-from rtscreen_offline.protocols import cyclic
+from rtscreen_offline.crossval.protocols import cyclic
+from rtscreen_offline.datasets.dataset import Dataset
 
 
 def sequences(takes, context):

@@ -12,9 +12,9 @@ from benchmarks.measure import medians, run_parts
 from rtscreen.engines.onnx_runtime import OnnxRuntime
 from rtscreen_models.export import export_onnx
 from rtscreen_offline.cohorts import load_cohort
-from rtscreen_offline.dataset import prepare
-from rtscreen_offline.fit import fit
-from rtscreen_offline.recipe import load_recipe
+from rtscreen_offline.datasets.dataset import prepare
+from rtscreen_offline.fitting.network import fit
+from rtscreen_offline.recipes.recipe import load_recipe
 
 
 class Product(nn.Module):

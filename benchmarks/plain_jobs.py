@@ -32,8 +32,8 @@ def band_power(sfreq):
 def with_rtscreen(name):
     """A session's source, ring and stages, with their checks for gaps and artefacts."""
     from rtscreen.layout.chunk import join
-    from rtscreen.session.reader import Reader
     from rtscreen.session.ring import Ring
+    from rtscreen.session.ring_reader import RingReader
     from rtscreen.sources.lsl import LslSource
     from rtscreen.stages.filter import BandPass
     from rtscreen.stages.graph import Graph, GraphSettings
@@ -43,7 +43,11 @@ def with_rtscreen(name):
     ring = Ring.sized_for(layout.sfreq, len(source.header.columns))
     electrodes = tuple((electrode,) for electrode in layout.names)
     settings = GraphSettings(electrodes, layout.sfreq, SECONDS, (BandPass(LOW, HIGH, ORDER, ()),))
-    reader, graph, power = Reader(ring, layout), Graph(settings, layout), band_power(layout.sfreq)
+    reader, graph, power = (
+        RingReader(ring, layout),
+        Graph(settings, layout),
+        band_power(layout.sfreq),
+    )
     chunks, total, due = [], 0, reader.next_read(graph.due)
     while True:
         source.wanted = due - total

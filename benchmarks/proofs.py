@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks.measure import run_parts
 from rtscreen_offline import compare, evaluate
-from rtscreen_offline.simulation import simulate
+from rtscreen_offline.api.simulate import simulate
 
 
 def _row(name, figures):

@@ -14,7 +14,7 @@ from benchmarks.measure import medians, run_parts
 from rtscreen.events import Notice, Window
 from rtscreen.scoring.scorer import Scorer
 from rtscreen.stages.timeline import Timeline
-from rtscreen_offline.recipe import load_recipe
+from rtscreen_offline.recipes.recipe import load_recipe
 from tests.support.processes import started, unique
 from tests.support.signals import eeg, of, plain_layout, stamped, write_xdf
 from tests.support.systems import bundled, untrained

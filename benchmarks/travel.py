@@ -15,15 +15,15 @@ from sklearn.metrics import roc_auc_score
 
 from rtscreen.files import open_recording
 from rtscreen.layout.chunk import join
-from rtscreen_offline.cache import Cache
 from rtscreen_offline.cohorts import load_cohort
 from rtscreen_offline.cohorts.cohort import Entry
-from rtscreen_offline.dataset import prepare
-from rtscreen_offline.fit import fit
-from rtscreen_offline.jobs import Pool, run_jobs
-from rtscreen_offline.predict import predict
-from rtscreen_offline.protocols import cyclic
-from rtscreen_offline.recipe import load_recipe
+from rtscreen_offline.crossval.protocols import cyclic
+from rtscreen_offline.datasets.dataset import prepare
+from rtscreen_offline.datasets.feature_cache import Cache
+from rtscreen_offline.fitting.network import fit
+from rtscreen_offline.fitting.predict import predict
+from rtscreen_offline.parallel.jobs import Pool, run_jobs
+from rtscreen_offline.recipes.recipe import load_recipe
 
 DATA = Path(os.environ["RTSCREEN_DATA"])
 EPOCHS = 6

@@ -15,12 +15,16 @@ from scipy import signal
 import rtscreen
 import rtscreen_offline
 from benchmarks.measure import run_parts
-from rtscreen.scoring import survey
-from rtscreen_offline.calibration import OUTSIDE, calibrate
+from rtscreen.quality import signal_profile as survey
+from rtscreen_offline.bundling.calibrate import OUTSIDE, calibrate
+from rtscreen_offline.bundling.setup_validation import (
+    held_out_people,
+    signal_traits,
+    verdict_figures,
+)
 from rtscreen_offline.cohorts import load_cohort
-from rtscreen_offline.dataset import prepare
-from rtscreen_offline.earning import held_out_people, signal_traits, verdict_figures
-from rtscreen_offline.recipe import load_recipe
+from rtscreen_offline.datasets.dataset import prepare
+from rtscreen_offline.recipes.recipe import load_recipe
 from tests.support.signals import FRONTAL, write_edf
 
 DATA = Path(os.environ["RTSCREEN_DATA"])

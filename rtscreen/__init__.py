@@ -8,24 +8,24 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from rtscreen.checkup import doctor as doctor
+    from rtscreen.api.bench import bench as bench
+    from rtscreen.api.compile import compile as compile
+    from rtscreen.api.doctor import doctor as doctor
+    from rtscreen.api.inspect import inspect as inspect
+    from rtscreen.api.report import report as report
+    from rtscreen.api.run import demo as demo
+    from rtscreen.api.run import run as run
+    from rtscreen.api.screen import screen as screen
+    from rtscreen.api.streams import streams as streams
     from rtscreen.dashboard.feed import monitor as monitor
     from rtscreen.errors import UserError as UserError
     from rtscreen.exporting import export as export
-    from rtscreen.inspection import inspect as inspect
     from rtscreen.layout.header import Overrides as Overrides
-    from rtscreen.link.curve import keys as keys
-    from rtscreen.scoring.compilation import compile as compile
+    from rtscreen.messaging.curve import keys as keys
     from rtscreen.scoring.model import load_model as load_model
-    from rtscreen.scoring.screening import screen as screen
-    from rtscreen.session.finish import report as report
-    from rtscreen.session.start import demo as demo
-    from rtscreen.session.start import run as run
     from rtscreen.sources.devices import Connection as Connection
     from rtscreen.sources.publish import replay as replay
     from rtscreen.sources.publish import stream as stream
-    from rtscreen.survey import streams as streams
-    from rtscreen.timing import bench as bench
 
 # ONNX Runtime reports to its maker, and keeps a device id, unless this is set when it is imported.
 # Every part of rtscreen comes through here first, and the processes that it starts inherit it.
@@ -35,21 +35,21 @@ _HOMES = {
     "Connection": "sources.devices",
     "Overrides": "layout.header",
     "UserError": "errors",
-    "bench": "timing",
-    "compile": "scoring.compilation",
-    "demo": "session.start",
-    "doctor": "checkup",
+    "bench": "api.bench",
+    "compile": "api.compile",
+    "demo": "api.run",
+    "doctor": "api.doctor",
     "export": "exporting",
-    "inspect": "inspection",
-    "keys": "link.curve",
+    "inspect": "api.inspect",
+    "keys": "messaging.curve",
     "load_model": "scoring.model",
     "monitor": "dashboard.feed",
     "replay": "sources.publish",
-    "report": "session.finish",
-    "run": "session.start",
-    "screen": "scoring.screening",
+    "report": "api.report",
+    "run": "api.run",
+    "screen": "api.screen",
     "stream": "sources.publish",
-    "streams": "survey",
+    "streams": "api.streams",
 }
 
 

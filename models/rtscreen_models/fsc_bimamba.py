@@ -10,9 +10,9 @@ from torch.nn import functional
 
 from rtscreen.features.extractor import BANDS
 from rtscreen.features.morlet import FREQUENCIES
-from rtscreen_models.mamba import Mamba
+from rtscreen_models.layers.mamba import Mamba
+from rtscreen_models.layers.tiled_conv import Widen
 from rtscreen_models.network import Inputs, Logits, Network, NetworkSettings, Shapes, shape_of
-from rtscreen_models.widen import Widen
 
 WIDTH = 64
 

@@ -8,7 +8,7 @@ from msgspec import Meta
 from torch import Tensor, nn
 from torch.nn.utils.fusion import fuse_conv_bn_eval
 
-from rtscreen_models.grouped import Grouped
+from rtscreen_models.layers.grouped_conv import Grouped
 from rtscreen_models.network import (
     Inputs,
     Logits,

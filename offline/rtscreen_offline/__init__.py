@@ -9,22 +9,22 @@ from typing import TYPE_CHECKING, Any
 import rtscreen  # noqa: F401  (it turns telemetry off, before any library can import ONNX Runtime)
 
 if TYPE_CHECKING:
-    from rtscreen_offline.attribution import explain as explain
-    from rtscreen_offline.comparison import ablate as ablate
-    from rtscreen_offline.comparison import compare as compare
-    from rtscreen_offline.simulation import simulate as simulate
-    from rtscreen_offline.study import evaluate as evaluate
-    from rtscreen_offline.training import train as train
-    from rtscreen_offline.validation import validate as validate
+    from rtscreen_offline.api.compare import ablate as ablate
+    from rtscreen_offline.api.compare import compare as compare
+    from rtscreen_offline.api.evaluate import evaluate as evaluate
+    from rtscreen_offline.api.explain import explain as explain
+    from rtscreen_offline.api.simulate import simulate as simulate
+    from rtscreen_offline.api.train import train as train
+    from rtscreen_offline.api.validate import validate as validate
 
 _HOMES = {
-    "ablate": "comparison",
-    "compare": "comparison",
-    "evaluate": "study",
-    "explain": "attribution",
-    "simulate": "simulation",
-    "train": "training",
-    "validate": "validation",
+    "ablate": "api.compare",
+    "compare": "api.compare",
+    "evaluate": "api.evaluate",
+    "explain": "api.explain",
+    "simulate": "api.simulate",
+    "train": "api.train",
+    "validate": "api.validate",
 }
 
 

@@ -10,7 +10,7 @@ import typer
 
 from rtscreen.cli import commands, standard_streams
 from rtscreen.errors import UserError
-from rtscreen.text import printable
+from rtscreen.escaping import printable
 
 # The extra that brings each optional library.
 EXTRAS = {

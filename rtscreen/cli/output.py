@@ -3,7 +3,7 @@
 import sys
 from typing import TYPE_CHECKING
 
-from rtscreen.text import printable
+from rtscreen.escaping import printable
 
 if TYPE_CHECKING:
     from rtscreen.events import Event
@@ -25,7 +25,7 @@ def print_json(value: object, *, flush: bool = True) -> None:
 def print_event(
     event: "Event", *, json: bool, show_unvalidated: bool = False, flush: bool = True
 ) -> None:
-    from rtscreen.dashboard.lines import lines
+    from rtscreen.dashboard.plain_text import lines
 
     if json:
         print_json(event, flush=flush)

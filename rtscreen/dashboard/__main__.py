@@ -4,7 +4,7 @@ import signal
 import sys
 import threading
 
-from rtscreen.dashboard.screen import show_session
+from rtscreen.dashboard.terminal import show_session
 
 
 def main() -> None:

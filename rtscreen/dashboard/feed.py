@@ -13,11 +13,11 @@ import zmq
 from rtscreen.dashboard.ward import TICK, Ward
 from rtscreen.errors import UserError
 from rtscreen.events import VERSION, AnyEvent, Notice, Snapshot, decode
-from rtscreen.link.address import PORTS, Address
-from rtscreen.link.curve import MONITOR, own_keyring, read_keyring
-from rtscreen.link.listing import running_sessions
-from rtscreen.link.private import IPC, check_reach
-from rtscreen.link.topics import PLAIN, signal_topic
+from rtscreen.messaging.address import PORTS, Address
+from rtscreen.messaging.curve import MONITOR, own_keyring, read_keyring
+from rtscreen.messaging.private_socket import IPC, check_reach
+from rtscreen.messaging.running_sessions import running_sessions
+from rtscreen.messaging.topics import PLAIN, signal_topic
 
 SCAN_EVERY = 1.0  # seconds between two looks for new sessions
 _REFUSED = (

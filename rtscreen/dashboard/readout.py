@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from rtscreen.events import ModelInfo, ModelStatus, Window
-from rtscreen.showing import UNRECORDED, has_grounds, outcome_score, window_score
+from rtscreen.verdicts.display import UNRECORDED, has_grounds, outcome_score, window_score
 
 
 class Readout(NamedTuple):

@@ -3,7 +3,7 @@
 from rich.rule import Rule
 from rich.text import Text
 
-from rtscreen.text import printable
+from rtscreen.escaping import printable
 
 
 def line(*parts: str | tuple[str, str]) -> Text:

@@ -4,11 +4,11 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from rtscreen.dashboard import glyphs
-from rtscreen.dashboard.lines import fault_text, outcome_text
+from rtscreen.dashboard.plain_text import fault_text, outcome_text
 from rtscreen.dashboard.readout import Readout, readout
 from rtscreen.dashboard.row import heading, line
 from rtscreen.events import ModelInfo, ModelStatus, Snapshot, Window
-from rtscreen.showing import UNVALIDATED
+from rtscreen.verdicts.display import UNVALIDATED
 from rtscreen.wording import SIMULATED
 
 LABEL = 18  # columns

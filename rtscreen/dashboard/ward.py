@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from rtscreen.dashboard.lines import lines
+from rtscreen.dashboard.plain_text import lines
+from rtscreen.escaping import printable
 from rtscreen.events import AnyEvent, Notice, Signal, Snapshot
-from rtscreen.text import printable
 
 TICK = 0.2  # seconds
 SILENT_AFTER = 1.6  # without a snapshot; with a tick, a silent bed is marked within 2 s

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from pathlib import Path
 
 from rtscreen.errors import UserError
+from rtscreen.exporting.continuous import Track
 from rtscreen.exporting.label import signal_label
-from rtscreen.exporting.track import Track
 from rtscreen.files import open_recording
 from rtscreen.layout.header import NO_OVERRIDES, Overrides
-from rtscreen.places import make_private
+from rtscreen.user_dirs import make_private
 
 FORMATS = ("edf", "bdf", "bids", "csv")
 
@@ -49,7 +49,7 @@ def export(
         target = folder / f"{_stem(session, folder, track)}.{kind}"
     make_private(target.parent)
     if kind == "csv":
-        from rtscreen.exporting.table import write_csv
+        from rtscreen.exporting.csv import write_csv
 
         return write_csv(track, target)
     from rtscreen.exporting.edf import write_edf

@@ -12,12 +12,12 @@ import mne_bids
 import pybv  # noqa: F401  (mne-bids would miss it only after writing half of the folder)
 
 from rtscreen.errors import UserError
+from rtscreen.escaping import cell, printable
 from rtscreen.events import Started
+from rtscreen.exporting.continuous import Track
 from rtscreen.exporting.label import signal_label
-from rtscreen.exporting.track import Track
-from rtscreen.places import make_private
-from rtscreen.reporting.digest import read_events
-from rtscreen.text import cell, printable
+from rtscreen.reporting.session_summary import read_events
+from rtscreen.user_dirs import make_private
 
 _OTHER = r"[^A-Za-z0-9]+"  # than what a label may hold
 

@@ -9,8 +9,8 @@ import edfio
 import numpy as np
 
 from rtscreen.errors import UserError
-from rtscreen.exporting.track import Track, new_file
-from rtscreen.text import printable
+from rtscreen.escaping import printable
+from rtscreen.exporting.continuous import Track, new_file
 
 COARSEST = 0.5  # µV to a step, where an amplifier's own noise ends
 _TYPES: dict[str, Any] = {"edf": (edfio.Edf, edfio.EdfSignal), "bdf": (edfio.Bdf, edfio.BdfSignal)}

@@ -4,7 +4,7 @@ import hashlib
 
 import numpy as np
 
-from rtscreen.exporting.track import Track
+from rtscreen.exporting.continuous import Track
 
 
 def signal_label(track: Track) -> str:

@@ -19,7 +19,7 @@ BANDS = {
 
 
 @dataclass(frozen=True)
-class Drawn:
+class TwoStepExtractor:
     """An extractor whose inputs are large pictures of a few numbers. A cache keeps the numbers."""
 
     measure: Extractor

@@ -7,7 +7,7 @@ import scipy  # its parts load on first use, so that reading a manifest stays qu
 from msgspec import Meta
 
 from rtscreen.errors import UserError
-from rtscreen.features.extractor import BANDS, Drawn, Extractor, FeatureSettings
+from rtscreen.features.extractor import BANDS, Extractor, FeatureSettings, TwoStepExtractor
 from rtscreen.features.positions import position
 from rtscreen.values import Array
 
@@ -30,7 +30,9 @@ class ScalpMaps(FeatureSettings, frozen=True, tag="scalp-maps"):
     def build(self, electrodes: tuple[str, ...], sfreq: float, samples: int) -> Extractor:
         if len(electrodes) < 4:
             raise UserError(f"a scalp map needs at least four electrodes, not {len(electrodes)}.")
-        return Drawn(BandPowers(self.bands, sfreq, samples), Painter(electrodes, self.size))
+        return TwoStepExtractor(
+            BandPowers(self.bands, sfreq, samples), Painter(electrodes, self.size)
+        )
 
 
 class BandPowers:

@@ -16,9 +16,9 @@ READERS = {
     for module, suffixes in {
         "edf": ".edf .bdf",
         "mne_raw": ".gdf .vhdr .set .fif .fif.gz",
-        "xdf": ".xdf",
+        "xdf.reader": ".xdf",
         "grecorder": ".hdf5 .h5",
-        "text": ".csv .tsv .txt",
+        "text.reader": ".csv .tsv .txt",
     }.items()
     for suffix in suffixes.split()
 }
@@ -34,7 +34,7 @@ def read_contents(path: str | Path) -> Contents:
     path = Path(path)
     stem, mark, stream = path.name.partition(".xdf#")
     if mark and not path.exists():
-        from rtscreen.files import xdf
+        from rtscreen.files.xdf import reader as xdf
 
         return xdf.read(_existing(path.with_name(f"{stem}.xdf")), stream)
     path = _existing(path)

@@ -8,10 +8,10 @@ import mne
 import numpy as np
 
 from rtscreen.errors import UserError
+from rtscreen.files.discontinuities import annotated, piecewise
 from rtscreen.files.edf_header import read_header, read_notes
 from rtscreen.files.mne_raw import annotations, date, refusing
 from rtscreen.files.recording import Contents
-from rtscreen.files.seams import annotated, piecewise
 from rtscreen.layout.header import Header
 from rtscreen.layout.resolve import eeg_columns
 from rtscreen.values import Array

@@ -8,8 +8,8 @@ from typing import Any
 import mne
 
 from rtscreen.errors import UserError
+from rtscreen.files.discontinuities import Annotation, annotated
 from rtscreen.files.recording import Contents
-from rtscreen.files.seams import Annotation, annotated
 from rtscreen.layout.header import Column, Header
 from rtscreen.layout.resolve import check_header_size
 from rtscreen.values import Array

@@ -1,7 +1,7 @@
 """What we know of each device. The first profile that a source shows a sign of applies."""
 
 from rtscreen.layout.header import Header
-from rtscreen.layout.profile import EACH_SECOND, Profile, Sign, key
+from rtscreen.layout.profile_schema import EACH_SECOND, Profile, Sign, key
 from rtscreen.layout.units import COUNTS
 
 _UNICORN_CAP = ("Fz", "C3", "Cz", "C4", "Pz", "PO7", "Oz", "PO8")

@@ -3,10 +3,10 @@
 from msgspec.structs import replace
 
 from rtscreen.errors import UserError
+from rtscreen.layout.columns import completed, electrode, read_layout
 from rtscreen.layout.electrodes import read_label, read_labels, reference_name
 from rtscreen.layout.header import NO_OVERRIDES, Electrode, Header, Layout, Overrides
-from rtscreen.layout.meaning import completed, electrode, read_layout
-from rtscreen.layout.profile import Profile
+from rtscreen.layout.profile_schema import Profile
 from rtscreen.layout.profiles import recognise
 from rtscreen.layout.units import COUNTS, microvolts
 

@@ -8,10 +8,10 @@ import jinja2
 from rtscreen.errors import UserError
 from rtscreen.files import open_recording
 from rtscreen.reporting import charts
-from rtscreen.reporting.digest import Digest
-from rtscreen.reporting.predictive import predictive_values
-from rtscreen.showing import UNVALIDATED, has_grounds, score_text
+from rtscreen.reporting.session_summary import SessionSummary
 from rtscreen.stages.timeline import Timeline
+from rtscreen.verdicts.display import UNVALIDATED, has_grounds, score_text
+from rtscreen.verdicts.predictive_values import predictive_values
 from rtscreen.wording import DISCLAIMER, SIMULATED, clock
 
 REPORT = "report.html"
@@ -25,7 +25,7 @@ def check_prevalence(prevalence: float | None) -> None:
         )
 
 
-def _seconds(folder: Path, digest: Digest) -> float:
+def _seconds(folder: Path, digest: SessionSummary) -> float:
     """The session's length. Only the windows of a model that ran to the end tell it."""
     if digest.summaries:
         return digest.seconds
@@ -38,7 +38,11 @@ def _seconds(folder: Path, digest: Digest) -> float:
 
 
 def write_page(
-    folder: Path, digest: Digest, prevalence: float | None, *, show_unvalidated: bool = False
+    folder: Path,
+    digest: SessionSummary,
+    prevalence: float | None,
+    *,
+    show_unvalidated: bool = False,
 ) -> Path:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("rtscreen.reporting", "."),

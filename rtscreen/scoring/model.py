@@ -18,7 +18,7 @@ from rtscreen.engines.choice import (
 from rtscreen.engines.engine import Engine
 from rtscreen.engines.onnx_runtime import OnnxRuntime
 from rtscreen.errors import UserError
-from rtscreen.scoring.reference import disagreement
+from rtscreen.scoring.self_test import disagreement
 
 NONE = "none"
 
@@ -41,7 +41,7 @@ def load_model(model: str | Path = "depression", engine: str = AUTO) -> Model:
 
 
 def checked_tensorrt(bundle: Bundle, flavour: Flavour, folder: Path | None = None) -> Engine:
-    from rtscreen.engines.tensor_rt import TensorRt
+    from rtscreen.engines.tensorrt.engine import TensorRt
 
     engine = TensorRt(bundle.graph, flavour, folder)
     if fault := _fault(bundle, engine):

@@ -12,15 +12,15 @@ from rtscreen.events import Background, Event, ModelInfo, Settled, Summary, Wind
 from rtscreen.layout.chunk import Marker
 from rtscreen.layout.header import Layout
 from rtscreen.scoring.context import Context
-from rtscreen.scoring.evidence import Evidence
 from rtscreen.scoring.model import Model
-from rtscreen.scoring.phases import ScoredPhase
-from rtscreen.scoring.setups import UNDECLARED, Declaration
 from rtscreen.scoring.windows import PhasedWindow, Windows
-from rtscreen.stages.graph import Cut
-from rtscreen.stages.memory import Memory
-from rtscreen.stages.timeline import Run
+from rtscreen.stages.fitted_state import FittedState
+from rtscreen.stages.graph import SignalWindow
+from rtscreen.stages.phases import ScoredPhase
+from rtscreen.stages.timeline import Contiguous
 from rtscreen.values import Array
+from rtscreen.verdicts.evidence import Evidence
+from rtscreen.verdicts.setups import UNDECLARED, Declaration
 
 BATCH_VALUES = 2**14  # of signal, whose features are made at once: they stay in the cache
 
@@ -33,7 +33,7 @@ class Scorer:
         source: str,
         declared: Declaration = UNDECLARED,
         latency_ms: Callable[[int], float] | None = None,
-        memory: Memory | None = None,
+        memory: FittedState | None = None,
         markers: Sequence[Marker] = (),
     ) -> None:
         """`latency_ms` tells how long ago the sample of a given number arrived."""
@@ -79,7 +79,7 @@ class Scorer:
         """How many samples the stream must reach before there is anything to do."""
         return self._graph.due
 
-    def push(self, run: Run) -> Iterator[Event]:
+    def push(self, run: Contiguous) -> Iterator[Event]:
         if run.fresh:
             yield from self._settle()
         self._evidence.headset.gaps(run)
@@ -124,7 +124,7 @@ class Scorer:
         )
 
     def _score(
-        self, cut: Cut, phase: ScoredPhase | None, features: dict[str, Array], row: int
+        self, cut: SignalWindow, phase: ScoredPhase | None, features: dict[str, Array], row: int
     ) -> Iterator[Event]:
         self._block_scores = self._context.step(features, row)
         if not np.isfinite(self._block_scores).all():
@@ -138,7 +138,9 @@ class Scorer:
         if len(self._block) == self._context.size:
             yield from self._settle()
 
-    def _window(self, cut: Cut, phase: ScoredPhase | None, scores: dict[str, float]) -> Window:
+    def _window(
+        self, cut: SignalWindow, phase: ScoredPhase | None, scores: dict[str, float]
+    ) -> Window:
         latency = self._latency_ms(cut.last) if self._latency_ms else None
         caveats = self._evidence.caveats(phase) if scores else {}
         return Window(

@@ -8,13 +8,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from rtscreen.files.recording import Recording
 from rtscreen.layout.chunk import Chunk, Marker, join
 from rtscreen.layout.header import Layout
-from rtscreen.scoring.phases import Phases, ScoredPhase, is_planned
-from rtscreen.stages.graph import Cut, Graph, GraphSettings
+from rtscreen.stages.fitted_state import FittedState
+from rtscreen.stages.graph import Graph, GraphSettings, SignalWindow
 from rtscreen.stages.markers import MarkerTimes
-from rtscreen.stages.memory import Memory
-from rtscreen.stages.timeline import Run, Timeline
+from rtscreen.stages.phases import Phases, ScoredPhase, is_planned
+from rtscreen.stages.timeline import Contiguous, Timeline
 
-PhasedWindow = tuple[Cut, ScoredPhase | None]
+PhasedWindow = tuple[SignalWindow, ScoredPhase | None]
 
 
 class Windows:
@@ -22,7 +22,7 @@ class Windows:
         self,
         settings: GraphSettings,
         layout: Layout,
-        memory: Memory | None = None,
+        memory: FittedState | None = None,
         markers: Sequence[Marker] = (),
         *,
         zero_phase: bool = False,
@@ -33,7 +33,7 @@ class Windows:
         self._seconds, self._markers = settings.seconds, MarkerTimes(layout.sfreq, markers)
         self.expect = self._markers.add
 
-    def push(self, run: Run) -> list[PhasedWindow]:
+    def push(self, run: Contiguous) -> list[PhasedWindow]:
         for start, text in self._markers.push(run):
             self.phases.mark(start, text)
         return [(cut, self.phases.of(cut.start, self._seconds)) for cut in self.graph.push(run)]
@@ -47,10 +47,10 @@ class Windows:
 def recording_windows(
     recording: Recording,
     settings: GraphSettings,
-    memory: Memory | None = None,
+    memory: FittedState | None = None,
     *,
     zero_phase: bool = False,
-) -> Iterator[tuple[Run, list[PhasedWindow]]]:
+) -> Iterator[tuple[Contiguous, list[PhasedWindow]]]:
     """Each stretch of a recording as it is read, and the windows that end in it."""
     layout, markers = recording.layout, recording.contents.markers
     windows = Windows(settings, layout, memory, markers, zero_phase=zero_phase)
@@ -59,9 +59,9 @@ def recording_windows(
         yield run, windows.push(run)
 
 
-def _segments(runs: Iterable[Run]) -> Iterator[Run]:
+def _segments(runs: Iterable[Contiguous]) -> Iterator[Contiguous]:
     """Each segment as one run."""
-    segments: list[list[Run]] = []
+    segments: list[list[Contiguous]] = []
     for run in runs:
         if run.fresh or not segments:
             segments.append([])

@@ -11,13 +11,13 @@ import numpy as np
 import pylsl
 
 from rtscreen.events import Notice, Prompt
+from rtscreen.files.xdf.writer import Recorder
 from rtscreen.layout.chunk import Chunk, Marker, join
-from rtscreen.session.guide import Guide
-from rtscreen.session.journal import Journal
-from rtscreen.session.overseer import Overseer
-from rtscreen.session.recorder import Recorder
+from rtscreen.session.guided.guide import Guide
+from rtscreen.session.model_worker import ModelWorker
+from rtscreen.session.outputs.event_log import EventLog
 from rtscreen.session.ring import Ring
-from rtscreen.session.worker import Worker
+from rtscreen.session.signal_worker import SignalWorker
 from rtscreen.sources.lsl import LslSource
 from rtscreen.sources.markers import MarkerInlet
 from rtscreen.sources.outlet import Outlet
@@ -36,15 +36,15 @@ class Acquisition:
         recorder: Recorder,
         ring: Ring,
         guide: Guide,
-        overseer: Overseer,
-        workers: Sequence[Worker],
-        journal: Journal,
+        overseer: SignalWorker,
+        workers: Sequence[ModelWorker],
+        journal: EventLog,
         markers: MarkerInlet | None,
         outlet: Outlet | None,
     ) -> None:
         self._source, self._recorder, self._ring, self._journal = source, recorder, ring, journal
         self._guide, self._overseer = guide, overseer
-        self._readers: list[Worker | Overseer] = [*workers, overseer]
+        self._readers: list[ModelWorker | SignalWorker] = [*workers, overseer]
         self._markers, self._outlet = markers, outlet
         self._chunks: list[Chunk] = []
         self._arrivals: list[float] = []

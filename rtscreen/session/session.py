@@ -14,28 +14,28 @@ from threadpoolctl import threadpool_limits
 from rtscreen.errors import UserError
 from rtscreen.events import LOG, Event, Notice, Started
 from rtscreen.files import SESSION_RECORDING
+from rtscreen.files.xdf.writer import Recorder
 from rtscreen.layout.chunk import Marker
-from rtscreen.reporting.digest import Digest, read_events
+from rtscreen.messaging.publisher import Publisher
 from rtscreen.reporting.page import write_page
+from rtscreen.reporting.session_summary import SessionSummary, read_events
 from rtscreen.scoring.model import Model
-from rtscreen.scoring.setups import Declaration
 from rtscreen.session.acquisition import Acquisition
-from rtscreen.session.folder import make_folder
-from rtscreen.session.guide import Guide
-from rtscreen.session.journal import Journal
-from rtscreen.session.mirror import Mirror
-from rtscreen.session.music import Music
-from rtscreen.session.overseer import Overseer
-from rtscreen.session.plan import load_phases
-from rtscreen.session.recorder import Recorder
+from rtscreen.session.guided.audio import AudioPlayer
+from rtscreen.session.guided.guide import Guide
+from rtscreen.session.guided.plan import load_phases
+from rtscreen.session.model_worker import ModelWorker
+from rtscreen.session.outputs.event_log import EventLog
+from rtscreen.session.outputs.folder import make_folder
+from rtscreen.session.outputs.score_outlet import ScoreOutlet
 from rtscreen.session.ring import Ring
-from rtscreen.session.score_outlet import ScoreOutlet
 from rtscreen.session.settings import SessionSettings
-from rtscreen.session.worker import Worker
+from rtscreen.session.signal_worker import SignalWorker
 from rtscreen.sources.discovery import find
 from rtscreen.sources.markers import MarkerInlet
 from rtscreen.sources.outlet import Outlet
 from rtscreen.sources.source import Source
+from rtscreen.verdicts.setups import Declaration
 
 
 class Session:
@@ -50,11 +50,13 @@ class Session:
         phases = load_phases(settings.phases, settings.participant) if settings.phases else ()
         conditions = tuple(dict.fromkeys(p.condition or p.name for p in phases if p.scored))
         declared = Declaration(settings.setup, settings.participant, conditions)
-        self._workers = [Worker(model, ring, layout, header.name, declared) for model in models]
+        self._workers = [
+            ModelWorker(model, ring, layout, header.name, declared) for model in models
+        ]
         infos = tuple(worker.info for worker in self._workers)
-        music = Music(settings.audio) if any(phase.audio for phase in phases) else None
+        music = AudioPlayer(settings.audio) if any(phase.audio for phase in phases) else None
         self._guide = Guide(phases, layout.sfreq)
-        self._overseer = Overseer(ring, layout, self._guide, infos, music)
+        self._overseer = SignalWorker(ring, layout, self._guide, infos, music)
         markers = outlet = None
         with ExitStack() as stack:
             if settings.markers:
@@ -66,7 +68,7 @@ class Session:
             if settings.publish:
                 outlet = Outlet(settings.publish, header, layout)
                 stack.callback(outlet.close, ended=True)
-            mirror = stack.enter_context(closing(Mirror(self.id, settings.mirror)))
+            mirror = stack.enter_context(closing(Publisher(self.id, settings.mirror)))
             self.address, self.listening = mirror.address, mirror.listening
             self.folder = make_folder(self.id, settings.out, settings.sessions)
             started = Started(
@@ -86,7 +88,7 @@ class Session:
                 session=self.id,
             )
             log = stack.enter_context((self.folder / LOG).open("ab", buffering=0))
-            self._journal = Journal(started, log, mirror, outlets)
+            self._journal = EventLog(started, log, mirror, outlets)
             self._resources = stack.pop_all()
         self._recorder = Recorder(self.folder / SESSION_RECORDING, header, layout)
         readers = (self._overseer, self._workers)
@@ -156,7 +158,7 @@ class Session:
                 thread.start()
             self._guarded(self._acquisition.work, self._stop, settings.duration, settings.give_up)
             self._guarded(self._source.close)
-            readers: list[Worker | Overseer] = [*self._workers, self._overseer]
+            readers: list[ModelWorker | SignalWorker] = [*self._workers, self._overseer]
             for reader, thread in zip(readers, threads, strict=True):
                 reader.wake(last=True)
                 thread.join()
@@ -173,7 +175,7 @@ class Session:
             for event in worker.conclude():
                 self._journal.emit(event)
         self._errors += [UserError(worker.failure) for worker in self._workers if worker.failure]
-        digest, settings = Digest(read_events(self.folder)), self.settings
+        digest, settings = SessionSummary(read_events(self.folder)), self.settings
         write_page(
             self.folder, digest, settings.prevalence, show_unvalidated=settings.show_unvalidated
         )

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rtscreen.errors import UserError
+from rtscreen.messaging.publisher import LOCAL_ONLY, PublisherSettings
 from rtscreen.participants import check_code
 from rtscreen.reporting.page import check_prevalence
-from rtscreen.session.mirror import LOCAL_ONLY, MirrorSettings
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class SessionSettings:
     publish_scores: str | None = None  # the same for scores; each model's name is added
     give_up: float = 60.0  # seconds without signal that end the session
     show_unvalidated: bool = False  # scores without grounds, marked as such
-    mirror: MirrorSettings = LOCAL_ONLY
+    mirror: PublisherSettings = LOCAL_ONLY
 
     def __post_init__(self) -> None:
         check_prevalence(self.prevalence)

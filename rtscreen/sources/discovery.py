@@ -8,7 +8,7 @@ from pylsl.util import TimeoutError as LslTimeout
 
 from rtscreen.errors import UserError
 from rtscreen.layout.header import Header
-from rtscreen.layout.xml import read_header
+from rtscreen.layout.stream_xml import read_header
 from rtscreen.sources.network import configure
 
 LOOK = 0.3  # seconds for every stream to answer

@@ -13,7 +13,7 @@ from rtscreen.layout.header import NO_OVERRIDES, Overrides
 from rtscreen.layout.resolve import resolve
 from rtscreen.sources.discovery import ANSWER, LOOK, UNREACHABLE, describe, find, look
 from rtscreen.sources.markers import COMPANION, END, MarkerInlet
-from rtscreen.sources.pin import Pin, Stranger
+from rtscreen.sources.pinned_sender import Pin, Stranger
 from rtscreen.sources.pull import pull
 from rtscreen.sources.source import Ended
 

@@ -10,7 +10,7 @@ import pylsl
 
 from rtscreen.layout.chunk import Marker
 from rtscreen.sources.discovery import ANSWER, UNREACHABLE, describe
-from rtscreen.sources.pin import Pin, Stranger
+from rtscreen.sources.pinned_sender import Pin, Stranger
 
 COMPANION = "-markers"  # what our own senders add to a stream's name
 END = "rtscreen: end of stream"

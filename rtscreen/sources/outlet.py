@@ -10,11 +10,11 @@ from msgspec.structs import replace
 from rtscreen.errors import UserError
 from rtscreen.layout.chunk import Chunk, Marker
 from rtscreen.layout.header import Column, Electrode, Header, Layout
+from rtscreen.layout.stream_xml import describe
 from rtscreen.layout.units import COUNTS
-from rtscreen.layout.xml import describe
-from rtscreen.sources.identity import own_id
 from rtscreen.sources.markers import COMPANION, END
 from rtscreen.sources.network import configure, open_outlet
+from rtscreen.sources.source_ids import own_id
 
 BUFFER_SECONDS = 3600  # for a consumer that lags behind a fast replay
 LINGER = 2.0  # liblsl drops what it has not sent when an outlet closes

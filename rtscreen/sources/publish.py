@@ -10,7 +10,7 @@ from rtscreen.layout.header import NO_OVERRIDES, Overrides
 from rtscreen.sources.devices import Connection, open_device
 from rtscreen.sources.network import configure
 from rtscreen.sources.outlet import Outlet
-from rtscreen.sources.paced import play
+from rtscreen.sources.playback import play
 from rtscreen.sources.source import Ended, Source
 
 POLL = 0.1  # seconds; Ctrl-C is seen only between calls into liblsl

@@ -9,7 +9,7 @@ from rtscreen.layout.chunk import Chunk
 from rtscreen.layout.header import Column, Header, Overrides
 from rtscreen.layout.resolve import resolve
 from rtscreen.sources.devices import Connection
-from rtscreen.sources.paced import Paced
+from rtscreen.sources.playback import Playback
 from rtscreen.stages.design import butterworth
 from rtscreen.stages.filter import Filter
 from rtscreen.values import Array
@@ -45,11 +45,11 @@ def simulate(
         yield signal
 
 
-def connect(connection: Connection, overrides: Overrides) -> Paced:
+def connect(connection: Connection, overrides: Overrides) -> Playback:
     columns = tuple(Column(name, "microvolts", "EEG") for name in ELECTRODES)
     header = Header("simulated headset", SFREQ, columns, "EEG", "rtscreen simulator")
     chunks = (
         Chunk(samples, second + np.arange(len(samples)) / SFREQ)
         for second, samples in enumerate(simulate(ELECTRODES, SFREQ))
     )
-    return Paced(header, resolve(header, overrides), chunks)
+    return Playback(header, resolve(header, overrides), chunks)

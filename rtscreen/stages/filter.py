@@ -6,7 +6,7 @@ import numpy as np
 from msgspec import Meta
 
 from rtscreen.stages.design import butterworth, notch
-from rtscreen.stages.memory import Memory
+from rtscreen.stages.fitted_state import FittedState
 from rtscreen.stages.stage import StageSettings
 from rtscreen.values import Array
 
@@ -26,7 +26,7 @@ class BandPass(StageSettings, frozen=True, tag="band-pass"):
         mains = (notch(hz, self.notch_quality, sfreq) for hz in self.notches_hz if hz < sfreq / 2)
         return np.vstack((butterworth(self.order, self.low_hz, self.high_hz, sfreq), *mains))
 
-    def build(self, electrodes: tuple[str, ...], sfreq: float, memory: Memory) -> "Filter":
+    def build(self, electrodes: tuple[str, ...], sfreq: float, memory: FittedState) -> "Filter":
         return Filter(self.sections(sfreq), len(electrodes))
 
     def whole(self, signal: Array, electrodes: tuple[str, ...], sfreq: float) -> Array:

@@ -36,7 +36,7 @@ class Gate(Value, frozen=True):
         return np.where(flat, 1, 2 * ~fits)
 
 
-class Yardstick:
+class CountScale:
     """Makes the gate's limits relative, for raw counts: the usual window so far counts as 10 µV."""
 
     def __init__(self) -> None:

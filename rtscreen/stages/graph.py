@@ -11,14 +11,14 @@ from rtscreen.errors import UserError
 from rtscreen.layout.chunk import Picker
 from rtscreen.layout.electrodes import pick
 from rtscreen.layout.header import Layout
-from rtscreen.stages.average import CommonAverage
+from rtscreen.stages.common_average import CommonAverage
 from rtscreen.stages.filter import BandPass
-from rtscreen.stages.gate import FAULTS, Gate, Yardstick
+from rtscreen.stages.fitted_state import FittedState
+from rtscreen.stages.gate import FAULTS, CountScale, Gate
 from rtscreen.stages.ica import Ica
-from rtscreen.stages.memory import Memory
 from rtscreen.stages.resample import Resampler
-from rtscreen.stages.stage import Hindsight, Stage
-from rtscreen.stages.timeline import Run
+from rtscreen.stages.stage import Stage, ZeroPhase
+from rtscreen.stages.timeline import Contiguous
 from rtscreen.values import Array, Value
 
 AnyStage: TypeAlias = BandPass | CommonAverage | Ica  # a new stage joins this union
@@ -47,7 +47,7 @@ class GraphSettings(Value, frozen=True):
         return sum(stage.learning_seconds for stage in self.stages)
 
 
-class Cut(NamedTuple):
+class SignalWindow(NamedTuple):
     """One window of signal."""
 
     index: int  # type: ignore[assignment]
@@ -64,7 +64,7 @@ class Graph:
         self,
         settings: GraphSettings,
         layout: Layout,
-        memory: Memory | None = None,
+        memory: FittedState | None = None,
         *,
         every: bool = False,
         zero_phase: bool = False,
@@ -89,15 +89,15 @@ class Graph:
         self._pick = Picker(self._electrodes)
         self._resampler = Resampler(layout.sfreq, settings.sfreq)
         stages: list[Stage] = [
-            Hindsight(stage, settings.names, settings.sfreq)
+            ZeroPhase(stage, settings.names, settings.sfreq)
             if zero_phase
-            else stage.build(settings.names, settings.sfreq, memory or Memory())
+            else stage.build(settings.names, settings.sfreq, memory or FittedState())
             for stage in settings.stages
         ]
         unmixed = next((i for i, stage in enumerate(settings.stages) if stage.mixes), len(stages))
         self._stages: list[Stage] = [self._resampler, *stages[:unmixed]]
         self._mixing = stages[unmixed:]  # they see whole windows, so the gate can see both sides
-        self._yardstick = None if layout.calibrated else Yardstick()
+        self._yardstick = None if layout.calibrated else CountScale()
         self._settling = math.ceil(settings.settling_seconds / settings.seconds)
         self._index = 0
         self._restart(0, 0.0)
@@ -114,7 +114,7 @@ class Graph:
         """How many samples the stream must reach before another window can end."""
         return self._first + self._resampler.inputs_for((self._made + 1) * self._settings.samples)
 
-    def push(self, run: Run) -> list[Cut]:
+    def push(self, run: Contiguous) -> list[SignalWindow]:
         if run.fresh:
             self._restart(run.first, run.start)
         signal = self._pick(run.samples)
@@ -153,7 +153,7 @@ class Graph:
         settings = self._settings
         return settings.gate.faults(before, settings.sfreq, after if self._mixing else None)
 
-    def _cut(self, run: Run, window: Array, codes: list[int], raw: Array) -> Cut:
+    def _cut(self, run: Contiguous, window: Array, codes: list[int], raw: Array) -> SignalWindow:
         last = self.due - 1
         row = run.samples[max(0, last - run.first)]
         rail = self._layout.rail_uv
@@ -174,4 +174,4 @@ class Graph:
         start = self._start + self._made * self._settings.samples / self._settings.sfreq
         self._made += 1
         self._index += 1
-        return Cut(self._index - 1, start, window, reason, faults, last, raw)
+        return SignalWindow(self._index - 1, start, window, reason, faults, last, raw)

@@ -13,8 +13,8 @@ import numpy as np
 from msgspec import Meta
 
 from rtscreen.errors import UserError
-from rtscreen.stages import unmixing
-from rtscreen.stages.memory import Memory
+from rtscreen.stages import fast_ica as unmixing
+from rtscreen.stages.fitted_state import FittedState
 from rtscreen.stages.stage import StageSettings
 from rtscreen.values import Array
 
@@ -42,7 +42,7 @@ class Ica(StageSettings, frozen=True, tag="ica"):
         eyes = np.array([electrodes.index(name) for name in self.eyes])
         return sfreq, eyes, self.components, self.most_removed
 
-    def build(self, electrodes: tuple[str, ...], sfreq: float, memory: Memory) -> "Cleaner":
+    def build(self, electrodes: tuple[str, ...], sfreq: float, memory: FittedState) -> "Cleaner":
         return Cleaner(self, electrodes, sfreq, memory)
 
     def whole(self, signal: Array, electrodes: tuple[str, ...], sfreq: float) -> Array:
@@ -62,7 +62,7 @@ class Cleaner:
     """It takes effect at the sample after the last that it learnt from, however long it fits."""
 
     def __init__(
-        self, settings: Ica, electrodes: tuple[str, ...], sfreq: float, memory: Memory
+        self, settings: Ica, electrodes: tuple[str, ...], sfreq: float, memory: FittedState
     ) -> None:
         self._settings, self._memory = settings, memory
         self._arguments = settings.arguments(electrodes, sfreq)

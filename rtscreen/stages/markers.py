@@ -8,7 +8,7 @@ from itertools import count, pairwise
 import numpy as np
 
 from rtscreen.layout.chunk import Marker
-from rtscreen.stages.timeline import TOLERANCE, Run
+from rtscreen.stages.timeline import TOLERANCE, Contiguous
 from rtscreen.values import Array
 
 LATE = 0.5  # seconds by which a marker may be recorded before or after its sample
@@ -85,10 +85,10 @@ class MarkerTimes:
 
     def __init__(self, sfreq: float, markers: Iterable[Marker] = ()) -> None:
         self._sfreq, self._queue = sfreq, MarkerQueue(sfreq, markers)
-        self._last: Run | None = None  # that held samples
+        self._last: Contiguous | None = None  # that held samples
         self.add = self._queue.add
 
-    def push(self, run: Run) -> Iterator[tuple[float, str]]:
+    def push(self, run: Contiguous) -> Iterator[tuple[float, str]]:
         if len(run.stamps):
             self._last = run
             for seconds, marker in self._queue.reached(run.first, run.stamps):

@@ -2,7 +2,7 @@
 
 from typing import ClassVar, NamedTuple, Protocol
 
-from rtscreen.stages.memory import Memory
+from rtscreen.stages.fitted_state import FittedState
 from rtscreen.values import Array, Value
 
 
@@ -24,15 +24,15 @@ class StageSettings(Value, frozen=True, tag_field="kind"):
         """Of signal, before it gives any."""
         return 0.0
 
-    def build(self, electrodes: tuple[str, ...], sfreq: float, memory: Memory) -> Stage:
+    def build(self, electrodes: tuple[str, ...], sfreq: float, memory: FittedState) -> Stage:
         raise NotImplementedError
 
     def whole(self, signal: Array, electrodes: tuple[str, ...], sfreq: float) -> Array:
         """What a paper does offline, with all of a segment at hand."""
-        return self.build(electrodes, sfreq, Memory()).push(signal)
+        return self.build(electrodes, sfreq, FittedState()).push(signal)
 
 
-class Hindsight(NamedTuple):
+class ZeroPhase(NamedTuple):
     """A stage for comparison with the papers. It is not causal: push each segment whole."""
 
     settings: StageSettings

@@ -7,7 +7,7 @@ import numpy as np
 
 from rtscreen.layout.chunk import Chunk, join
 from rtscreen.layout.header import Counter, Layout
-from rtscreen.stages.rate import RateCheck
+from rtscreen.stages.rate_check import RateCheck
 from rtscreen.values import Array
 
 TOLERANCE = 0.1  # seconds by which stamps may jump without a break
@@ -23,7 +23,7 @@ class Break(NamedTuple):
     cause: Cause
 
 
-class Run(NamedTuple):
+class Contiguous(NamedTuple):
     """Samples that follow each other without a break."""
 
     samples: Array  # (samples, columns), raw; an invalid value is zero
@@ -98,7 +98,7 @@ class Timeline:
         """The time just after the last sample."""
         return self._time(self._seen)
 
-    def push(self, chunk: Chunk) -> list[Run]:
+    def push(self, chunk: Chunk) -> list[Contiguous]:
         if self._stamp_unit:
             return self._cut(chunk) if len(chunk.stamps) else []
         self._held.append(chunk)
@@ -114,23 +114,25 @@ class Timeline:
         self._count = None
         self._rate.spoil()
 
-    def finish(self) -> list[Run]:
+    def finish(self) -> list[Contiguous]:
         """What is still held, and the invalid stretch that the stream ended in, if any."""
         runs = self._release() if self._held_samples else []
         if breaks := self._recovered(np.ones_like(self._valid), self.seconds):
             nothing = np.empty((0, max(self._layout.columns) + 1))
             runs.append(
-                Run(nothing, np.empty(0), self._seen, self.seconds, True, breaks, self._wrong_sfreq)
+                Contiguous(
+                    nothing, np.empty(0), self._seen, self.seconds, True, breaks, self._wrong_sfreq
+                )
             )
         return runs
 
-    def runs(self, chunks: Iterable[Chunk]) -> Iterator[Run]:
+    def runs(self, chunks: Iterable[Chunk]) -> Iterator[Contiguous]:
         """Of a whole recording."""
         for chunk in chunks:
             yield from self.push(chunk)
         yield from self.finish()
 
-    def _release(self) -> list[Run]:
+    def _release(self) -> list[Contiguous]:
         chunk = join(self._held)
         self._held, self._held_samples = [], 0
         self._stamp_unit = stamp_unit(chunk.stamps, self._layout.sfreq)
@@ -140,7 +142,7 @@ class Timeline:
     def _time(self, sample: int) -> float:
         return self._segment_start + (sample - self._segment_first) * self._period
 
-    def _cut(self, chunk: Chunk) -> list[Run]:
+    def _cut(self, chunk: Chunk) -> list[Contiguous]:
         samples, first, kept = chunk.samples, self._seen, len(self._stamps)
         with np.errstate(invalid="ignore", over="ignore"):
             prints = samples[:, self._columns] @ self._weights  # tells one row from another
@@ -156,7 +158,9 @@ class Timeline:
 
         checks = range(-first % self._second, len(stamps), self._second)
         runs, cursor, suspects = [], 0, suspect.nonzero()[0].tolist()
-        head = Run(samples, chunk.stamps, first, self._time(first), not kept, (), self._wrong_sfreq)
+        head = Contiguous(
+            samples, chunk.stamps, first, self._time(first), not kept, (), self._wrong_sfreq
+        )
         for i in sorted({*suspects, *checks}) if suspects else checks:
             breaks: tuple[Break, ...] = ()
             fresh = False
@@ -178,7 +182,7 @@ class Timeline:
                     runs.append(
                         head._replace(samples=samples[cursor:i], stamps=chunk.stamps[cursor:i])
                     )
-                head = Run(
+                head = Contiguous(
                     samples,
                     chunk.stamps,
                     first + i,
@@ -188,7 +192,7 @@ class Timeline:
                     self._wrong_sfreq,
                 )
                 cursor = i
-        runs.append(Run(samples[cursor:], chunk.stamps[cursor:], *head[2:]))
+        runs.append(Contiguous(samples[cursor:], chunk.stamps[cursor:], *head[2:]))
         self._seen += len(stamps)
         self._stamps = self._stamps[-2 * self._second :]
         self._prints = self._prints[-2 * self._second :]

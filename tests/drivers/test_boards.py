@@ -10,10 +10,10 @@ from rtscreen import Overrides, UserError
 from rtscreen.events import Summary, Window
 from rtscreen.sources.devices import Connection, open_device
 from rtscreen.sources.lsl import LslSource
-from rtscreen_drivers import watchdog
+from rtscreen_drivers import reconnecting as watchdog
 from tests.support.cyton import Cyton, packet
+from tests.support.emulation import STEP_UV, numbers_of
 from tests.support.processes import cli, events_of, started, unique
-from tests.support.rig import STEP_UV, numbers_of
 from tests.support.signals import CAP, of
 from tests.support.sources import Tap
 

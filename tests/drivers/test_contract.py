@@ -14,9 +14,9 @@ from rtscreen.layout.chunk import join
 from rtscreen.sources.devices import open_device
 from rtscreen.sources.discovery import describe, find
 from rtscreen.sources.publish import stream
-from rtscreen_drivers import watchdog
+from rtscreen_drivers import reconnecting as watchdog
+from tests.support.emulation import numbers_of
 from tests.support.processes import unique, wait_until
-from tests.support.rig import numbers_of
 from tests.support.rigs import LOST, RIGS
 from tests.support.signals import of
 from tests.support.sources import Tap, microvolts

@@ -12,7 +12,7 @@ from rtscreen.events import Mark
 from rtscreen.layout.chunk import join
 from rtscreen.sources.devices import Connection, open_device
 from tests.support.cortex import CLIENT, INSIGHT, SECRET, TOKEN
-from tests.support.rig import numbers_of
+from tests.support.emulation import numbers_of
 from tests.support.rigs import cortex
 from tests.support.signals import of
 from tests.support.sources import Tap, microvolts

@@ -8,7 +8,7 @@ import pytest
 
 from rtscreen import Overrides, UserError
 from rtscreen.sources.devices import Connection, open_device
-from tests.support.rig import numbers_of
+from tests.support.emulation import numbers_of
 from tests.support.rigs import pretend_gpype
 from tests.support.sources import Tap
 

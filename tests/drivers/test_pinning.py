@@ -10,7 +10,8 @@ from rtscreen import Overrides, UserError
 from rtscreen.sources.devices import Connection, open_device
 from rtscreen.sources.lsl import LslSource
 from rtscreen.sources.publish import stream
-from rtscreen_drivers import board_address, watchdog
+from rtscreen_drivers import brainflow_address as board_address
+from rtscreen_drivers import reconnecting as watchdog
 from tests.support.cyton import Cyton
 from tests.support.processes import unique, wait_until
 from tests.support.rigs import FOREHEAD, cortex, pretend_gpype, radio

@@ -15,13 +15,13 @@ import atheris
 with atheris.instrument_imports(include=["rtscreen", "rtscreen_drivers"]):
     from rtscreen.errors import UserError
     from rtscreen.files import edf, edf_header, open_recording, text, xdf  # noqa: F401
-    from rtscreen.files.delimited import read_table
-    from rtscreen.files.text_shape import sniff
+    from rtscreen.files.tables import read_table
+    from rtscreen.files.text.sniff import sniff
     from rtscreen.layout.header import Overrides
     from rtscreen.layout.resolve import resolve
-    from rtscreen.layout.xml import read_header
+    from rtscreen.layout.stream_xml import read_header
     from rtscreen.stages.timeline import Timeline
-    from rtscreen_drivers.emotiv import Decoder
+    from rtscreen_drivers.emotiv.driver import Decoder
     from rtscreen_drivers.link import Broken
 
 from tests.support.formats import csv_lines, xdf_stream

@@ -1,8 +1,8 @@
 import torch
 from mambapy.mamba import MambaBlock, MambaConfig
 
-from rtscreen_models.mamba import Mamba
-from rtscreen_models.widen import Widen
+from rtscreen_models.layers.mamba import Mamba
+from rtscreen_models.layers.tiled_conv import Widen
 
 
 def seeded():

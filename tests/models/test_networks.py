@@ -6,7 +6,7 @@ from torch.utils.flop_counter import FlopCounterMode
 
 from rtscreen_models.fusednext import FusedNextSettings
 from rtscreen_models.grid_cnns import CustomCnnSettings, ParallelCnnSettings
-from rtscreen_models.grouped import Grouped
+from rtscreen_models.layers.grouped_conv import Grouped
 from rtscreen_models.residual_mlp import ResidualMlpSettings
 
 MAPS = {"maps": (1, 3, 32, 32)}

@@ -6,14 +6,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from rtscreen_offline import classical, evaluate
-from rtscreen_offline.changes import changed
-from rtscreen_offline.folds import FoldJob
-from rtscreen_offline.options import Options
-from rtscreen_offline.protocols import grouped
+from rtscreen_offline import evaluate
+from rtscreen_offline.api.options import Options
+from rtscreen_offline.crossval.fold_jobs import FoldJob
+from rtscreen_offline.crossval.protocols import grouped
+from rtscreen_offline.fitting import classical
+from rtscreen_offline.recipes.grid import changed
+from tests.support.cached import quick, vector_take
 from tests.support.cohorts import planted_cohort
 from tests.support.signals import eeg, write_edf
-from tests.support.takes import quick, vector_take
 
 
 def corrupted(takes, folder):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from rtscreen.link.address import PORTS
+from rtscreen.messaging.address import PORTS
 from rtscreen.sources import network
 from tests.support.namespaces import two_computers
 from tests.support.processes import started

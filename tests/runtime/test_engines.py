@@ -10,13 +10,13 @@ import numpy as np
 import pytest
 
 import rtscreen
+from rtscreen.api.compile import compile
 from rtscreen.bundle.archive import read_bundle
 from rtscreen.engines.choice import Flavour, has_driver
 from rtscreen.engines.onnx_runtime import OnnxRuntime
-from rtscreen.engines.plans import build_plan
+from rtscreen.engines.tensorrt.build import build_plan
 from rtscreen.events import Started
-from rtscreen.scoring.compilation import compile
-from rtscreen.scoring.reference import disagreement
+from rtscreen.scoring.self_test import disagreement
 from tests.support.pretend_gpu import tensorrt as stand_in
 from tests.support.processes import assert_refused, cli, events_of
 from tests.support.signals import assert_same_results, of
@@ -115,7 +115,7 @@ def test_a_graph_that_tensorrt_cannot_read_is_refused(rtx, capfd, caplog):
 
 def test_the_float16_graph_keeps_the_reference_scores():
     onnx = pytest.importorskip("onnx")
-    from rtscreen.engines.half import halved
+    from rtscreen.engines.tensorrt.float16 import halved
 
     bundle = read_bundle("depression")
     graph = halved(bundle.graph)
@@ -159,7 +159,7 @@ def test_an_engine_that_loses_the_state_never_scores(pretend, edf):
 
 KEPT = """
 import ctypes, os, pathlib, rtscreen, tensorrt
-from rtscreen.scoring.compilation import compile
+from rtscreen.api.compile import compile
 
 first = compile()
 assert first.checked_on == "Pretend GPU"

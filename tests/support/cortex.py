@@ -10,7 +10,7 @@ import trustme
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.server import serve
 
-from tests.support.rig import STEP_UV, Ticker, counts
+from tests.support.emulation import STEP_UV, Ticker, counts
 
 CLIENT, SECRET, TOKEN = "client-4711", "secret-0815", "token-1234"
 EPOC = tuple("AF3 F7 F3 FC5 T7 P7 O1 O2 P8 T8 FC6 F4 F8 AF4".split())  # noqa: SIM905

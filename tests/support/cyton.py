@@ -6,7 +6,7 @@ import threading
 
 import pytest
 
-from tests.support.rig import Ticker, counts
+from tests.support.emulation import Ticker, counts
 
 
 def packet(number, values):

@@ -12,7 +12,7 @@ from rtscreen.layout.header import Overrides
 from rtscreen.sources.devices import Connection
 from tests.support.cortex import EPOC, Cortex
 from tests.support.cyton import Cyton
-from tests.support.rig import STEP_UV, counts
+from tests.support.emulation import STEP_UV, counts
 
 LOST = 10  # samples
 UNICORN_CAP = ("Fz", "C3", "Cz", "C4", "Pz", "PO7", "Oz", "PO8")

@@ -4,10 +4,10 @@ import edfio
 import numpy as np
 
 from rtscreen.events import Gap, Settled, Summary, Window
+from rtscreen.files.xdf.writer import Recorder
 from rtscreen.layout.chunk import Chunk
 from rtscreen.layout.header import Column, Electrode, Header, Layout
 from rtscreen.layout.resolve import resolve
-from rtscreen.session.recorder import Recorder
 from rtscreen.sources.simulated import simulate
 
 FRONTAL = ("Fp1", "Fz", "Fp2")

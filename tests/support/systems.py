@@ -6,7 +6,7 @@ from torch import nn
 
 from rtscreen.bundle.archive import write_bundle
 from rtscreen.bundle.manifest import Card
-from rtscreen_offline.packing import input_shapes, pack
+from rtscreen_offline.bundling.pack import input_shapes, pack
 from tests.support.signals import eeg
 
 

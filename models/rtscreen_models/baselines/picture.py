@@ -6,7 +6,7 @@ from typing import Any, Literal
 from torch import Tensor, nn
 
 from rtscreen.errors import UserError
-from rtscreen_models.baselines.plain import Plain, main_input
+from rtscreen_models.baselines.adapter import Plain, main_input
 from rtscreen_models.network import Network, NetworkSettings, Shapes
 
 MIN_SIDE = 32  # the large networks halve a picture five times

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from rtscreen.errors import UserError
-from rtscreen_models.baselines.plain import Plain, main_input
+from rtscreen_models.baselines.adapter import Plain, main_input
 from rtscreen_models.network import Network, NetworkSettings, Shapes
 
 MIN_SAMPLES = 81

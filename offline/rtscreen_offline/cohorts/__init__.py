@@ -5,9 +5,10 @@ from pathlib import Path
 
 from rtscreen.errors import UserError
 from rtscreen.layout.header import NO_OVERRIDES, Overrides
-from rtscreen_offline.cohorts import bids, dasps, deap, dreamer, eegmat, modma, mumtaz2016, table
+from rtscreen_offline.cohorts import bids, table
 from rtscreen_offline.cohorts.cohort import Cohort
 from rtscreen_offline.cohorts.labels import Wanted
+from rtscreen_offline.cohorts.published import dasps, deap, dreamer, eegmat, modma, mumtaz2016
 
 # Each returns None for what is not its own.
 LOADERS = (

@@ -8,12 +8,12 @@ import msgspec
 from msgspec.structs import replace
 
 from rtscreen.errors import UserError
-from rtscreen.files.delimited import Row, read_table
+from rtscreen.files.tables import Row, read_table
 from rtscreen.layout.header import Overrides
 from rtscreen.participants import identity
 from rtscreen_offline.cohorts.cohort import Cohort, Entry
+from rtscreen_offline.cohorts.from_rows import listed
 from rtscreen_offline.cohorts.labels import Wanted
-from rtscreen_offline.cohorts.listing import listed
 
 EXTENSIONS = [".edf", ".bdf", ".vhdr", ".set"]
 

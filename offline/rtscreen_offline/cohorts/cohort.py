@@ -13,7 +13,7 @@ from rtscreen.files import open_recording
 from rtscreen.files.recording import Contents, Recording
 from rtscreen.layout.header import NO_OVERRIDES, Overrides
 from rtscreen.participants import same_person
-from rtscreen.scoring.phases import condition_key
+from rtscreen.stages.phases import condition_key
 from rtscreen.stages.timeline import TOLERANCE
 
 POOLED = "all"  # the condition that stands for every one

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from rtscreen.errors import UserError
-from rtscreen.files.delimited import Row, column_key, number
+from rtscreen.files.tables import Row, column_key, number
 from rtscreen.layout.header import NO_OVERRIDES, Overrides
 from rtscreen_offline.cohorts.cohort import some
 from rtscreen_offline.cohorts.instruments import INSTRUMENTS, MISSING_CODES, instrument_of, is_total

@@ -9,7 +9,7 @@ from typing import Any
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from rtscreen.errors import UserError
-from rtscreen.files.delimited import (
+from rtscreen.files.tables import (
     MAX_CELLS,
     MAX_ROWS,
     Row,

@@ -18,10 +18,10 @@ from rtscreen.features.extractor import BANDS
 from rtscreen.features.positions import position
 from rtscreen.features.scalp import RADIUS, interpolation
 from rtscreen.values import Array
-from rtscreen_offline.folds import FoldResult
-from rtscreen_offline.groups import Difference
-from rtscreen_offline.metrics import Scored
-from rtscreen_offline.survey import HZ
+from rtscreen_offline.audit.band_differences import Difference
+from rtscreen_offline.audit.raw_spectra import HZ
+from rtscreen_offline.crossval.fold_jobs import FoldResult
+from rtscreen_offline.stats.metrics import Scored
 
 P = ParamSpec("P")
 

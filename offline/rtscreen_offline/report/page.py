@@ -11,17 +11,17 @@ import msgspec
 import numpy as np
 import pandas as pd
 
-from rtscreen_offline import summary
-from rtscreen_offline.audit import by_person
-from rtscreen_offline.cache import Take
-from rtscreen_offline.changes import described
-from rtscreen_offline.evaluation import Evaluation
-from rtscreen_offline.groups import Difference, group_differences
-from rtscreen_offline.outputs import read_section, write_csv
-from rtscreen_offline.protocols import person
+from rtscreen_offline.audit.band_differences import Difference, group_differences
+from rtscreen_offline.audit.confounds import by_person
+from rtscreen_offline.audit.raw_spectra import CohortSpectra
+from rtscreen_offline.crossval.evaluation import Evaluation
+from rtscreen_offline.crossval.protocols import person
+from rtscreen_offline.datasets.feature_cache import CachedRecording
+from rtscreen_offline.disk_cache import write_whole
+from rtscreen_offline.recipes.grid import described
 from rtscreen_offline.report import charts, tables
-from rtscreen_offline.store import write_whole
-from rtscreen_offline.survey import Spectra
+from rtscreen_offline.report import text_tables as summary
+from rtscreen_offline.report.files import read_section, write_csv
 
 SECTIONS = ("comparison", "ablation", "attribution")
 LIBRARIES = ("rtscreen", "torch", "numpy", "scipy", "scikit-learn")
@@ -35,7 +35,9 @@ def template(name: str) -> jinja2.Template:
     return environment.get_template(name)
 
 
-def spectra_chart(takes: Sequence[Take], spectra: Spectra, target: int) -> str | None:
+def spectra_chart(
+    takes: Sequence[CachedRecording], spectra: CohortSpectra, target: int
+) -> str | None:
     """Each class's unfiltered signal, at the model's electrodes."""
     used = np.isin(spectra.electrodes, takes[0].facts.electrodes)
     if not used.any():

@@ -7,16 +7,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rtscreen_offline.audit import Audit
-from rtscreen_offline.calibration import Person, held_out_calls
-from rtscreen_offline.dataset import Dataset
-from rtscreen_offline.earning import Earned, HeldOut, held_out_people
-from rtscreen_offline.metrics import Scored
-from rtscreen_offline.outputs import write_csv
+from rtscreen_offline.audit.confounds import Audit
+from rtscreen_offline.audit.raw_spectra import CohortSpectra
+from rtscreen_offline.bundling.calibrate import Person, held_out_calls
+from rtscreen_offline.bundling.setup_validation import HeldOut, SetupValidation, held_out_people
+from rtscreen_offline.datasets.dataset import Dataset
+from rtscreen_offline.disk_cache import write_whole
 from rtscreen_offline.report import charts, tables
+from rtscreen_offline.report.files import write_csv
 from rtscreen_offline.report.page import spectra_chart, template
-from rtscreen_offline.store import write_whole
-from rtscreen_offline.survey import Spectra
+from rtscreen_offline.stats.metrics import Scored
 
 COLUMNS = ("participant", "target", "label", "clean_seconds", "score", "low", "high", "verdict")
 
@@ -26,8 +26,8 @@ class SiteResult(NamedTuple):
     setup: str
     dataset: Dataset
     held_out: HeldOut
-    earned: Earned
-    spectra: Spectra
+    earned: SetupValidation
+    spectra: CohortSpectra
     audit: Audit
 
 
@@ -53,7 +53,7 @@ def write_site_report(
 
 
 def _rows(
-    earned: Earned, target: str, people: list[Person], sensitivity: float | None
+    earned: SetupValidation, target: str, people: list[Person], sensitivity: float | None
 ) -> Iterator[tuple[object, ...]]:
     """Scores are the model's own, before calibration. A verdict is judged by the other people."""
     judged = earned.setup is not None and target in earned.setup.calibrations

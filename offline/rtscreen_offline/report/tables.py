@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from rtscreen_offline.audit import Audit
-from rtscreen_offline.groups import Difference
-from rtscreen_offline.summary import (
+from rtscreen_offline.audit.band_differences import Difference
+from rtscreen_offline.audit.confounds import Audit
+from rtscreen_offline.report.text_tables import (
     BRIEF,
     FIGURES,
     NOTHING,

@@ -2,8 +2,8 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from rtscreen.cli.options import Cohort, Recipe
-from rtscreen.cli.study_options import Results, conclude, with_options
+from rtscreen.cli.options.evaluation import Results, conclude, with_options
+from rtscreen.cli.options.shared import Cohort, Recipe
 
 
 @with_options
@@ -23,7 +23,7 @@ def ablate(
 ) -> None:
     """Test a recipe against itself with one thing changed, on identical folds."""
     from rtscreen_offline import ablate
-    from rtscreen_offline.summary import rankings
+    from rtscreen_offline.report.text_tables import rankings
 
     ablation = ablate(cohort, recipe, out, vary=vary or (), **options)
     conclude(rankings(ablation.metrics()), ablation.reference, out)

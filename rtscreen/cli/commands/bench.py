@@ -2,9 +2,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from rtscreen.cli.options import Engine, Json
+from rtscreen.cli.options.shared import Engine, Json
 from rtscreen.cli.output import print_json
-from rtscreen.text import printable
+from rtscreen.escaping import printable
 
 
 def bench(
@@ -17,7 +17,7 @@ def bench(
     json: Json = False,
 ) -> None:
     """Time a model on this machine, and estimate how many beds it can carry."""
-    from rtscreen.timing import bench
+    from rtscreen.api.bench import bench
 
     found = bench(model, engine=engine, sfreq=sfreq, windows=windows)
     if json:

@@ -2,8 +2,8 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from rtscreen.cli.options import Cohort, Recipe
-from rtscreen.cli.study_options import Results, conclude, with_options
+from rtscreen.cli.options.evaluation import Results, conclude, with_options
+from rtscreen.cli.options.shared import Cohort, Recipe
 
 
 @with_options
@@ -24,7 +24,7 @@ def compare(
 ) -> None:
     """Test a recipe against baselines, on identical folds."""
     from rtscreen_offline import compare
-    from rtscreen_offline.summary import rankings
+    from rtscreen_offline.report.text_tables import rankings
 
     comparison = compare(cohort, recipe, out, against=against or (), **options)
     conclude(rankings(comparison.metrics()), comparison.reference, out)

@@ -3,9 +3,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from rtscreen.cli.options import Json
+from rtscreen.cli.options.shared import Json
 from rtscreen.cli.output import print_json
-from rtscreen.text import printable
+from rtscreen.escaping import printable
 
 
 def compile(
@@ -20,7 +20,7 @@ def compile(
     json: Json = False,
 ) -> None:
     """Build a model's TensorRT engine ahead of time."""
-    from rtscreen.scoring.compilation import compile
+    from rtscreen.api.compile import compile
 
     built = compile(model, out, engine)
     if json:

@@ -2,7 +2,7 @@ from typing import Annotated
 
 from typer import Option
 
-from rtscreen.cli.options import Json, Out
+from rtscreen.cli.options.shared import Json, Out
 
 
 def demo(
@@ -11,8 +11,8 @@ def demo(
     json: Json = False,
 ) -> None:
     """Screen a simulated headset over real LSL."""
-    from rtscreen.cli.attend import attend
-    from rtscreen.session.start import demo
+    from rtscreen.api.run import demo
+    from rtscreen.cli.live import attend
 
     with demo(duration, out) as session:
         attend(session, json=json)

@@ -1,13 +1,13 @@
 from typer import Exit
 
-from rtscreen.cli.options import Json
+from rtscreen.cli.options.shared import Json
 from rtscreen.cli.output import print_json
-from rtscreen.text import printable
+from rtscreen.escaping import printable
 
 
 def doctor(*, json: Json = False) -> None:
     """Say what works on this machine, and how to mend the rest."""
-    from rtscreen.checkup import doctor
+    from rtscreen.api.doctor import doctor
 
     checks = doctor()
     for check in checks:

@@ -1,14 +1,14 @@
 from typing import Any
 
-from rtscreen.cli.options import Cohort, Recipe
-from rtscreen.cli.study_options import Results, conclude, with_options
+from rtscreen.cli.options.evaluation import Results, conclude, with_options
+from rtscreen.cli.options.shared import Cohort, Recipe
 
 
 @with_options
 def evaluate(cohort: Cohort, *, recipe: Recipe, out: Results, options: Any) -> None:
     """Cross-validate a recipe on a cohort, and audit the cohort."""
     from rtscreen_offline import evaluate
-    from rtscreen_offline.summary import headlines
+    from rtscreen_offline.report.text_tables import headlines
 
     evaluation = evaluate(cohort, recipe, out, **options)
     conclude(headlines(evaluation.metrics()), evaluation, out)

@@ -2,8 +2,8 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from rtscreen.cli.options import Cohort, Recipe
-from rtscreen.cli.study_options import Results, conclude, with_options
+from rtscreen.cli.options.evaluation import Results, conclude, with_options
+from rtscreen.cli.options.shared import Cohort, Recipe
 
 
 @with_options
@@ -17,7 +17,7 @@ def explain(
 ) -> None:
     """Show which electrodes and bands a recipe's networks rest on."""
     from rtscreen_offline import explain
-    from rtscreen_offline.summary import attributions
+    from rtscreen_offline.report.text_tables import attributions
 
     explanation = explain(cohort, recipe, out, windows=windows, **options)
     conclude(attributions(explanation.metrics()), explanation.evaluation, out)

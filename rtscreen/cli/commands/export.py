@@ -3,9 +3,9 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from rtscreen.cli.options import with_overrides
+from rtscreen.cli.options.shared import with_overrides
 from rtscreen.cli.output import tell
-from rtscreen.text import printable
+from rtscreen.escaping import printable
 
 
 @with_overrides

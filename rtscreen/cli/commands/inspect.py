@@ -3,12 +3,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument
 
-from rtscreen.cli.options import Json, with_overrides
+from rtscreen.cli.options.shared import Json, with_overrides
 from rtscreen.cli.output import print_json
-from rtscreen.text import printable
+from rtscreen.escaping import printable
 
 if TYPE_CHECKING:
-    from rtscreen.inspection import BundleFacts, RecordingFacts
+    from rtscreen.api.inspect import BundleFacts, RecordingFacts
 
 MOST_GAPS = 5
 
@@ -21,7 +21,7 @@ def inspect(
     overrides: Any,
 ) -> None:
     """Say what a recording or a model holds."""
-    from rtscreen.inspection import RecordingFacts, inspect
+    from rtscreen.api.inspect import RecordingFacts, inspect
 
     facts = inspect(file, overrides)
     if json:

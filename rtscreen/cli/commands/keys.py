@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from rtscreen.text import printable
+from rtscreen.escaping import printable
 
 
 def keys(
@@ -11,7 +11,7 @@ def keys(
     monitor: Annotated[str, Option(metavar="NAME", help="A name for each monitor.")] = "monitor",
 ) -> None:
     """Make the keys that let a monitor watch from another computer."""
-    from rtscreen.link.curve import keys
+    from rtscreen.messaging.curve import keys
 
     beds, own = (printable(str(path)) for path in keys(folder, monitor))
     print(

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from rtscreen.cli.options import Json, ShowUnvalidated
+from rtscreen.cli.options.shared import Json, ShowUnvalidated
 from rtscreen.cli.output import print_json, tell
 
 
@@ -25,11 +25,11 @@ def monitor(
     """Watch running sessions, and those that start later. Ctrl-C ends it."""
     from rtscreen.dashboard.feed import Feed, monitor
     from rtscreen.dashboard.ward import plain_lines
-    from rtscreen.link.listing import running_sessions
+    from rtscreen.messaging.running_sessions import running_sessions
 
     with suppress(KeyboardInterrupt):
         if sys.stdout.isatty() and not json:
-            from rtscreen.dashboard.screen import show_ward
+            from rtscreen.dashboard.terminal import show_ward
 
             with Feed(addresses or (), keys, duration) as feed:
                 show_ward(feed, show_unvalidated)

@@ -3,7 +3,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from rtscreen.cli.options import Network, with_overrides
+from rtscreen.cli.options.shared import Network, with_overrides
 from rtscreen.cli.output import tell
 
 

@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from rtscreen.cli.options import Json, Prevalence, ShowUnvalidated
+from rtscreen.cli.options.shared import Json, Prevalence, ShowUnvalidated
 from rtscreen.cli.output import print_event, tell
 
 
@@ -18,7 +18,7 @@ def report(
     json: Json = False,
 ) -> None:
     """Write a session's report again. An interrupted session is finished first."""
-    from rtscreen.session.finish import remake
+    from rtscreen.api.report import remake
 
     path, summaries, remarks = remake(folder, prevalence, model, show_unvalidated)
     for remark in remarks:

@@ -3,9 +3,9 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from rtscreen.cli.device_options import with_connection
-from rtscreen.cli.listening import with_mirror
-from rtscreen.cli.options import (
+from rtscreen.cli.options.device import with_connection
+from rtscreen.cli.options.listen import with_mirror
+from rtscreen.cli.options.shared import (
     Engine,
     Json,
     Model,
@@ -16,7 +16,7 @@ from rtscreen.cli.options import (
     ShowUnvalidated,
     with_overrides,
 )
-from rtscreen.cli.site import Site
+from rtscreen.cli.options.site_file import Site
 
 
 @with_mirror
@@ -65,8 +65,8 @@ def run(
 
     Keys: m marks an event, p pauses, n goes to the next phase, q or Ctrl-C ends it.
     """
-    from rtscreen.cli.attend import attend
-    from rtscreen.session.start import run
+    from rtscreen.api.run import run
+    from rtscreen.cli.live import attend
 
     with run(
         stream=stream,

@@ -3,7 +3,7 @@ from typing import Annotated, Any
 
 from typer import Argument
 
-from rtscreen.cli.options import (
+from rtscreen.cli.options.shared import (
     Engine,
     Json,
     Model,
@@ -29,9 +29,9 @@ def screen(
     overrides: Any,
 ) -> None:
     """Score recordings at full speed, as a live session would."""
+    from rtscreen.api.screen import screen
     from rtscreen.events import Window
     from rtscreen.scoring.model import load_models
-    from rtscreen.scoring.screening import screen
     from rtscreen.wording import DISCLAIMER
 
     models, refusals = load_models(model or "depression", engine), []

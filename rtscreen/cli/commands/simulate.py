@@ -24,7 +24,7 @@ def simulate(
     ] = False,
 ) -> None:
     """Write a simulated cohort, on which every recipe can be tried."""
-    from rtscreen_offline.simulation import simulate
+    from rtscreen_offline.api.simulate import simulate
 
     simulate(out, people=people, seed=seed, shuffle=shuffle)
     tell(f"Wrote {people} simulated people to {out}. A model of them says nothing about anybody.")

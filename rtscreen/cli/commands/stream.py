@@ -2,8 +2,8 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from rtscreen.cli.device_options import with_connection
-from rtscreen.cli.options import Network, with_overrides
+from rtscreen.cli.options.device import with_connection
+from rtscreen.cli.options.shared import Network, with_overrides
 from rtscreen.cli.output import tell
 
 DEVICES = "cyton, unicorn, brainflow, emotiv, gusbamp, ghiamp, gnautilus or simulated."

@@ -2,9 +2,9 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from rtscreen.cli.options import Json, with_overrides
+from rtscreen.cli.options.shared import Json, with_overrides
 from rtscreen.cli.output import print_json, tell
-from rtscreen.text import printable
+from rtscreen.escaping import printable
 
 
 @with_overrides
@@ -16,7 +16,7 @@ def streams(
     overrides: Any,
 ) -> None:
     """List what is on LSL, and which models fit it."""
-    from rtscreen.survey import streams
+    from rtscreen.api.streams import streams
 
     found = streams(model or (), peers=peer or (), overrides=overrides)
     if not found:

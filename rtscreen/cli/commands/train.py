@@ -4,10 +4,10 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from rtscreen.cli.earned import Sensitivity, Trust, print_people
-from rtscreen.cli.options import Cohort
+from rtscreen.cli.options.evaluation import with_options
+from rtscreen.cli.options.shared import Cohort
 from rtscreen.cli.output import tell
-from rtscreen.cli.study_options import with_options
+from rtscreen.cli.validation_output import Sensitivity, Trust, print_people
 
 
 @with_options
@@ -30,7 +30,7 @@ def train(
 ) -> None:
     """Cross-validate a recipe, fit it on the whole cohort, calibrate it and write a bundle."""
     from rtscreen.bundle.card import card_lines
-    from rtscreen.text import printable
+    from rtscreen.escaping import printable
     from rtscreen_offline import train
 
     manifest = train(

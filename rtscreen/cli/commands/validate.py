@@ -4,9 +4,9 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from rtscreen.cli.earned import Sensitivity, Trust, print_people
-from rtscreen.cli.options import Cohort, Json, with_overrides
+from rtscreen.cli.options.shared import Cohort, Json, with_overrides
 from rtscreen.cli.output import print_json, tell
+from rtscreen.cli.validation_output import Sensitivity, Trust, print_people
 from rtscreen.errors import UserError
 
 
@@ -32,7 +32,7 @@ def validate(
 ) -> None:
     """Test a bundle on a site's own people. If it passes, their set-up gets verdicts."""
     from rtscreen_offline import validate
-    from rtscreen_offline.validation import beside
+    from rtscreen_offline.api.validate import beside
 
     earned = validate(
         cohort,

@@ -11,7 +11,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from tests.support.rig import STEP_UV, Ticker, counts
+from tests.support.emulation import STEP_UV, Ticker, counts
 
 FOLDER = Path(os.environ["PRETEND_GPYPE"])
 Constants = SimpleNamespace(Defaults=SimpleNamespace(PORT_IN="in"))

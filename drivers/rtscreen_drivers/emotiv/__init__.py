@@ -1,0 +1,1 @@
+"""Emotiv's headsets, through its Cortex service."""

@@ -1,0 +1,1 @@
+"""g.tec's amplifiers, through g.Pype."""

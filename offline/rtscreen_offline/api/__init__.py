@@ -1,0 +1,1 @@
+"""The offline commands' Python twins, and their options."""

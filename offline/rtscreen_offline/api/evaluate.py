@@ -1,0 +1,34 @@
+"""`evaluate`: from a cohort to a folder of results."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from rtscreen_offline.api.options import Options
+from rtscreen_offline.crossval.evaluation import Evaluation, complete, keeping_weights
+from rtscreen_offline.recipes.recipe import Recipe
+from rtscreen_offline.report.files import make_folder, write_evaluation
+
+
+def evaluate(
+    cohort: str | Path, recipe: str | Path | Recipe, out: str | Path | None = None, **options: Any
+) -> Evaluation:
+    """Cross-validate a recipe, and write its results into `out`. See `Options` for the rest."""
+    chosen = Options(**options)
+    datasets, folder = chosen.datasets(cohort, chosen.recipe(recipe)), make_folder(out)
+    planned = [keeping_weights(chosen.plan(datasets))]
+    if planned[0].protocol.optimistic:
+        grouped = replace(chosen, protocol="grouped").recipe(datasets[0].recipe)
+        planned.append(chosen.plan([replace(datasets[0], recipe=grouped)]))
+    evaluation, *beside = complete(planned, chosen.pool)
+    evaluation = replace(evaluation, grouped=beside[0] if beside else None)
+    if folder:
+        publish(evaluation, folder, chosen.command("evaluate", cohort, recipe))
+    return evaluation
+
+
+def publish(evaluation: Evaluation, folder: Path, command: str) -> None:
+    from rtscreen_offline.report.page import write_report  # matplotlib takes a second to load
+
+    write_evaluation(evaluation, folder)
+    write_report(evaluation, folder, command)

@@ -1,0 +1,151 @@
+"""What `evaluate`, `compare`, `ablate` and `explain` all take, and the data that it leads to."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import product
+from pathlib import Path
+
+import msgspec
+
+from rtscreen.errors import UserError
+from rtscreen.layout.header import NO_OVERRIDES, Overrides
+from rtscreen.participants import confusable, same_person
+from rtscreen_offline.cohorts import load_cohort
+from rtscreen_offline.crossval.evaluation import PREVALENCE, Evaluation, plan_folds
+from rtscreen_offline.crossval.protocols import named_protocol, person, transfer
+from rtscreen_offline.datasets.dataset import Dataset, prepare
+from rtscreen_offline.datasets.duplicates import duplicate_pairs
+from rtscreen_offline.parallel.jobs import Pool
+from rtscreen_offline.recipes.grid import Grid, candidates
+from rtscreen_offline.recipes.recipe import Recipe, load_recipe
+
+MAX_SEEDS = 100
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """Each is the command-line option of the same name. None leaves it to the recipe."""
+
+    protocol: str | None = None
+    seeds: int | None = None
+    epochs: int | None = None
+    grid: Grid | None = None
+    test: str | Path | None = None
+    different_people: bool = False
+    participant: str | None = None
+    condition: str | None = None
+    label: Sequence[str] = ()
+    prevalence: float = PREVALENCE
+    workers: int | None = None
+    scheduler: str | None = None
+    overrides: Overrides = NO_OVERRIDES
+
+    def __post_init__(self) -> None:
+        if self.seeds is not None and not 1 <= self.seeds <= MAX_SEEDS:
+            raise UserError(f"--seeds is how many to run, from 1 to {MAX_SEEDS}.")
+        if self.workers is not None and self.workers < 1:
+            raise UserError("--workers must be at least 1.")
+        if not 0 < self.prevalence < 1:
+            raise UserError("--prevalence is a share between 0 and 1, such as 0.1 for 10%.")
+        if self.test and self.protocol not in (None, "transfer"):
+            raise UserError("--test is a protocol of its own. Leave --protocol out.")
+        if self.protocol == "transfer" and not self.test:
+            raise UserError("name the cohort to test on with --test.")
+
+    @property
+    def pool(self) -> Pool:
+        return Pool(self.workers, self.scheduler)
+
+    def recipe(self, recipe: str | Path | Recipe) -> Recipe:
+        recipe = load_recipe(recipe, self.epochs)
+        protocol = named_protocol((None if self.test else self.protocol) or recipe.protocol).name
+        candidates(recipe, self.grid or {})  # a mistake in it should not wait for the features
+        return msgspec.structs.replace(recipe, protocol=protocol, seeds=self.seeds or recipe.seeds)
+
+    def datasets(self, cohort: str | Path, recipe: Recipe) -> list[Dataset]:
+        """The cohort, and then the one to test on, if there is one."""
+        targets = tuple(target.name for target in recipe.targets)
+        load = partial(
+            load_cohort,
+            targets=targets,
+            overrides=self.overrides,
+            participant=self.participant,
+            condition=self.condition,
+            label=tuple(self.label),
+        )
+        if self.test:
+            return [prepare(load(path), recipe) for path in (cohort, self.test)]
+        return [prepare(load(cohort), recipe, named_protocol(recipe.protocol).check)]
+
+    def plan(self, datasets: list[Dataset]) -> Evaluation:
+        if self.test:
+            joined, tested = _joined(*datasets, different_people=self.different_people)
+            planned = plan_folds(joined, transfer(tested), self.grid)
+        else:
+            planned = plan_folds(datasets[0], grid=self.grid)
+        return replace(planned, prevalence=self.prevalence)
+
+    def command(
+        self, name: str, cohort: str | Path, recipe: str | Path | Recipe, *more: str
+    ) -> str:
+        """The command line that gives the same results."""
+        named = recipe.name if isinstance(recipe, Recipe) else str(recipe)
+        words = ("rtscreen", name, str(cohort), "--recipe", named, *more, *self._words())
+        return shlex.join((*words, "--out", "results"))
+
+    def _words(self) -> Iterator[str]:
+        values = vars(self) | msgspec.structs.asdict(self.overrides)
+        for name, value in values.items():
+            flag = f"--{name.replace('_', '-')}"
+            if not value or name in ("overrides", "workers", "scheduler"):
+                continue
+            if name == "grid":
+                for setting, tried in value.items():
+                    yield from (flag, f"{setting}={msgspec.json.encode(tried).decode()[1:-1]}")
+            elif name == "label":
+                yield from (word for rule in value for word in (flag, rule))
+            elif value is True:
+                yield flag
+            elif (name, value) != ("prevalence", PREVALENCE):
+                yield from (flag, ",".join(value) if isinstance(value, tuple) else str(value))
+
+
+def _joined(taught: Dataset, tested: Dataset, *, different_people: bool) -> tuple[Dataset, int]:
+    """Both cohorts as one, and how many takes at its end are the second's."""
+    names = [[target.name for target in each.recipe.targets] for each in (taught, tested)]
+    if names[0] != names[1]:
+        raise UserError(f"the cohorts label different things: {names[0]} and {names[1]}.")
+    pairs_of_people = product({*map(person, taught.takes)}, {*map(person, tested.takes)})
+    both = sorted(
+        a if a == b else f"{a} (as {b})"
+        for a, b in pairs_of_people
+        if same_person(a, b) or confusable(a, b)
+    )
+    if both and not different_people:
+        raise UserError(
+            f"{', '.join(both[:5])} would be both trained and tested on. Take them out of one "
+            "cohort or, if only the names are the same, say --different-people."
+        )
+    takes, size = taught.takes + tested.takes, len(taught.takes)
+    pairs = duplicate_pairs([take.facts.fingerprint for take in takes])
+    if copies := [(takes[a].entry, takes[b].entry) for a, b in pairs if a < size <= b]:
+        raise UserError(
+            f"{copies[0][1].file} holds the same signal as {copies[0][0].file}, which would be "
+            f"trained on ({len(copies)} such in all). Take those people out of one cohort."
+        )
+    renamed = tuple(
+        replace(t, entry=replace(t.entry, participant=f"{person(t)} (training)")) if both else t
+        for t in taught.takes
+    )
+    cohort = replace(
+        taught.cohort,
+        name=f"{taught.cohort.name}, tested on {tested.cohort.name}",
+        credit=" ".join(dict.fromkeys((taught.cohort.credit, tested.cohort.credit))),
+        cautions=taught.cohort.cautions + tested.cohort.cautions,
+        simulated=taught.cohort.simulated or tested.cohort.simulated,
+    )
+    left_out, duplicates = taught.left_out + tested.left_out, taught.duplicates + tested.duplicates
+    whole = Dataset(cohort, renamed + tested.takes, left_out, duplicates, taught.recipe)
+    return whole, len(tested.takes)

@@ -1,0 +1,92 @@
+"""A simulated cohort with planted effects, on which every named recipe can be tried."""
+
+import csv
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+from scipy.signal import butter, sosfilt
+
+from rtscreen.errors import UserError
+from rtscreen.files.xdf.writer import Recorder
+from rtscreen.layout.chunk import Chunk
+from rtscreen.layout.header import Column, Header
+from rtscreen.layout.resolve import resolve
+from rtscreen.sources import simulated
+from rtscreen.values import Array
+from rtscreen_offline.cohorts import table
+from rtscreen_offline.cohorts.cohort import SIMULATOR
+from rtscreen_offline.cohorts.published import deap
+
+ELECTRODES = tuple(deap.ELECTRODES.split())  # they include every named recipe's
+SFREQ = 128
+LEAD_SECONDS, TRIALS, TRIAL_SECONDS = 30, 12, 10  # the lead is for ICA to learn from
+MAX_PEOPLE = 1000
+# What a label of 1 adds: a rhythm's band in Hz, its µV, and where. None of it is physiology.
+TRAITS = {
+    "depression": ((9, 12), 9, ("Fp1",)),
+    "anxiety": ((4, 24), 16, ("T8", "P8")),
+    "stress": ((13, 22), 6, ("Fz", "Cz", "P3", "P4")),
+    "fatigue": ((4, 8), 7, ("P7", "P3", "P4", "O1", "O2")),
+}
+STATES = {"arousal": ((14, 22), 7, ("F3", "F4")), "valence": ((9, 12), 9, ("F7", "T7"))}
+
+
+def simulate(out: str | Path, *, people: int = 20, seed: int = 0, shuffle: bool = False) -> Path:
+    """Write recordings and their table into a new folder; returns the table.
+
+    With `shuffle` the labels have nothing to do with the signal, so a model must stay at chance.
+    """
+    out = Path(out)
+    if not 2 <= people <= MAX_PEOPLE or seed < 0:
+        raise UserError(f"--people is from 2 to {MAX_PEOPLE}, and --seed is 0 or more.")
+    if out.exists() and (out.is_file() or any(out.iterdir())):
+        raise UserError(f"{out} exists already. Give a new folder.")
+    out.mkdir(parents=True, exist_ok=True)
+    planted = _labels(np.random.default_rng([seed, 0]), people)
+    listed = _labels(np.random.default_rng([seed, 1]), people) if shuffle else planted
+    header = Header(
+        "simulated participant",
+        SFREQ,
+        tuple(Column(name, "microvolts", "EEG") for name in ELECTRODES),
+        "EEG",
+        SIMULATOR,
+    )
+    rows: list[tuple[object, ...]] = [
+        ("file", "participant", "trial", "start", "end", *TRAITS, *STATES)
+    ]
+    for person in range(people):
+        code, samples = f"SIM{person + 1:02}", _signal(planted[person], seed * MAX_PEOPLE + person)
+        recorder = Recorder(out / f"{code}.xdf", header, resolve(header))
+        recorder.write(Chunk(samples.astype(np.float32), np.arange(len(samples)) / SFREQ))
+        recorder.close()
+        for trial, labels in enumerate(listed[person]):
+            start = LEAD_SECONDS + trial * TRIAL_SECONDS
+            rows.append((f"{code}.xdf", code, trial + 1, start, start + TRIAL_SECONDS, *labels))
+    with (out / table.NAME).open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows(rows)
+    return out / table.NAME
+
+
+def _labels(rng: np.random.Generator, people: int) -> Array:
+    """(people, trials, targets). Half of the people have each trait; half the trials, a state."""
+    traits = rng.permuted(np.tile(np.arange(people) % 2, (len(TRAITS), 1)), axis=1).T
+    quadrants = rng.permuted(np.tile(np.arange(TRIALS) % 4, (people, 1)), axis=1)
+    return np.dstack((traits[:, None].repeat(TRIALS, axis=1), quadrants // 2, quadrants % 2))
+
+
+def _signal(labels: Array, seed: int) -> Array:
+    """(samples, electrodes) in µV, of one person."""
+    seconds = LEAD_SECONDS + TRIALS * TRIAL_SECONDS
+    samples = np.vstack(list(islice(simulated.simulate(ELECTRODES, SFREQ, seed), seconds)))
+    rng = np.random.default_rng([seed, 2])
+    trial = np.maximum(np.arange(len(samples)) // SFREQ - LEAD_SECONDS, 0) // TRIAL_SECONDS
+    for (band, microvolts, sites), present in zip(
+        (TRAITS | STATES).values(), labels[trial].T, strict=True
+    ):
+        rhythm = sosfilt(
+            butter(4, band, "band", fs=SFREQ, output="sos"), rng.standard_normal(len(samples))
+        )
+        rhythm *= present * microvolts * rng.uniform(0.7, 1.3) / rhythm.std()
+        samples[:, [ELECTRODES.index(site) for site in sites]] += rhythm[:, None]
+    return samples * rng.uniform(0.85, 1.15, len(ELECTRODES))  # each head is its own

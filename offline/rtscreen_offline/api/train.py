@@ -1,0 +1,123 @@
+"""From a cohort to a bundle."""
+
+import statistics
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from rtscreen.bundle.archive import Bundle, read_bundle, refuse_existing, write_bundle
+from rtscreen.bundle.manifest import Card
+from rtscreen.bundle.person import seal
+from rtscreen.errors import UserError
+from rtscreen_offline.api.options import Options
+from rtscreen_offline.bundling.calibrate import check_sensitivity
+from rtscreen_offline.bundling.pack import pack, refuse_unexportable, unpack
+from rtscreen_offline.bundling.setup_validation import validate_setup
+from rtscreen_offline.crossval.evaluation import cross_validate
+from rtscreen_offline.crossval.protocols import named_protocol, person
+from rtscreen_offline.datasets.provenance import (
+    fingerprints,
+    provenance_cautions,
+    unseen,
+    with_fingerprints,
+)
+from rtscreen_offline.fitting.network import fit
+from rtscreen_offline.parallel.job_context import tick
+from rtscreen_offline.parallel.jobs import run_jobs
+from rtscreen_offline.recipes.recipe import Recipe, load_recipe
+
+
+def train(
+    cohort: str | Path,
+    recipe: str | Path | Recipe | None,
+    out: str | Path,
+    *,
+    start: str | Path | None = None,
+    trust: str | None = None,
+    setup: str | None = None,
+    sensitivity: float | None = None,
+    **options: Any,
+) -> Bundle:
+    """Cross-validate, fit on everybody for the folds' median number of epochs, calibrate, export.
+
+    `start` is a bundle to fine-tune. With `participant` the bundle is that person's own.
+    See `Options` for the rest.
+    """
+    chosen, origin = Options(**options), None if start is None else read_bundle(start)
+    refuse_existing(Path(out))
+    check_sensitivity(sensitivity)
+    if chosen.test or chosen.grid:
+        raise UserError(
+            "--test and --grid are for `evaluate`. Train with one recipe on one cohort."
+        )
+    own = chosen.participant is not None
+    origin = origin and with_fingerprints(origin, different_people=chosen.different_people)
+    (dataset,) = chosen.datasets(cohort, _recipe(chosen, recipe, origin, trust))
+    seen: list[str] = []
+    if origin:  # a fold that starts from a model cannot be tested on what that model has seen
+        dataset, seen = unseen(dataset, origin, at_least=1 if own else 2, whole_people=not own)
+    weights = origin and origin.weights
+    evaluation = cross_validate(dataset, start=weights, pool=chosen.pool)
+    recipe, epochs = dataset.recipe, statistics.median_low(evaluation.epochs)
+    final = partial(
+        fit, load_recipe(recipe, epochs), dataset.takes, (), 0, start=weights, on_epoch=tick
+    )
+    (fitted,) = run_jobs([final], "Final fit", epochs, chosen.pool)
+
+    held_out = [(row.take, row.scores.settled) for row in evaluation.tested if row.seed == 0]
+    earned = validate_setup(
+        setup or dataset.cohort.name,
+        dataset,
+        [] if own else held_out,
+        sensitivity,
+        without_verdicts=own or any(target.kind == "state" for target in recipe.targets),
+    )
+    cautions = [*dataset.cohort.cautions, *evaluation.audit.findings, *earned.shortfalls]
+    data = dataset.cohort.credit
+    if origin:
+        data += f" Fine-tuned from a model of: {origin.manifest.card.data}"
+        cautions += provenance_cautions(origin, seen)
+    card = Card(
+        data,
+        len(evaluation.people),
+        evaluation.protocol.description,
+        evaluation.metrics() | {"set-up": earned.results},
+        tuple(cautions),
+    )
+    simulated = dataset.cohort.simulated or bool(origin and origin.manifest.simulated)
+    setups = [earned.setup] if earned.setup else []
+    bundle = pack(fitted.network, recipe, card, setups, simulated=simulated)
+    sealed = seal(person(dataset.takes[0])) if chosen.participant else None
+    complete = origin is None or origin.manifest.fingerprinted
+    bundle = bundle._replace(
+        manifest=replace(bundle.manifest, person=sealed, fingerprinted=complete),
+        fingerprints=fingerprints(dataset.takes, origin.fingerprints if origin else b""),
+    )
+    write_bundle(Path(out), bundle)
+    return bundle
+
+
+def _recipe(
+    chosen: Options, given: str | Path | Recipe | None, origin: Bundle | None, trust: str | None
+) -> Recipe:
+    """Its protocol holds out what the bundle will meet: a stranger, or its person's next trial."""
+    inherited = origin and unpack(origin, trust)[0]
+    if (named := given or inherited) is None:
+        raise UserError("give a recipe with --recipe, or a bundle to fine-tune with --from.")
+    recipe = chosen.recipe(named)
+    refuse_unexportable(recipe)
+    parts = ("graph", "features", "network")
+    if inherited and any(getattr(recipe, part) != getattr(inherited, part) for part in parts):
+        raise UserError("with --from, a recipe may change only the fitting. Leave --recipe out.")
+    if chosen.participant is not None:
+        return replace(recipe, protocol="trials")
+    if named_protocol(recipe.protocol).unit is person:
+        return recipe
+    if chosen.protocol:
+        raise UserError(
+            f"--protocol {chosen.protocol} says nothing about a new person. For one person's own "
+            "model give --participant; otherwise choose cyclic, grouped or loso."
+        )
+    return replace(recipe, protocol="grouped")

@@ -1,0 +1,97 @@
+"""How a site earns verdicts: a bundle is tested on its own people, as it records them."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from rtscreen.bundle.archive import read_bundle, refuse_existing, write_bundle
+from rtscreen.bundle.card import site_key
+from rtscreen.errors import UserError
+from rtscreen.layout.header import NO_OVERRIDES, Overrides
+from rtscreen.scoring.model import load_model
+from rtscreen.verdicts.setups import find_setup
+from rtscreen_offline.audit.confounds import audit
+from rtscreen_offline.audit.raw_spectra import raw_spectra
+from rtscreen_offline.bundling.calibrate import check_sensitivity
+from rtscreen_offline.bundling.pack import unpack
+from rtscreen_offline.bundling.setup_validation import MIN_PEOPLE, SetupValidation, validate_setup
+from rtscreen_offline.cohorts import load_cohort
+from rtscreen_offline.cohorts.cohort import Cohort
+from rtscreen_offline.datasets.dataset import prepare
+from rtscreen_offline.datasets.provenance import provenance_cautions, unseen, with_fingerprints
+from rtscreen_offline.fitting.predict import predict
+from rtscreen_offline.progress import track
+
+
+def validate(
+    cohort: str | Path,
+    model: str | Path,
+    setup: str,
+    out: str | Path,
+    *,
+    sensitivity: float | None = None,
+    condition: str | None = None,
+    label: Sequence[str] = (),
+    trust: str | None = None,
+    different_people: bool = False,
+    overrides: Overrides = NO_OVERRIDES,
+) -> SetupValidation:
+    """Writes `out`, the bundle with the new set-up, only if the evidence clears the minimum.
+
+    A report and a table by person go beside it either way. People whose recordings the model was
+    trained on are left out; `different_people` vouches for them where a bundle is too old to tell.
+    """
+    refuse_existing(Path(out))
+    check_sensitivity(sensitivity)
+    manifest, bundle = load_model(model).manifest, read_bundle(model)
+    if find_setup(manifest, setup):
+        raise UserError(f"the model has a set-up called {setup} already. Give yours another name.")
+    if manifest.person or all(target.kind == "state" for target in manifest.targets):
+        raise UserError(
+            "only a model of a trait, made for anybody, gives verdicts. Use `evaluate`."
+        )
+    bundle = with_fingerprints(bundle, different_people=different_people)
+    recipe, network = unpack(bundle, trust)
+    names = tuple(target.name for target in manifest.targets)
+    people = load_cohort(cohort, names, overrides, condition=condition, label=label)
+    if people.targets and tuple(target.name for target in people.targets) != names:
+        raise UserError(f"{people.name} has no labels of {', '.join(names)}.")
+    if people.credit != Cohort.credit and people.credit in manifest.card.data:
+        raise UserError(f"the model was trained on {people.name}. Validate it on other people.")
+    dataset = prepare(people, replace(recipe, graph=manifest.graph))
+    dataset, seen = unseen(dataset, bundle, at_least=MIN_PEOPLE)
+    takes = track(dataset.takes, "Scores", len(dataset.takes))
+    held_out = [(take, predict(network, [take]).settled) for take in takes]
+    earned = validate_setup(setup, dataset, held_out, sensitivity)
+    spectra = raw_spectra(dataset.takes)
+    audited = audit(dataset, spectra, names)
+    cautions = (*dataset.cohort.cautions, *audited.findings, *provenance_cautions(bundle, seen))
+    earned = earned._replace(cautions=cautions)
+
+    # Imported here because matplotlib takes a second to load.
+    from rtscreen_offline.report.site import SiteResult, write_site_report
+
+    result = SiteResult(bundle.name, setup, dataset, held_out, earned, spectra, audited)
+    Path(out).parent.mkdir(parents=True, exist_ok=True)
+    write_site_report(result, sensitivity, *beside(out))
+    if earned.setup:
+        card = replace(
+            manifest.card,
+            results=manifest.card.results | {site_key(setup): earned.results},
+            site_cautions=manifest.card.site_cautions | {setup: cautions},
+        )
+        manifest = replace(
+            bundle.manifest,
+            setups=(*manifest.setups, earned.setup),
+            card=card,
+            simulated=manifest.simulated or dataset.cohort.simulated,
+        )
+        write_bundle(Path(out), bundle._replace(manifest=manifest))
+    return earned._replace(shortfalls=[*dataset.left_out, *earned.shortfalls])
+
+
+def beside(out: str | Path) -> tuple[Path, Path]:
+    """Where the report and the table by person go."""
+    path = Path(out)
+    return path.with_name(f"{path.stem}-report.html"), path.with_name(f"{path.stem}-people.csv")

@@ -1,0 +1,1 @@
+"""Whether something other than the EEG gives the label away."""

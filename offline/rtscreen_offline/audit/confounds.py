@@ -1,0 +1,116 @@
+"""Asks whether something other than the EEG gives the label away."""
+
+from collections.abc import Sequence
+from datetime import date
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+from sklearn.model_selection import GroupKFold, cross_val_predict
+from sklearn.tree import DecisionTreeClassifier
+from statsmodels.stats.multitest import multipletests
+
+from rtscreen.values import Array, Value
+from rtscreen_offline.audit.raw_spectra import HZ, CohortSpectra
+from rtscreen_offline.datasets.dataset import Dataset
+from rtscreen_offline.datasets.feature_cache import CachedRecording
+
+ALPHA = 0.05
+
+
+class ConfoundTest(Value, frozen=True):
+    """How well one fact alone tells one target's classes apart."""
+
+    target: str
+    fact: str
+    count: int  # of observations: one to a person and class
+    auc: float  # in whichever direction is the better
+    right: int  # observations that a rule on this fact gets right, when they are held out
+    p: float  # Holm-corrected over the target's facts
+    confounded: bool
+
+
+class Audit(NamedTuple):
+    """It names no person and no file."""
+
+    duplicates: int
+    checks: tuple[ConfoundTest, ...]  # of the facts that vary
+
+    @property
+    def findings(self) -> tuple[str, ...]:
+        found = [
+            f"The {c.fact} alone predicts {c.target} (AUC {c.auc:.2f}, {c.right} of {c.count} "
+            f"right, corrected p = {c.p:.1g})."
+            for c in self.checks
+            if c.confounded
+        ]
+        if found:
+            found.append("So the results may reflect how people were recorded, and not their EEG.")
+        if self.duplicates:
+            found.append(f"Recordings left out as duplicates of others: {self.duplicates}.")
+        return tuple(found)
+
+
+def audit(dataset: Dataset, spectra: CohortSpectra, targets: Sequence[str]) -> Audit:
+    takes, power = dataset.takes, partial(_power, dataset.takes, spectra)
+    facts = pd.DataFrame(
+        {
+            "channel count": [take.facts.columns for take in takes],
+            "sampling rate": [take.facts.layout.sfreq for take in takes],
+            "recording date": [_day(take.facts.recorded) for take in takes],
+            "duration": [round(take.facts.seconds) for take in takes],
+            "mains power": np.fmax(power(50, 50), power(60, 60)),
+            # An amplifier's own filters leave their mark where the model's band begins and ends.
+            "roll-off below 2 Hz": power(0.5, 0.5) - power(2, 2.5),
+            "roll-off above 30 Hz": power(38, 43) - power(28, 32),
+        }
+    )
+    checks = []
+    for k, target in enumerate(targets):
+        observed = by_person(facts, takes, k)
+        tested = {fact: t for fact in facts if (t := _test(observed[fact].dropna()))}
+        corrected = (
+            multipletests([t[-1] for t in tested.values()], method="holm")[1] if tested else []
+        )
+        for (fact, (count, auc, right, _)), p in zip(tested.items(), corrected, strict=True):
+            checks.append(ConfoundTest(target, fact, count, auc, right, float(p), bool(p < ALPHA)))
+    return Audit(dataset.duplicates, tuple(checks))
+
+
+def by_person(values: pd.DataFrame, takes: Sequence[CachedRecording], target: int) -> pd.DataFrame:
+    """From a row for each take to one for each person and label: only people are independent."""
+    people = pd.Index([take.entry.participant for take in takes], name="person")
+    labels = pd.Index([take.entry.labels[target] for take in takes], name="label")
+    return values.groupby([people, labels]).mean()
+
+
+def _day(recorded: str | None) -> float:
+    return date.fromisoformat(recorded[:10]).toordinal() if recorded else np.nan
+
+
+def _power(
+    takes: Sequence[CachedRecording], spectra: CohortSpectra, low: float, high: float
+) -> Array:
+    """Each take's mean, in decibels, over the electrodes that the model reads."""
+    used = np.isin(spectra.electrodes, takes[0].facts.electrodes)
+    band = spectra.decibels[:, used][..., (low <= HZ) & (high >= HZ)]
+    return pd.DataFrame(band.reshape(len(takes), -1), dtype=float).mean(axis=1).to_numpy()
+
+
+def _test(values: pd.Series) -> tuple[int, float, int, float] | None:
+    """By rank, which finds a shift, and by a small tree, which finds a batch in the middle."""
+    labels, people = (values.index.get_level_values(n).to_numpy() for n in ("label", "person"))
+    counts = np.bincount(labels.astype(int), minlength=2)
+    if values.round(6).nunique() < 2 or counts.min() < 2:
+        return None
+    ranks = values.round(6).rank().to_numpy()
+    shift = stats.mannwhitneyu(ranks[labels == 1], ranks[labels == 0])
+    auc = float(shift.statistic / counts.prod())
+    tree = DecisionTreeClassifier(max_leaf_nodes=3, class_weight="balanced", random_state=0)
+    folds = GroupKFold(min(10, len(set(people))), shuffle=True, random_state=0)
+    called = cross_val_predict(tree, ranks[:, None], labels, groups=people, cv=folds)
+    table = np.bincount(2 * labels + called, minlength=4).reshape(2, 2)
+    p = 2 * min(shift.pvalue, stats.fisher_exact(table, alternative="greater").pvalue, 0.5)
+    return len(labels), max(auc, 1 - auc), int(table.trace()), float(p)

@@ -1,0 +1,1 @@
+"""From held-out scores and a fitted model to a bundle."""

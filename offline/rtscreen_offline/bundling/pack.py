@@ -1,0 +1,70 @@
+"""A fitted network into a bundle, and back."""
+
+from collections.abc import Sequence
+
+import msgspec
+import safetensors.torch
+from msgspec.structs import replace
+
+from rtscreen.bundle.archive import Bundle
+from rtscreen.bundle.manifest import FORMAT, Card, Manifest, Setup
+from rtscreen.engines.onnx_runtime import OnnxRuntime
+from rtscreen.errors import UserError
+from rtscreen.scoring.context import Context
+from rtscreen.scoring.self_test import measure, reference_features
+from rtscreen_models.baselines.user_module import ImportedSettings
+from rtscreen_models.export import export_onnx
+from rtscreen_models.network import Network, Shapes
+from rtscreen_offline.recipes.recipe import Recipe
+
+
+def input_shapes(recipe: Recipe) -> Shapes:
+    features = reference_features(recipe.graph, recipe.features, 1)
+    return {name: values.shape[1:] for name, values in features.items()}
+
+
+def refuse_unexportable(recipe: Recipe) -> None:
+    if recipe.zero_phase:
+        raise UserError(
+            f"the recipe {recipe.name} filters backwards in time (zero_phase), which no live "
+            "session can do. Use it with `evaluate`, and train without it."
+        )
+
+
+def pack(
+    network: Network, recipe: Recipe, card: Card, setups: Sequence[Setup], *, simulated: bool
+) -> Bundle:
+    refuse_unexportable(recipe)
+    graph = recipe.graph
+    if setups:  # a source with both an electrode and its stand-in gives the one it was trained on
+        pairs = zip(setups[0].electrodes, graph.electrodes, strict=True)
+        choices = tuple((used, *(n for n in names if n != used)) for used, names in pairs)
+        graph = replace(graph, electrodes=choices)
+    onnx = export_onnx(network, input_shapes(recipe))
+    manifest = Manifest(
+        FORMAT,
+        graph,
+        recipe.features,
+        network.context,
+        recipe.targets,
+        tuple(setups),
+        card,
+        msgspec.to_builtins(recipe),
+        measure(graph, recipe.features, Context(OnnxRuntime(onnx), network.context)),
+        simulated,
+    )
+    weights = {name: values.contiguous() for name, values in network.state_dict().items()}
+    return Bundle(recipe.name, manifest, onnx, safetensors.torch.save(weights))
+
+
+def unpack(bundle: Bundle, trust: str | None = None) -> tuple[Recipe, Network]:
+    """A bundle cannot make us import what it names, unless `trust` names it too."""
+    recipe = msgspec.convert(bundle.manifest.recipe, Recipe)
+    if isinstance(recipe.network, ImportedSettings) and recipe.network.path != trust:
+        raise UserError(
+            f"the network of {bundle.name} is the code {recipe.network.path}, and loading it runs "
+            "that code. If you trust it, name it with --trust."
+        )
+    network = recipe.network.build(input_shapes(recipe), len(recipe.targets))
+    network.load_state_dict(safetensors.torch.load(bundle.weights))
+    return recipe, network.eval()

@@ -1,0 +1,129 @@
+"""What it takes for a set-up to earn verdicts: enough held-out people, told apart well enough."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.stats import binomtest
+
+from rtscreen.bundle.calibration import Calibration
+from rtscreen.bundle.manifest import Setup
+from rtscreen.quality.signal_profile import SignalProfile, ranges_of
+from rtscreen.scoring.windows import recording_windows
+from rtscreen.stages.fitted_state import FittedState
+from rtscreen.values import Array
+from rtscreen.verdicts.verdict import interval
+from rtscreen_offline.bundling.calibrate import Person, calibrate
+from rtscreen_offline.datasets.dataset import Dataset, by_recording
+from rtscreen_offline.datasets.feature_cache import CachedRecording
+from rtscreen_offline.progress import track
+from rtscreen_offline.stats.metrics import figures
+
+MIN_PEOPLE = 10  # of each class
+MIN_AUC = 0.6  # at the lower end of its 95% interval
+SURVEYED = 100  # recordings, spread over the cohort, that give the range of the signal's traits
+
+HeldOut = Sequence[
+    tuple[CachedRecording, Array]
+]  # each with its settled scores, (windows, targets)
+
+
+class SetupValidation(NamedTuple):
+    setup: Setup | None  # None unless a trait earned verdicts, or the model has use for it without
+    results: dict[str, dict[str, Any]]  # of people, by target
+    shortfalls: list[str]
+    cautions: tuple[str, ...] = ()  # what `validate` found that may flatter the results
+
+
+def held_out_people(held_out: HeldOut, target: int, seconds: float) -> list[Person]:
+    scores = defaultdict(list)
+    for take, settled in held_out:
+        scores[take.entry.participant, take.entry.labels[target]].append(settled[:, target])
+    people = []
+    for (code, label), parts in scores.items():
+        own = np.concatenate(parts).astype(np.float64)
+        mean = float(own.mean())
+        bounds = interval(own, seconds) or (mean, mean)
+        people.append(Person(label, mean, bounds, code, len(own) * seconds))
+    return people
+
+
+def verdict_figures(calibration: Calibration) -> dict[str, Any]:
+    """How many people get a verdict, and how many of those a right one; exact 95% intervals."""
+    cases, controls = calibration.cases, calibration.controls
+    right = cases.get("positive", 0) + controls.get("negative", 0)
+    given = right + cases.get("negative", 0) + controls.get("positive", 0)
+
+    def share(count: int, of: int) -> dict[str, Any]:
+        bounds = list(map(float, binomtest(count, of).proportion_ci())) if of else None
+        return {"count": count, "of": of, "interval": bounds}
+
+    people = sum(cases.values()) + sum(controls.values())
+    return {"given": share(given, people), "right": share(right, given)}
+
+
+def validate_setup(
+    name: str,
+    dataset: Dataset,
+    held_out: HeldOut,
+    sensitivity: float | None,
+    *,
+    without_verdicts: bool = False,
+) -> SetupValidation:
+    """`without_verdicts` records the set-up even if it earns none: for a state, or one person."""
+    recipe = dataset.recipe
+    results, calibrations, shortfalls = {}, {}, []
+    for place, target in enumerate(recipe.targets):
+        if target.kind == "state" or not held_out:
+            continue
+        people = held_out_people(held_out, place, recipe.graph.seconds)
+        labels = np.array([person.label for person in people])
+        found = results[target.name] = figures(labels, np.array([p.mean for p in people]))
+        least = int(np.bincount(labels, minlength=2).min())
+        if least < MIN_PEOPLE:
+            shortfalls.append(
+                f"Verdicts on {target.name} need {MIN_PEOPLE} people of each class, not {least}."
+            )
+        elif (low := found["intervals"]["auc"][0]) < MIN_AUC:
+            shortfalls.append(
+                f"Verdicts on {target.name} need an AUC whose 95% interval starts at {MIN_AUC} or "
+                f"more; it starts at {low:.2f}."
+            )
+        else:
+            calibration = calibrations[target.name] = calibrate(people, sensitivity)
+            found["verdicts"] = verdict_figures(calibration)
+    ways = {
+        (f.layout.sfreq, f.electrodes, f.layout.device or dataset.cohort.device, f.layout.reference)
+        for f in (take.facts for take in dataset.takes)
+    }
+    if len(ways) > 1:
+        listed = "; ".join(
+            sorted(f"{rate:g} Hz, {' '.join(e)}, {d}, {r}" for rate, e, d, r in ways)
+        )
+        shortfalls.append(
+            f"A set-up is one way of recording, and this cohort has several: {listed}."
+        )
+    if not (calibrations or without_verdicts) or len(ways) > 1:
+        return SetupValidation(None, results, shortfalls)
+    people_count = len({take.entry.participant for take in dataset.takes})
+    traits = ranges_of(np.vstack(list(signal_traits(dataset))))
+    # What is followed through several conditions, as a state is, belongs to none of them.
+    several = not calibrations and len({take.entry.condition for take in dataset.takes}) > 1
+    condition = None if several else dataset.cohort.condition
+    setup = Setup(name, *ways.pop(), condition, people_count, calibrations, traits)
+    return SetupValidation(setup, results, shortfalls)
+
+
+def signal_traits(dataset: Dataset) -> Iterator[Array]:
+    """Of the windows that were scored. As for those, the filters run over the whole recording."""
+    settings, recordings = dataset.recipe.graph, by_recording(dataset.takes)
+    chosen = recordings[:: -(-len(recordings) // SURVEYED)]
+    for takes in track(chosen, "Signal", len(chosen)):
+        entry, starts = takes[0].entry, {start for take in takes for start in take.facts.starts}
+        survey = SignalProfile(settings)
+        for _, made in recording_windows(entry.whole(), settings, FittedState(entry.file)):
+            for cut, _ in made:
+                if cut.start in starts:
+                    survey.add(cut)
+        yield survey.traits()

@@ -1,0 +1,1 @@
+"""Cross-validation: protocols, folds and out-of-fold scores."""

@@ -1,0 +1,144 @@
+"""One fold as a job: it fits, then scores the test takes. Finished folds are kept, to resume."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+import safetensors.numpy
+import safetensors.torch
+import torch
+
+from rtscreen.errors import UserError
+from rtscreen.user_dirs import cache_folder
+from rtscreen_models.baselines.user_module import ImportedSettings
+from rtscreen_offline.crossval.protocols import Fold, Unit, holding_out, person, stratified_split
+from rtscreen_offline.disk_cache import code_key, digest, keep, kept
+from rtscreen_offline.fitting.network import Fitted, fit, window_labels
+from rtscreen_offline.fitting.predict import Scores, predict
+from rtscreen_offline.parallel.job_context import tick
+from rtscreen_offline.parallel.jobs import Pool, finishing
+from rtscreen_offline.recipes.grid import Changes, changed
+from rtscreen_offline.recipes.recipe import Recipe
+from rtscreen_offline.stats.metrics import Scored, weighted
+
+INNER_FOLDS = 3
+
+
+class FoldResult(NamedTuple):
+    scores: Scores  # of the test takes
+    epoch: int = 0  # the one kept
+    losses: Sequence[float] = ()  # by epoch
+    validation: Sequence[float] = ()  # balanced accuracy, by epoch
+    validation_losses: Sequence[float] = ()
+    chosen: int = 0  # which of the grid's candidates
+    weights: bytes = b""  # safetensors; they go to the disk, and do not stay in memory
+
+
+@dataclass(frozen=True)
+class FoldJob:
+    recipe: Recipe
+    fold: Fold
+    seed: int
+    number: int = 0  # among the folds of its seed
+    classical: str | None = None  # a scikit-learn model, in place of the recipe's network
+    grid: tuple[Changes, ...] = ()
+    unit: Unit = person  # what the grid's inner folds keep whole
+    start: bytes | None = None  # weights to begin from
+    keep_weights: bool = False
+
+    @property
+    def steps(self) -> int:
+        return self.recipe.fitting.epochs * (1 + INNER_FOLDS * len(self.grid))
+
+    def key(self) -> str:
+        network = self.recipe.network
+        return digest(
+            code_key(),
+            torch.cuda.is_available(),
+            (self.recipe.fitting, network, self.classical, self.grid, self.seed),
+            network.sources() if isinstance(network, ImportedSettings) else None,
+            hashlib.sha256(self.start or b"").digest(),
+            [[(t.key, t.entry.labels, self.unit(t)) for t in part] for part in self.fold],
+        )
+
+    def recipe_for(self, chosen: int) -> Recipe:
+        return changed(self.recipe, self.grid[chosen]) if self.grid else self.recipe
+
+    def __call__(self) -> FoldResult:
+        train, validation, test = self.fold
+        if self.classical:
+            from rtscreen_offline.fitting.classical import (
+                fit_classical,  # scikit-learn is slow to load
+            )
+
+            model = fit_classical(self.classical, self.recipe, train + validation, self.seed)
+            return FoldResult(model.predict(test))
+        chosen = self._search() if self.grid else 0
+        fitted = self._fit(self.recipe_for(chosen), self.fold)
+        state = fitted.network.state_dict() if self.keep_weights else {}
+        weights = safetensors.torch.save({k: v.cpu().contiguous() for k, v in state.items()})
+        return FoldResult(predict(fitted.network, test), *fitted[1:], chosen, weights)
+
+    def _fit(self, recipe: Recipe, fold: Fold) -> Fitted:
+        train, validation, _ = fold
+        if recipe.fitting.keep == "last":
+            train, validation = train + validation, ()
+        return fit(recipe, train, validation, self.seed, start=self.start, on_epoch=tick)
+
+    def _search(self) -> int:
+        """The candidate with the best AUC over inner folds, in which no test take has a part."""
+        known = self.fold.train + self.fold.validation
+        parts = stratified_split(known, self.unit, self.seed, INNER_FOLDS)
+        inner = [holding_out(known, part, self.unit, self.seed) for part in parts]
+        labels = np.vstack([window_labels(part) for part in parts])
+        nobody, merits = np.zeros(len(labels), int), []
+        for recipe in map(self.recipe_for, range(len(self.grid))):
+            scores = np.vstack([predict(self._fit(recipe, f).network, f.test)[0] for f in inner])
+            scored = (Scored(*pair, nobody) for pair in zip(labels.T, scores.T, strict=True))
+            aucs = [weighted(each, np.ones((1, 1)), 0.5)["auc"] for each in scored]
+            merits.append(np.nansum(aucs) if np.isfinite(scores).all() else -1)
+        return int(np.argmax(merits))
+
+
+def kept_weights(job: FoldJob) -> bytes:
+    """Of a job with `keep_weights`, once `run_folds` has run it."""
+    return _read(cache_folder("folds") / f"{job.key()}.weights")
+
+
+def run_folds(jobs: Sequence[FoldJob], pool: Pool, what: str = "Folds") -> list[FoldResult]:
+    """Runs only the folds that no earlier run has finished."""
+    files = [cache_folder("folds") / f"{job.key()}.scores" for job in jobs]
+    due: dict[Path, FoldJob] = {}
+    for job, file in zip(jobs, files, strict=True):
+        if not kept(file) or (job.keep_weights and not kept(file.with_suffix(".weights"))):
+            due[file] = replace(
+                job, keep_weights=due.get(file, job).keep_weights or job.keep_weights
+            )
+    networks = (job.recipe.network for job in jobs)
+    if any(isinstance(network, ImportedSettings) and network.in_main for network in networks):
+        pool = Pool(workers=1)
+    steps, order = max(job.steps for job in jobs), list(due)
+    for number, result in finishing(list(due.values()), what, steps, pool):
+        file = order[number]
+        if due[file].keep_weights:
+            keep(file.with_suffix(".weights"), result.weights)
+        history = np.frombuffer(msgspec.msgpack.encode(result[1:-1]), np.uint8)
+        arrays = {name: np.ascontiguousarray(v) for name, v in result.scores._asdict().items()}
+        keep(file, safetensors.numpy.save(arrays | {"history": history}))
+    return [_load(file) for file in files]
+
+
+def _read(file: Path) -> bytes:
+    if (content := kept(file)) is None:
+        raise UserError(f"{file} was changed during the run. Run the command again.")
+    return content
+
+
+def _load(file: Path) -> FoldResult:
+    arrays = safetensors.numpy.load(_read(file))
+    history = msgspec.msgpack.decode(arrays.pop("history").tobytes())
+    return FoldResult(Scores(**arrays), *history)

@@ -1,0 +1,193 @@
+"""How a cohort is divided into folds."""
+
+import math
+import warnings
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from rtscreen.errors import UserError
+from rtscreen_offline.cohorts.cohort import Entry
+from rtscreen_offline.datasets.feature_cache import CachedRecording
+
+FOLDS = 5
+SEGMENT_SECONDS = 15.0
+
+Takes: TypeAlias = tuple[CachedRecording, ...]
+Unit: TypeAlias = Callable[[CachedRecording], Hashable]  # takes of one unit are never parted
+Check: TypeAlias = Callable[[Sequence[Entry]], Iterator[str]]  # why a cohort will not do
+
+
+class Fold(NamedTuple):
+    train: Takes
+    validation: Takes
+    test: Takes
+
+
+def person(take: CachedRecording) -> str:
+    return take.entry.participant
+
+
+def trial(take: CachedRecording) -> tuple[str, str]:
+    return _trial(take.entry)
+
+
+def _trial(entry: Entry) -> tuple[str, str]:
+    """Where a cohort names no trials, each recording is one."""
+    return entry.participant, entry.trial or f"{entry.file} {entry.part} {entry.span}"
+
+
+def stratified_split(
+    takes: Sequence[CachedRecording], unit: Unit, seed: int, count: int = FOLDS
+) -> list[Takes]:
+    """Up to `count` parts, stratified by the first target. Units with both labels are a stratum."""
+    from sklearn.model_selection import StratifiedKFold  # a worker starts faster without it
+
+    labels = defaultdict(set)
+    for take in takes:
+        labels[unit(take)].add(take.entry.labels[0])
+    units = sorted(labels)  # type: ignore[type-var]
+    if len(units) < 2:
+        raise UserError(f"{person(takes[0])} is all that is left to train on. Add more people.")
+    strata = [min(labels[u]) if len(labels[u]) == 1 else 2 for u in units]
+    count = min(count, len(units))
+    if max(Counter(strata).values()) < count:  # too few for scikit-learn: deal them like cards
+        order = sorted(np.random.default_rng(seed).permutation(len(units)), key=strata.__getitem__)
+        parts = [order[k::count] for k in range(count)]
+    else:
+        with warnings.catch_warnings(action="ignore"):  # of a stratum that some parts go without
+            splitter = StratifiedKFold(count, shuffle=True, random_state=seed)
+            parts = [part for _, part in splitter.split(np.array(strata), strata)]
+    part_of = {units[i]: k for k, part in enumerate(parts) for i in part}
+    return [tuple(t for t in takes if part_of[unit(t)] == k) for k in range(count)]
+
+
+def without(takes: Sequence[CachedRecording], *parts: Takes) -> Takes:
+    gone = {id(take) for part in parts for take in part}
+    return tuple(take for take in takes if id(take) not in gone)
+
+
+def holding_out(takes: Sequence[CachedRecording], test: Takes, unit: Unit, seed: int) -> Fold:
+    """A fifth of the units that are not tested validates."""
+    rest = without(takes, test)
+    validation = stratified_split(rest, unit, seed)[0]
+    return Fold(without(rest, validation), validation, test)
+
+
+def _need_people(least: int, entries: Sequence[Entry]) -> Iterator[str]:
+    counts = [len({e.participant for e in entries if e.labels[0] == label}) for label in (0, 1)]
+    if min(counts) < least:
+        yield (
+            f"This protocol needs at least {least} people of each class; the cohort has "
+            f"{counts[0]} with label 0 and {counts[1]} with label 1."
+            + (" Try --protocol loso." if min(counts) >= 3 else "")
+        )
+
+
+def _need_trials(entries: Sequence[Entry]) -> Iterator[str]:
+    counts = Counter(name for name, _ in set(map(_trial, entries)))
+    if len({(entry.participant, entry.labels) for entry in entries}) == len(counts):
+        yield (
+            "Nobody's label changes between trials, so folds within a person would only recognise "
+            "the person. Use --protocol grouped."
+        )
+    elif few := sorted(name for name, count in counts.items() if count < FOLDS):
+        yield (
+            f"Folds within a person need {FOLDS} trials of each; {', '.join(few[:5])} "
+            f"{'has' if len(few) == 1 else 'have'} fewer. Use --protocol grouped or loso."
+        )
+
+
+def cyclic(takes: Sequence[CachedRecording], seed: int) -> list[Fold]:
+    parts = stratified_split(takes, person, seed)
+    pairs = zip(parts, parts[1:] + parts[:1], strict=True)
+    return [Fold(without(takes, test, after), after, test) for test, after in pairs]
+
+
+def grouped(takes: Sequence[CachedRecording], seed: int) -> list[Fold]:
+    return [
+        holding_out(takes, test, person, seed) for test in stratified_split(takes, person, seed)
+    ]
+
+
+def loso(takes: Sequence[CachedRecording], seed: int) -> list[Fold]:
+    return [holding_out(takes, test, person, seed) for test in _by_person(takes)]
+
+
+def trials(takes: Sequence[CachedRecording], seed: int) -> list[Fold]:
+    people = _by_person(takes)
+    return [
+        holding_out(o, test, trial, seed)
+        for o in people
+        for test in stratified_split(o, trial, seed)
+    ]
+
+
+def _by_person(takes: Sequence[CachedRecording]) -> list[Takes]:
+    return [
+        tuple(t for t in takes if person(t) == name) for name in sorted(set(map(person, takes)))
+    ]
+
+
+def segments(takes: Sequence[CachedRecording], seed: int) -> list[Fold]:
+    pieces = [piece for take in takes for piece in _cut(take)]
+    return [holding_out(pieces, stratified_split(pieces, _segment, seed)[0], _segment, seed)]
+
+
+def _segment(take: CachedRecording) -> tuple[object, ...]:
+    return *trial(take), take.facts.starts[0]
+
+
+def _cut(take: CachedRecording) -> Iterator[CachedRecording]:
+    starts = np.array(take.facts.starts)
+    step = np.diff(starts).min(initial=SEGMENT_SECONDS)
+    size = math.ceil(round(SEGMENT_SECONDS / step, 6))
+    for first, length in take.spans():
+        for offset in range(first, first + length, size):
+            yield take.part(offset, min(offset + size, first + length))
+
+
+class Protocol(NamedTuple):
+    name: str
+    description: str
+    unit: Unit
+    split: Callable[[Sequence[CachedRecording], int], list[Fold]]
+    check: Check = partial(_need_people, FOLDS)
+    optimistic: bool = False
+
+
+_OPTIMISTIC = "an 80:20 split of 15 s segments, optimistic: the same people train and test"
+PROTOCOLS = {
+    protocol.name: protocol
+    for protocol in (
+        Protocol("cyclic", "five stratified folds of people, the next validating", person, cyclic),
+        Protocol("grouped", "five stratified folds of people, grouped validation", person, grouped),
+        Protocol("loso", "one person left out at a time", person, loso, partial(_need_people, 3)),
+        Protocol("trials", "five folds of trials within each person", trial, trials, _need_trials),
+        Protocol("segments", _OPTIMISTIC, _segment, segments, optimistic=True),
+    )
+}
+
+
+def named_protocol(name: str) -> Protocol:
+    if name.lower() not in PROTOCOLS:
+        raise UserError(f"there is no protocol {name}. They are: {', '.join(PROTOCOLS)}.")
+    return PROTOCOLS[name.lower()]
+
+
+def transfer(tested: int) -> Protocol:
+    """For the takes of two cohorts, of which the last `tested` are the second's."""
+
+    def split(takes: Sequence[CachedRecording], seed: int) -> list[Fold]:
+        return [holding_out(takes, tuple(takes[-tested:]), person, seed)]
+
+    return Protocol(
+        "transfer",
+        "trained on one cohort and tested on another",
+        person,
+        split,
+        partial(_need_people, 2),
+    )

@@ -1,0 +1,1 @@
+"""A cohort under a recipe: its features, cached, and its duplicates left out."""

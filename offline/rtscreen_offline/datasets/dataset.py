@@ -1,0 +1,121 @@
+"""A cohort made ready for a recipe: its features cached, its duplicates out, its faults listed."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+import msgspec
+from threadpoolctl import threadpool_limits
+
+from rtscreen.errors import UserError
+from rtscreen_offline.cohorts.cohort import NAMED, SIMULATOR, Cohort, Entry, some
+from rtscreen_offline.datasets.duplicates import duplicate_pairs
+from rtscreen_offline.datasets.feature_cache import Cache, CachedRecording
+from rtscreen_offline.progress import track
+from rtscreen_offline.recipes.recipe import Recipe
+
+
+@dataclass(frozen=True)
+class Dataset:
+    cohort: Cohort
+    takes: tuple[CachedRecording, ...]
+    left_out: tuple[str, ...]  # each names a file and the reason
+    duplicates: int
+    recipe: Recipe  # with the cohort's own targets, where it has them
+
+
+def prepare(
+    cohort: Cohort,
+    recipe: Recipe,
+    check: Callable[[Sequence[Entry]], Iterable[str]] = lambda entries: (),
+) -> Dataset:
+    """Raises one error that lists every problem of the cohort, and those that `check` finds."""
+    recipe = msgspec.structs.replace(recipe, targets=cohort.targets or recipe.targets)
+    takes, left_out = [], list(cohort.left_out)
+    faulty: dict[str, dict[str, None]] = defaultdict(dict)  # file names, by fault
+    with threadpool_limits(1):
+        cache = Cache(recipe)
+        for entry in track(cohort.entries, "Features", len(cohort.entries)):
+            try:
+                if not entry.file.exists():
+                    raise UserError(f"there is no such file in {entry.file.parent.absolute()}.")
+                found = cache.take(entry)
+                parts = found.by_phase(recipe.graph.seconds)
+            except (UserError, OSError) as error:
+                faulty[str(error)][entry.file.name] = None
+                continue
+            if len(found):
+                takes += parts
+            else:
+                why = ", ".join(f"{reason}: {n}" for reason, n in found.facts.unusable.items())
+                left_out.append(f"{entry.name} has no usable window ({why or 'it is too short'}).")
+    rows = cohort.entries
+    cohort = replace(cohort, entries=tuple(take.entry for take in takes))
+    cohort = cohort if faulty else cohort.in_condition()
+    chosen = set(cohort.entries)
+    takes = [take for take in takes if take.entry in chosen]
+    copies = list(_copies(takes))
+    dropped = {id(take) for _, copied in copies for take in copied}
+    kept = tuple(take for take in takes if id(take) not in dropped)
+    left_out += [reason for reason, _ in copies]
+    # While files are at fault, they still count: mending them may be all that it takes.
+    entries = rows if faulty else [take.entry for take in kept]
+    labelled = [entry for entry in entries if entry.labels]
+    labelling = [*_label_problems(labelled, recipe), *check(labelled)] if labelled else []
+    if not entries:
+        labelling.append("It has no usable recording.")
+    problems = [
+        *dict.fromkeys(cohort.problems),
+        *(f"{some(list(names))}: {fault}" for fault, names in faulty.items()),
+        *labelling,
+        *(left_out[:NAMED] if labelling else ()),
+    ]
+    if len({take.facts.layout.calibrated for take in kept}) > 1:
+        problems.append("Some files are in volts and some in raw counts. Train on one kind.")
+    if problems:
+        raise UserError("\n  ".join([f"the cohort {cohort.name} cannot be used:", *problems]))
+    if any(take.facts.layout.device == SIMULATOR for take in kept):
+        cohort = replace(cohort, simulated=True, credit="Simulated: it says nothing about anybody.")
+    return Dataset(cohort, kept, tuple(left_out), len(dropped), recipe)
+
+
+def _label_problems(entries: Sequence[Entry], recipe: Recipe) -> Iterator[str]:
+    for place, target in enumerate(recipe.targets):
+        labels = defaultdict(set)
+        for entry in entries:
+            labels[entry.participant].add(entry.labels[place])
+        if len(classes := set().union(*labels.values())) < 2:
+            yield f"It has one class: every label of {target.name} is {classes.pop()}."
+        torn = [person for person, own in labels.items() if len(own) > 1]
+        if torn and target.kind == "trait":
+            yield (
+                f"{target.name} is a trait, but {some(torn)} have both of its labels. Mend them, "
+                'or give the target kind = "state" in the recipe.'
+            )
+
+
+def by_recording(takes: Sequence[CachedRecording]) -> list[list[CachedRecording]]:
+    groups = defaultdict(list)
+    for take in takes:
+        groups[take.entry.file.resolve(), take.entry.part].append(take)
+    return list(groups.values())
+
+
+def _copies(takes: Sequence[CachedRecording]) -> Iterator[tuple[str, list[CachedRecording]]]:
+    """Each reason to leave takes out for holding the signal of others, and those takes."""
+    recordings = by_recording(takes)
+    prints = [recording[0].facts.fingerprint for recording in recordings]
+    pairs = [(recordings[first], recordings[second]) for first, second in duplicate_pairs(prints)]
+    pairs += [
+        ([a], [b])
+        for recording in recordings
+        for a, b in combinations(recording, 2)
+        if a.skipped < b.skipped + len(b) and b.skipped < a.skipped + len(a)
+    ]
+    for one, other in pairs:
+        reason = f"{other[0].entry.name} holds the same signal as {one[0].entry.name}"
+        if [take.entry.labels for take in one] == [take.entry.labels for take in other]:
+            yield f"{reason}.", other
+        else:
+            yield f"{reason}, under another label: both are left out.", one + other

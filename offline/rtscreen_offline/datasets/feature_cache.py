@@ -1,0 +1,235 @@
+"""The features of one recording, made by the bedside's own stages and kept on disk."""
+
+import hashlib
+import os
+from bisect import bisect
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import KW_ONLY, dataclass, replace
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from rtscreen.errors import UserError
+from rtscreen.features.extractor import TwoStepExtractor
+from rtscreen.layout.chunk import Picker
+from rtscreen.layout.electrodes import pick
+from rtscreen.layout.header import Layout
+from rtscreen.scoring.self_test import probe, reference_features
+from rtscreen.scoring.windows import recording_windows
+from rtscreen.stages.fitted_state import FittedState
+from rtscreen.stages.phases import ScoredPhase
+from rtscreen.user_dirs import cache_folder
+from rtscreen.values import Array, Value
+from rtscreen.verdicts.evidence import UNSCORED
+from rtscreen_offline.cohorts.cohort import Entry
+from rtscreen_offline.datasets.duplicates import fingerprint
+from rtscreen_offline.disk_cache import source_digest
+from rtscreen_offline.recipes.recipe import Recipe
+
+SIGNAL_PATH = (  # the packages whose code decides a recording's features
+    *(f"rtscreen.{name}" for name in ("layout", "files", "stages", "features", "scoring")),
+    *(f"rtscreen_offline.{name}" for name in ("cohorts", "datasets")),
+)
+BATCH = 8  # windows whose features are made at once
+SLACK = 0.02  # seconds by which a window may jut out of its span
+
+
+class RecordingInfo(Value, frozen=True):
+    """What is known of a recording beside its features."""
+
+    layout: Layout
+    electrodes: tuple[str, ...]  # those that the recipe took
+    columns: int
+    seconds: float
+    recorded: str | None
+    shapes: dict[str, tuple[int, ...]]  # of the network's inputs
+    stored: dict[str, tuple[int, ...]]  # of what they are drawn from; mostly, the same
+    starts: tuple[float, ...]  # of the usable windows
+    stretches: tuple[int, ...]  # how many of them follow each other without a break or artefact
+    fingerprint: bytes
+    unusable: dict[str, int]  # windows, by reason
+    phases: tuple[tuple[ScoredPhase, int], ...] = ()  # in order, each with its number of windows
+
+
+@dataclass(frozen=True)
+class CachedRecording:
+    """An entry's usable windows. They are read as needed, so memory is not the cohort's size."""
+
+    entry: Entry
+    facts: RecordingInfo
+    key: str  # changes with anything that could change the features
+    path: Path
+    _: KW_ONLY
+    skipped: int = 0  # the windows in the file before its own
+    draw: Callable[[dict[str, Array]], dict[str, Array]] = dict  # stored fields to inputs
+
+    def __len__(self) -> int:
+        return len(self.facts.starts)
+
+    def read(self, first: int, count: int) -> Array:
+        """Records, with the fields of `facts.stored`."""
+        record = _record(self.facts.stored)
+        offset = (self.skipped + first) * record.itemsize
+        return np.fromfile(self.path, record, count, offset=offset)
+
+    def spans(self) -> Iterator[tuple[int, int]]:
+        """The first window and the length of each stretch."""
+        first = 0
+        for length in self.facts.stretches:
+            yield first, length
+            first += length
+
+    def part(self, first: int, stop: int) -> "CachedRecording":
+        """Some of its windows."""
+        overlaps = (min(stop, at + length) - max(first, at) for at, length in self.spans())
+        stretches = tuple(length for length in overlaps if length > 0)
+        counts = [(p, min(stop, at + size) - max(first, at)) for p, at, size in self._blocks()]
+        facts = msgspec.structs.replace(
+            self.facts,
+            starts=self.facts.starts[first:stop],
+            stretches=stretches,
+            phases=tuple((phase, count) for phase, count in counts if count > 0),
+        )
+        key = f"{self.key}-{first}-{stop}"
+        return replace(self, facts=facts, key=key, skipped=self.skipped + first)
+
+    def _blocks(self) -> Iterator[tuple[ScoredPhase, int, int]]:
+        first = 0
+        for phase, length in self.facts.phases:
+            yield phase, first, length
+            first += length
+
+    def by_phase(self, window_seconds: float) -> list["CachedRecording"]:
+        """A guided session as one take to a phase: those of its row's condition, if it has one."""
+        entry, starts, takes = self.entry, self.facts.starts, []
+        for phase, first, length in self._blocks():
+            span = starts[first], starts[first + length - 1] + window_seconds
+            own = replace(entry, condition=phase.condition, phase=phase.name, span=span)
+            takes += [replace(self.part(first, first + length), entry=own)] if phase.name else []
+        wanted = [take for take in takes if take.entry.is_in(entry.condition)]
+        if not entry.condition or wanted:
+            return wanted or takes or [self]
+        if takes and not entry.span:
+            known = ", ".join(dict.fromkeys(take.entry.phase for take in takes))
+            raise UserError(f"it has no clean phase {entry.condition}; it has {known}.")
+        return [self]
+
+
+def _record(shapes: dict[str, tuple[int, ...]]) -> np.dtype[np.void]:
+    return np.dtype([(name, np.float32, shape) for name, shape in shapes.items()])
+
+
+def recipe_key(recipe: Recipe) -> bytes:
+    """The settings of the signal path, and the code that reads files and makes features."""
+    digest = hashlib.sha256(msgspec.json.encode((recipe.graph, recipe.features, recipe.zero_phase)))
+    digest.update(source_digest(*SIGNAL_PATH).encode())
+    for values in reference_features(recipe.graph, recipe.features, 1).values():
+        digest.update(np.array(probe(values), np.float16).tobytes())  # the libraries' part
+    return digest.digest()
+
+
+class Cache:
+    """Of one recipe. A file that holds many entries is hashed once."""
+
+    def __init__(self, recipe: Recipe) -> None:
+        self._recipe, self._key = recipe, recipe_key(recipe)
+        self._digests: dict[Path, bytes] = {}
+        graph = recipe.graph
+        extract = recipe.features.build(graph.names, graph.sfreq, graph.samples)
+        self._extract = (
+            extract if isinstance(extract, TwoStepExtractor) else TwoStepExtractor(extract, dict)
+        )
+
+    def take(self, entry: Entry) -> CachedRecording:
+        """The entry's features, from the disk if they are there."""
+        if entry.file not in self._digests:
+            self._digests[entry.file] = b"".join(map(_digest, entry.files()))
+        reading = repr((entry.overrides, entry.part, entry.file.suffix)).encode()
+        key = hashlib.sha256(self._key + reading + self._digests[entry.file]).hexdigest()[:32]
+        path = cache_folder("features") / f"{key}.f32"
+        beside = path.with_suffix(".json")
+        if not (facts := _stored(beside, path)):
+            partial = path.with_suffix(f".{os.getpid()}")
+            try:
+                facts = self._make(entry, partial)
+                partial.replace(path)
+                partial.write_bytes(msgspec.json.encode(facts))
+                partial.replace(beside)
+            finally:
+                partial.unlink(missing_ok=True)
+        whole = CachedRecording(entry, facts, key, path, draw=self._extract.draw)
+        if entry.span is None:
+            return whole
+        start, end = entry.span
+        if start >= facts.seconds and not any(at >= start for at in facts.starts):
+            raise UserError(f"it starts at {start:g} s, but the file has {facts.seconds:g} s.")
+        first = bisect(facts.starts, start - SLACK)
+        stop = bisect(facts.starts, end - self._recipe.graph.seconds + SLACK)
+        return whole.part(first, max(first, stop))
+
+    def _make(self, entry: Entry, path: Path) -> RecordingInfo:
+        recording, recipe = entry.whole(), self._recipe
+        layout = recording.layout
+        names = tuple(layout.names[i] for i in pick(layout.names, recipe.graph.electrodes))
+        first_electrode = Picker([layout.eeg[layout.names.index(names[0])]])
+        stored: dict[str, Array] = {}
+        starts: list[float] = []
+        stretches: list[int] = []
+        prints: list[bytes] = []
+        unusable: Counter[str] = Counter()
+        phases: list[tuple[ScoredPhase, int]] = []
+        previous, memory = -2, FittedState(entry.file)
+        read = recording_windows(recording, recipe.graph, memory, zero_phase=recipe.zero_phase)
+        with path.open("wb") as file:
+            for run, made in read:
+                reasons = (cut.reason if phase else UNSCORED for cut, phase in made)
+                unusable.update(filter(None, reasons))
+                scored = [(cut, phase) for cut, phase in made if phase and not cut.reason]
+                cuts = [cut for cut, _ in scored]
+                previous = -2 if run.fresh else previous
+                if cuts:
+                    signal = first_electrode(run.samples)[0]
+                    prints.append(fingerprint(signal, run.first, layout.sfreq))
+                for cut, phase in scored:
+                    follows = cut.index == previous + 1
+                    stretches.append(stretches.pop() + 1 if follows else 1)
+                    same = bool(phases) and phases[-1][0] == phase
+                    phases.append((phase, phases.pop()[1] + 1 if same else 1))
+                    starts.append(cut.start)
+                    previous = cut.index
+                for first in range(0, len(cuts), BATCH):
+                    windows = np.array([cut.signal for cut in cuts[first : first + BATCH]])
+                    stored = self._extract.measure(windows)
+                    np.hstack([v.reshape(len(v), -1) for v in stored.values()]).tofile(file)
+        inputs = self._extract.draw({name: v[:1] for name, v in stored.items()}) if stored else {}
+        return RecordingInfo(
+            layout,
+            names,
+            len(recording.header.columns),
+            recording.seconds,
+            recording.header.recorded,
+            {name: values.shape[1:] for name, values in inputs.items()},
+            {name: values.shape[1:] for name, values in stored.items()},
+            tuple(starts),
+            tuple(stretches),
+            b"".join(prints),
+            dict(unusable),
+            tuple(phases),
+        )
+
+
+def _stored(beside: Path, features: Path) -> RecordingInfo | None:
+    """None unless both files are there, and whole."""
+    with suppress(FileNotFoundError, msgspec.DecodeError):
+        facts = msgspec.json.decode(beside.read_bytes(), type=RecordingInfo)
+        if features.stat().st_size == len(facts.starts) * _record(facts.stored).itemsize:
+            return facts
+    return None
+
+
+def _digest(file: Path) -> bytes:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").digest()

@@ -1,0 +1,135 @@
+"""Whether a model was trained on a recording, told from one-way hashes that its bundle keeps.
+
+A recording's own fingerprint (see `duplicates`) lists patterns of rises and falls with their
+places, so it never leaves the cache. A bundle gets SHA-256 hashes, cut to 64 bits, of two patterns
+and the distance between them. Only a few are kept, and those of all recordings are sorted
+together: nothing says where a hash was found, or in whom.
+"""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+from msgspec import structs
+
+from rtscreen.bundle.archive import Bundle, read_bundle, shipped
+from rtscreen.errors import UserError
+from rtscreen.values import Array
+from rtscreen_offline.cohorts.cohort import some
+from rtscreen_offline.datasets.dataset import Dataset, by_recording
+from rtscreen_offline.datasets.feature_cache import Cache, CachedRecording
+
+HASH = np.dtype("<u8")
+APART = 64  # samples between the two patterns of a hash, at least: they do not overlap
+KEPT = 8  # one hash in so many
+AT_LEAST = 32  # hashes of a recording, however short
+TRIED = 4  # partners of each pattern of a copy, in which rounding may have made new patterns
+MIN_SHARED = 3
+
+
+def _hashes(fingerprint: bytes, partners: int) -> Array:
+    """Sorted. Each pattern is paired with the next few that follow it."""
+    rows = np.frombuffer(fingerprint, np.int64).reshape(-1, 2)
+    patterns, places = rows[np.lexsort(rows.T)].T
+    nearest = np.searchsorted(places, places + APART)
+    first, second = np.arange(len(rows)).repeat(partners), nearest[:, None] + np.arange(partners)
+    first, second = (side[second.ravel() < len(rows)] for side in (first, second.ravel()))
+    pairs = np.column_stack((patterns[first], patterns[second], places[second] - places[first]))
+    digests = (hashlib.sha256(pair).digest()[: HASH.itemsize] for pair in pairs.astype("<i8"))
+    return np.unique(np.frombuffer(b"".join(digests), HASH))
+
+
+def fingerprints(takes: Iterable[CachedRecording], inherited: bytes = b"") -> bytes:
+    """What a bundle keeps of the recordings that it is trained on."""
+    kept = [np.frombuffer(inherited, HASH)]
+    for first, *_ in by_recording(list(takes)):
+        hashes = _hashes(first.facts.fingerprint, 1)
+        kept.append(hashes[: max(AT_LEAST, len(hashes) // KEPT)])
+    return np.unique(np.concatenate(kept)).astype(HASH).tobytes()
+
+
+def recognises(known: bytes, fingerprint: bytes) -> bool:
+    """Whether a bundle's fingerprints hold some of a recording's signal."""
+    kept, hashes = np.frombuffer(known, HASH), _hashes(fingerprint, TRIED)
+    if not len(kept):
+        return False
+    found = kept.take(np.searchsorted(kept, hashes), mode="clip") == hashes
+    return bool(found.sum() >= MIN_SHARED)
+
+
+def with_fingerprints(bundle: Bundle, *, different_people: bool) -> Bundle:
+    """A bundle that lacks them is refused, unless the user vouches for the people.
+
+    An earlier release of a shipped model has the same weights, and so the same fingerprints.
+    """
+    if len(bundle.fingerprints) % HASH.itemsize:
+        raise UserError(f"the fingerprints of {bundle.name} are damaged. Copy or train it again.")
+    if bundle.manifest.fingerprinted:
+        return bundle
+    for ours in map(read_bundle, shipped()):
+        if ours.weights == bundle.weights:
+            manifest = structs.replace(bundle.manifest, fingerprinted=ours.manifest.fingerprinted)
+            return bundle._replace(manifest=manifest, fingerprints=ours.fingerprints)
+    if not different_people:
+        raise UserError(
+            f"{bundle.name} comes from a release that kept no fingerprints of its training "
+            "recordings, so people whom it has seen cannot be left out. Train it again or, if "
+            "none of these people was among them, say --different-people."
+        )
+    return bundle
+
+
+def unseen(
+    dataset: Dataset, bundle: Bundle, *, at_least: int, whole_people: bool = True
+) -> tuple[Dataset, list[str]]:
+    """Without what the bundle was trained on, and whose that was.
+
+    With `whole_people`, one such recording takes all of its person's rows with it. It is an
+    error if no target is then left with `at_least` people of each class.
+    """
+    takes, present = list(dataset.takes), {take.entry for take in dataset.takes}
+    if dropped := [entry for entry in dataset.cohort.entries if entry not in present]:
+        takes += map(Cache(dataset.recipe).take, dropped)  # a duplicate gives its person away too
+    seen = [
+        take.entry
+        for recording in by_recording(takes)
+        if recognises(bundle.fingerprints, recording[0].facts.fingerprint)
+        for take in recording
+    ]
+    people = sorted({entry.participant for entry in seen})
+    kept = tuple(
+        take
+        for take in dataset.takes
+        if not (take.entry.participant in people if whole_people else take.entry in seen)
+    )
+    if not people:
+        return dataset, people
+    places = range(len(dataset.recipe.targets))
+    sizes = [_smaller_class(kept, target) for target in places]
+    if min(sizes) < 1 or max(sizes) < at_least:
+        raise UserError(
+            f"the model was trained on recordings of {len(people)} of the people in "
+            f"{dataset.cohort.name}: {some(people)}. Without them a class has {min(sizes)}, and "
+            f"it takes {at_least}. Use people whom the model has not seen."
+        )
+    reasons = (f"The model was trained on a recording of {code}." for code in people)
+    return replace(dataset, takes=kept, left_out=(*dataset.left_out, *reasons)), people
+
+
+def _smaller_class(takes: Iterable[CachedRecording], target: int) -> int:
+    labelled = {(take.entry.participant, take.entry.labels[target]) for take in takes}
+    return min(sum(label == wanted for _, label in labelled) for wanted in (0, 1))
+
+
+def provenance_cautions(bundle: Bundle, seen: Sequence[str]) -> list[str]:
+    """For a card: they name nobody."""
+    cautions = []
+    if seen:
+        cautions.append(f"People with recordings left out, as already trained on: {len(seen)}.")
+    if not bundle.manifest.fingerprinted:
+        cautions.append(
+            "It could not be checked that these people were new to the model, which lacks "
+            "fingerprints of its training recordings. If they were not, the results are too good."
+        )
+    return cautions

@@ -1,0 +1,103 @@
+"""Blocks of consecutive windows, and batches of them."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from rtscreen.values import Array
+from rtscreen_models.network import Inputs
+from rtscreen_offline.datasets.feature_cache import CachedRecording
+
+HELD_BYTES = 2**27
+
+
+class InMemoryRecording:
+    """A take in memory. Reading each block from its file takes longer than a small network does."""
+
+    def __init__(self, take: CachedRecording, rows: Array | None = None) -> None:
+        """`rows`, (windows, values), stand in for the take's own."""
+        self.entry, self.facts, self.draw = take.entry, take.facts, take.draw
+        self.rows = _rows(take, 0, len(take)) if rows is None else rows
+        self._spans = list(take.spans()) if rows is None else [(0, len(rows))]
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def spans(self) -> list[tuple[int, int]]:
+        return self._spans
+
+
+Takes: TypeAlias = Sequence[CachedRecording | InMemoryRecording]
+
+
+def held(takes: Sequence[CachedRecording]) -> Takes:
+    """In memory, if they are small enough."""
+    values = sum(len(take) * math.prod(s) for take in takes for s in take.facts.stored.values())
+    return [InMemoryRecording(take) for take in takes] if 4 * values <= HELD_BYTES else takes
+
+
+def _rows(take: CachedRecording | InMemoryRecording, first: int, count: int) -> Array:
+    if isinstance(take, InMemoryRecording):
+        return take.rows[first : first + count]
+    return take.read(first, count).view(np.float32).reshape(count, -1)
+
+
+class Block(NamedTuple):
+    take: CachedRecording | InMemoryRecording
+    first: int
+    length: int
+
+
+class Batch(NamedTuple):
+    inputs: Inputs  # (windows, ...), block after block
+    lengths: Tensor  # (blocks,)
+    labels: Tensor  # (blocks, targets), from 0 to 1
+
+
+def live_blocks(takes: Takes, context: int) -> list[Block]:
+    """As the bedside forms them: full, but for the last of each stretch."""
+    return [
+        Block(take, first + offset, min(context, length - offset))
+        for take in takes
+        for first, length in take.spans()
+        for offset in range(0, length, context)
+    ]
+
+
+def random_blocks(takes: Takes, context: int, rng: np.random.Generator) -> list[Block]:
+    """Every window once, in shuffled blocks. Half are full; the rest are of any length."""
+    blocks = []
+    for take in takes:
+        for first, left in take.spans():
+            while left:
+                drawn = int(rng.integers(1, 2 * context + 1)) if context > 1 else 1
+                length = min(left, context, drawn)
+                blocks.append(Block(take, first, length))
+                first, left = first + length, left - length
+    return [blocks[i] for i in rng.permutation(len(blocks))]
+
+
+def batches(blocks: Sequence[Block], size: int, device: torch.device) -> Iterator[Batch]:
+    """Of nearly equal sizes: a last batch of one would break batch normalisation."""
+    count = max(1, round(len(blocks) / size))
+    for part in range(count):
+        chosen = blocks[part * len(blocks) // count : (part + 1) * len(blocks) // count]
+        take, rows = chosen[0].take, np.concatenate([_rows(*block) for block in chosen])
+        edges = np.cumsum([math.prod(shape) for shape in take.facts.stored.values()])
+        fields = zip(take.facts.stored.items(), np.hsplit(rows, edges[:-1]), strict=True)
+        drawn = take.draw({name: field.reshape(-1, *shape) for (name, shape), field in fields})
+        inputs = {name: torch.from_numpy(v).contiguous().to(device) for name, v in drawn.items()}
+        lengths = torch.tensor([block.length for block in chosen], device=device)
+        labels = torch.tensor([block.take.entry.labels for block in chosen], device=device)
+        yield Batch(inputs, lengths, labels.float())
+
+
+def pad(tokens: Tensor, ends: Tensor, lengths: Tensor, context: int) -> tuple[Tensor, Tensor]:
+    """The `lengths` tokens before each of `ends`, padded on the left, and their mask."""
+    back = torch.arange(context, 0, -1, device=tokens.device)
+    mask = (back <= lengths[:, None]).float()
+    return tokens[(ends[:, None] - back).clamp(min=0)] * mask[..., None], mask

@@ -1,0 +1,148 @@
+"""Fits one network to one set of recordings."""
+
+import copy
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import safetensors.torch
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from rtscreen.errors import UserError
+from rtscreen.values import Array
+from rtscreen_models.network import Network
+from rtscreen_offline.datasets.feature_cache import CachedRecording
+from rtscreen_offline.fitting.augment import augment
+from rtscreen_offline.fitting.batches import (
+    Batch,
+    Takes,
+    batches,
+    held,
+    live_blocks,
+    pad,
+    random_blocks,
+)
+from rtscreen_offline.fitting.predict import predict
+from rtscreen_offline.fitting.smote import oversampled
+from rtscreen_offline.recipes.recipe import Fitting, Recipe
+
+OPTIMISERS = {"adamw": torch.optim.AdamW, "adam": torch.optim.Adam}
+
+
+class Fitted(NamedTuple):
+    network: Network
+    epoch: int  # after which it was kept, from 1
+    losses: list[float]
+    validation: list[float]  # balanced accuracy, by epoch
+    validation_losses: list[float]  # cross-entropy with the classes weighted alike, by epoch
+
+
+def window_labels(takes: Takes) -> Array:
+    """(windows, targets)"""
+    return np.repeat([take.entry.labels for take in takes], [len(take) for take in takes], axis=0)
+
+
+def fit(
+    recipe: Recipe,
+    train: Sequence[CachedRecording],
+    validation: Sequence[CachedRecording],
+    seed: int,
+    *,
+    start: bytes | None = None,
+    on_epoch: Callable[[], None] | None = None,
+) -> Fitted:
+    """Without validation takes, the last epoch is kept. `start`: safetensors to begin from."""
+    fitting = recipe.fitting
+    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    torch.manual_seed(seed)
+    rng = np.random.default_rng(seed)
+    network = recipe.network.build(train[0].facts.shapes, len(train[0].entry.labels)).to(device)
+    taught, judged = held(train), held(validation)
+    if start is not None:
+        network.load_state_dict(safetensors.torch.load(start))
+    else:
+        for name, scaler in network.scalers.items():
+            scaler.fit(b.inputs[name] for b in batches(live_blocks(taught, 8), 8, device))  # type: ignore[operator]
+    if fitting.balance == "smote":
+        if network.context > 1:
+            raise UserError("SMOTE makes single windows, so it cannot train a model with context.")
+        taught = oversampled(train, seed)
+    positive = torch.tensor(window_labels(taught).mean(axis=0), dtype=torch.float32, device=device)
+    weights = 0.5 / torch.stack((1 - positive, positive), dim=1).clamp(min=1e-6)
+    if fitting.balance == "none":
+        weights.fill_(1)
+    optimiser = OPTIMISERS[fitting.optimiser](
+        network.parameters(), fitting.learning_rate, weight_decay=fitting.weight_decay, fused=True
+    )
+    schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, fitting.epochs)
+    best, record = Fitted(network, fitting.epochs, [], [], []), -np.inf
+    for epoch in range(1, fitting.epochs + 1):
+        network.train()
+        epoch_losses = []
+        for batch in batches(random_blocks(taught, network.context, rng), fitting.batch, device):
+            scaled = batch._replace(inputs=network.scale(batch.inputs))
+            loss = _loss(network, augment(scaled, network, fitting, rng), weights, fitting)
+            optimiser.zero_grad()
+            loss.backward()
+            if fitting.max_gradient:
+                torch.nn.utils.clip_grad_norm_(network.parameters(), fitting.max_gradient)
+            optimiser.step()
+            epoch_losses.append(loss.detach())
+        if fitting.schedule == "cosine":
+            schedule.step()
+        best.losses.append(torch.stack(epoch_losses).mean().item())
+        if not np.isfinite(best.losses[-1]):
+            raise UserError(f"training diverged in epoch {epoch}. Lower fitting.learning_rate.")
+        if on_epoch:
+            on_epoch()
+        if not judged:
+            continue
+        accuracy, entropy = _judge(network, judged)
+        best.validation.append(accuracy)
+        best.validation_losses.append(entropy)
+        merit = -entropy if fitting.best_by == "loss" else accuracy
+        if fitting.keep == "last":
+            continue
+        if merit > record + fitting.min_gain:
+            optimiser.zero_grad()
+            best, record = best._replace(network=copy.deepcopy(network), epoch=epoch), merit
+        elif fitting.patience and epoch >= max(fitting.min_epochs, best.epoch + fitting.patience):
+            break
+    best.network.zero_grad()
+    best.network.eval()
+    return best
+
+
+def _loss(network: Network, batch: Batch, weights: Tensor, fitting: Fitting) -> Tensor:
+    """Class-weighted, smoothed cross-entropy of each window, and of each block."""
+    tokens, mask = pad(
+        network.encode(batch.inputs), batch.lengths.cumsum(0), batch.lengths, network.context
+    )
+    logits = network.decide(tokens, mask)
+    truth = torch.stack((1 - batch.labels, batch.labels), dim=-1)
+    truth = (truth * (1 - fitting.label_smoothing) + fitting.label_smoothing / 2) * weights
+    if logits.votes is not None:
+        return -(functional.log_softmax(logits.votes, -1) * truth[:, None]).sum(-1).mean()
+    by_window = -(functional.log_softmax(logits.windows, -1) * truth[:, None]).sum(-1).mean(-1)
+    loss = (by_window * mask).sum() / mask.sum()
+    if logits.block is not None:
+        loss -= (
+            fitting.block_loss * (functional.log_softmax(logits.block, -1) * truth).sum(-1).mean()
+        )
+    return loss
+
+
+def _judge(network: Network, takes: Takes) -> tuple[float, float]:
+    """Accuracy and cross-entropy, each the mean over every class of every target."""
+    figures = []
+    for scores, labels in zip(
+        predict(network, takes).settled.T, window_labels(takes).T, strict=True
+    ):
+        for label in np.unique(labels):
+            own = scores[labels == label].astype(np.float64)
+            chances = np.maximum(own if label else 1 - own, 1e-7)
+            figures.append((np.mean((own >= 0.5) == label), -np.log(chances).mean()))
+    accuracy, entropy = np.mean(figures, axis=0)
+    return float(accuracy), float(entropy)

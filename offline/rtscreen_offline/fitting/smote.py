@@ -1,0 +1,34 @@
+"""SMOTE: made-up windows between real ones of the rarer labels. Only `fit` calls it, on its own."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from rtscreen_offline.datasets.feature_cache import CachedRecording
+from rtscreen_offline.fitting.batches import InMemoryRecording
+
+NEIGHBOURS = 5
+
+
+def oversampled(takes: Sequence[CachedRecording], seed: int) -> list[InMemoryRecording]:
+    """The takes, and more until each combination of labels is as common as the commonest."""
+    from imblearn.over_sampling import SMOTE  # a second of imports that few recipes need
+
+    real = [InMemoryRecording(take) for take in takes]
+    examples = list({take.entry.labels: take for take in takes}.values())
+    kind_of = {take.entry.labels: kind for kind, take in enumerate(examples)}
+    kinds = np.repeat([kind_of[take.entry.labels] for take in takes], list(map(len, takes)))
+    counts = Counter(kinds.tolist())
+    most = max(counts.values())
+    rare = {kind: most for kind, count in counts.items() if 1 < count < most}
+    if not rare:
+        return real
+    rows = np.concatenate([take.rows for take in real])
+    spread = rows.std(axis=0) + np.float32(1e-6)  # or the largest features choose the neighbours
+    neighbours = min(NEIGHBOURS, *(counts[kind] - 1 for kind in rare))
+    sampler = SMOTE(sampling_strategy=rare, random_state=seed, k_neighbors=neighbours)
+    made, made_kinds = (part[len(rows) :] for part in sampler.fit_resample(rows / spread, kinds))
+    return real + [
+        InMemoryRecording(examples[kind], made[made_kinds == kind] * spread) for kind in rare
+    ]

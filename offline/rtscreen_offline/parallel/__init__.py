@@ -1,0 +1,1 @@
+"""Running jobs side by side, in processes or on a Dask cluster."""

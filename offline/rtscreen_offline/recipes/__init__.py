@@ -1,0 +1,1 @@
+"""Recipes: every setting from raw signal to fitted model. The TOML files are the named ones."""

@@ -1,0 +1,1 @@
+"""The commands' Python twins that belong to no single layer."""

@@ -1,0 +1,100 @@
+"""What works on this machine, and how to mend the rest."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Callable, Iterator
+from importlib.util import find_spec
+from pathlib import Path
+
+from rtscreen.errors import UserError
+from rtscreen.sources.devices import Check, driver_checks
+
+SPARE_BYTES = 2**30  # an hour of 64 channels at 500 Hz
+_EXTRAS = {
+    "Training": ("train", ("torch", "sklearn", "onnx", "onnxscript", "safetensors")),
+    "BIDS": ("bids", ("mne_bids", "pybv")),
+    "Clusters": ("cluster", ("distributed",)),
+}
+
+
+def doctor() -> list[Check]:
+    """A session needs the checks that are `essential`; the others are for some uses only."""
+    return [
+        _tried("LSL", _lsl, "Allow ports 16571-16699 on loopback, and reinstall pylsl."),
+        _tried("Models", _models, "Reinstall rtscreen and onnxruntime."),
+        _tried("Recording", _disk, "Free some space, or record elsewhere with --out."),
+        *driver_checks(),
+        _gpu(),
+        *_extras(),
+    ]
+
+
+def _tried(name: str, attempt: Callable[[], str], remedy: str) -> Check:
+    try:
+        return Check(name, True, attempt(), essential=True)
+    except Exception as error:  # a broken installation fails in any way at all
+        return Check(name, False, str(error) or type(error).__name__, remedy, essential=True)
+
+
+def _lsl() -> str:
+    import pylsl
+
+    from rtscreen.sources.discovery import ANSWER, describe, find
+    from rtscreen.sources.network import configure, open_outlet
+
+    configure()
+    name = f"doctor-{secrets.token_hex(4)}"
+    outlet = open_outlet(pylsl.StreamInfo(name, "Test", 1, 0, "float32", name))
+    inlet, _ = describe(find(name))
+    inlet.open_stream(ANSWER)
+    outlet.wait_for_consumers(ANSWER)
+    outlet.push_sample([1.0])
+    if inlet.pull_sample(ANSWER)[1] is None:
+        raise UserError("a test sample did not arrive")
+    version = pylsl.library_version()
+    return f"liblsl {version // 100}.{version % 100} found a test stream and carried its sample"
+
+
+def _models() -> str:
+    from rtscreen.bundle.archive import shipped
+    from rtscreen.scoring.model import load_model
+
+    engines = [f"{name} on {load_model(name).engine.name}" for name in shipped()]
+    if not engines:
+        raise UserError("the shipped model is missing")
+    return f"{', '.join(engines)}: the reference outputs are reproduced"
+
+
+def _disk() -> str:
+    here = Path.cwd()
+    if not os.access(here, os.W_OK):
+        raise UserError(f"{here} cannot be written to")
+    free = shutil.disk_usage(here).free
+    text = f"{free / 2**30:.1f} GB free in {here}"
+    if free < SPARE_BYTES:
+        raise UserError(f"only {text}")
+    return text
+
+
+def _gpu() -> Check:
+    from rtscreen.engines.choice import has_driver, installed_flavours
+
+    if not has_driver():
+        return Check("GPU", False, "no NVIDIA driver", "None is needed: models run on the CPU.")
+    if not (flavours := installed_flavours()):
+        return Check("GPU", False, "TensorRT is missing", 'pip install ".[tensorrt]"')
+    try:
+        from rtscreen.engines.tensorrt.cuda import Gpu
+
+        return Check("GPU", True, f"{Gpu().name}, with {', '.join(f.name for f in flavours)}")
+    except (UserError, ImportError) as error:
+        return Check("GPU", False, str(error), "Reinstall NVIDIA's driver, or use the CPU.")
+
+
+def _extras() -> Iterator[Check]:
+    for name, (extra, modules) in _EXTRAS.items():
+        if missing := [module for module in modules if not find_spec(module)]:
+            yield Check(name, False, f"lacks {', '.join(missing)}", f'pip install ".[{extra}]"')
+        else:
+            yield Check(name, True, "is installed")

@@ -1,0 +1,73 @@
+"""The options of `evaluate`, `compare`, `ablate` and `explain`."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from rtscreen.cli.options.shared import Epochs, grouped, with_overrides
+from rtscreen.cli.output import tell
+
+Results = Annotated[Path, Option(metavar="DIR", help="For the tables and report.html.")]
+
+
+def _options(
+    *,
+    protocol: Annotated[
+        str | None,
+        Option(
+            metavar="P", help="cyclic, grouped, loso, trials or segments. [default: the recipe's]"
+        ),
+    ] = None,
+    seeds: Annotated[int | None, Option(metavar="N", help="How many times to repeat it.")] = None,
+    epochs: Epochs = None,
+    grid: Annotated[
+        list[str] | None,
+        Option(
+            metavar="SETTING=A,B", help="Choose it within each fold's training data; repeatable."
+        ),
+    ] = None,
+    test: Annotated[
+        Path | None,
+        Option(metavar="COHORT", help="Train on the whole cohort, and test on this one."),
+    ] = None,
+    different_people: Annotated[
+        bool, Option("--different-people", help="The two cohorts share names, but no people.")
+    ] = False,
+    participant: Annotated[str | None, Option(metavar="NAME", help="Only this person.")] = None,
+    condition: Annotated[
+        str | None, Option(metavar="NAME", help="Only this condition; `all` pools them.")
+    ] = None,
+    label: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMN", help="Such as 'PHQ-9>=10'; one for each of the recipe's targets."),
+    ] = None,
+    prevalence: Annotated[float, Option(metavar="SHARE", help="For PPV and NPV.")] = 0.1,
+    workers: Annotated[
+        int | None, Option(metavar="N", help="Folds at once. [default: by the cores or GPUs]")
+    ] = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run the folds on this Dask cluster.")
+    ] = None,
+    overrides: Any,
+) -> Any:
+    given = dict(locals())
+    from rtscreen_offline.recipes.grid import parse_grid
+
+    return given | {"grid": parse_grid(grid or ()), "label": label or ()}
+
+
+def with_options(command: Callable[..., None]) -> Callable[..., None]:
+    return with_overrides(grouped("options", _options)(command))
+
+
+def conclude(tables: Iterable[object], evaluation: Any, out: Path) -> None:
+    for reason in evaluation.dataset.left_out:
+        tell(f"Left out: {reason}")
+    print("", *tables, sep="\n", flush=True)
+    for caution in evaluation.dataset.cohort.cautions:
+        tell(f"Caution: {caution}")
+    for finding in evaluation.audit.findings:
+        tell(f"Audit: {finding}")
+    tell(f"Open {out / 'report.html'}")

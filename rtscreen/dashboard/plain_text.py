@@ -1,0 +1,86 @@
+"""Events as plain lines, for where there is no terminal."""
+
+from rtscreen.escaping import printable
+from rtscreen.events import Event, Fit, Gap, Mark, Notice, Outcome, Prompt, Started, Summary, Window
+from rtscreen.verdicts.display import UNVALIDATED, score_text, window_score
+from rtscreen.wording import FIT_ADVICE, SIMULATED
+
+
+def lines(event: Event, show_unvalidated: bool = False) -> list[str]:
+    return [printable(line) for line in _lines(event, show_unvalidated)]
+
+
+def fault_text(window: Window) -> str:
+    """Why a window is unusable, with the electrodes at fault."""
+    if window.reason not in window.channels.values():
+        return window.reason or ""
+    return ", ".join(f"{name} {fault}" for name, fault in window.channels.items())
+
+
+def outcome_text(outcome: Outcome, show_unvalidated: bool) -> str:
+    score = score_text(outcome, show_unvalidated)
+    return f"{outcome.verdict}, {score}" if outcome.verdict else score
+
+
+def _window_text(window: Window, target: str, show_unvalidated: bool) -> str:
+    score, caveat = window_score(window, target, show_unvalidated)
+    if score is None:
+        return f"{target} not shown ({caveat})"
+    return f"{target} {score:.2f}" + (f" {UNVALIDATED} ({caveat})" if caveat else "")
+
+
+def _lines(event: Event, show_unvalidated: bool) -> list[str]:
+    match event:
+        case Started():
+            models = [
+                f"Model {m.name} on {m.engine}, from {' '.join(m.electrodes)}"
+                + (f"; {SIMULATED}" if m.simulated else "")
+                for m in event.models
+            ]
+            source = f"{event.source}: {len(event.channels)} channels at {event.sfreq:g} Hz"
+            how = f"are marked {UNVALIDATED}" if show_unvalidated else "are not shown"
+            caveats = [
+                f"Scores of {target} {how}: {caveat}."
+                for m in event.models
+                for target, caveat in m.caveats.items()
+            ]
+            return [source, *models, *caveats, f"Recording in {event.folder}"]
+        case Window():
+            scores = "  ".join(_window_text(event, name, show_unvalidated) for name in event.scores)
+            whose = "" if list(event.scores) == [event.model] else f"{event.model} "
+            return [f"{event.start:8.1f} s  {whose}{scores or f'unusable: {fault_text(event)}'}"]
+        case Fit():
+            faults = [f"Fit check: {n} {f}: {FIT_ADVICE[f]}." for n, f in event.channels.items()]
+            return faults or ["Fit check: passed."]
+        case Prompt():
+            return ["Paused." if event.paused else f"{event.phase or 'Going on'}. {event.text}"]
+        case Gap():
+            return [f"{event.start:8.1f} s  gap of {event.seconds:.3f} s ({event.cause})"]
+        case Mark():
+            return [f"{event.start:8.1f} s  marker: {event.text}"]
+        case Notice() if event.code != "error":  # the command ends with that one itself
+            return [event.message]
+        case Summary():
+            model = f"{event.model} on {event.engine}" + f" ({SIMULATED})" * event.simulated
+            unusable = ", ".join(f"{count} {reason}" for reason, count in event.unusable.items())
+            head = (
+                f"{event.source}: {model}, {event.usable_windows} of {event.windows} windows usable"
+            )
+            return (
+                [head + (f" ({unusable})" if unusable else "")]
+                + [
+                    line
+                    for name, outcome in event.targets.items()
+                    for line in (
+                        f"  {name}: {outcome_text(outcome, show_unvalidated)}",
+                        f"  {outcome.why}",
+                    )
+                ]
+                + [
+                    f"  {phase}, {name}: {outcome_text(outcome, show_unvalidated)}"
+                    for phase, outcomes in event.phases.items()
+                    for name, outcome in outcomes.items()
+                    if len(event.phases) > 1
+                ]
+            )
+    return []

@@ -1,0 +1,1 @@
+"""TensorRT: building an engine from an ONNX graph, and running it on a GPU."""

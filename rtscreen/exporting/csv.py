@@ -1,0 +1,29 @@
+"""CSV: a row for each sample that came, with its time and any marker."""
+
+import csv
+import io
+from collections import deque
+from pathlib import Path
+
+from rtscreen.escaping import cell, printable
+from rtscreen.exporting.continuous import Track, new_file
+
+
+def write_csv(track: Track, path: Path) -> Path:
+    sfreq, marks = track.layout.sfreq, deque(sorted(track.marks, key=lambda mark: mark.start))
+    names = [cell(printable(f"{name} ({track.unit})")) for name in track.layout.names]
+    row = (
+        "%.6f" + ",%.10g" * len(names) + ",%d,"
+    )  # the number shows the losses that are too short for a time
+    last = track.seconds - 1.5 / sfreq
+    with new_file(path) as binary, io.TextIOWrapper(binary, "utf-8", newline="") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(["time (s)", *names, "sample number", "marker"])
+        for start, piece in track.pieces():
+            for index, values in enumerate(piece.T.tolist()):
+                time, texts = start + index / sfreq, []
+                while marks and (marks[0].start < time + 0.5 / sfreq or time > last):
+                    texts.append(printable(marks.popleft().text))
+                file.write(row % (time, *values, round(start * sfreq) + index))
+                writer.writerow([cell("; ".join(texts))] if texts else [])
+    return path

@@ -1,0 +1,1 @@
+"""Samples as text: a plain CSV, or a device's export."""

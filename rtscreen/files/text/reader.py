@@ -1,0 +1,152 @@
+"""Samples as text: a plain CSV of named channels, or a device's export."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+from msgspec.structs import replace
+
+from rtscreen.errors import UserError
+from rtscreen.files.counters import ROWS, fitted
+from rtscreen.files.recording import Contents
+from rtscreen.files.text.cells import read_body
+from rtscreen.files.text.sniff import Shape, counts_from, sniff
+from rtscreen.files.text.timestamps import as_seconds, stamped_rate, usual_step
+from rtscreen.layout.chunk import Marker
+from rtscreen.layout.columns import completed, read_layout
+from rtscreen.layout.electrodes import read_label
+from rtscreen.layout.header import Column, Header
+from rtscreen.layout.profile_schema import key
+from rtscreen.layout.profiles import PROFILES
+from rtscreen.values import Array
+
+_CLOCK = re.compile(
+    r"t|(unix|lsl|elapsed|relative)?time(stamp)?s?|time\d+hz|seconds?|datetime|zeit|tiempo|tijd"
+)
+_CUES = re.compile(r"markers?\d*|marker(channel|valueint)|events?|elements|trig(ger)?|annotations?")
+_UNIT = re.compile(r"(.*\S)\s?[(\[]\s?(\S{1,12}?)\s?[)\]]|(.+)[ _](m?s|[uµμm]?V)", re.IGNORECASE)
+_GPYPE = re.compile(r"g\.?pype|^# device: ", re.IGNORECASE | re.MULTILINE)
+_MODMA = re.compile(r"\d_still\.txt", re.IGNORECASE)
+_RATE = re.compile(
+    r"sampl(?:ing|e(?=[ _]?[rf]))[ _]?(?:rate|frequency)?[ \t\"]*[:=;,][ \t\"]*(?:eeg_)?"
+    r"(\d{1,6}(?:\.\d+)?)",
+    re.IGNORECASE,
+)
+
+
+def read(path: Path) -> Contents:
+    shape = sniff(path)
+    columns = _columns(shape)
+    keys = [key(column.label) for column in columns]
+    clock = next((i for i, name in enumerate(keys) if _CLOCK.fullmatch(name)), None)
+    wanted = [
+        i
+        for i, column in enumerate(columns)
+        if not _CUES.fullmatch(keys[i])
+        and (shape.numeric[i] or i == clock or read_label(column.label))
+    ]
+    numbered = [i for i in wanted if keys[i]]
+    if numbered and counts_from(0, [keys[i] for i in numbered]):  # a bare array, saved by pandas
+        wanted, keys, columns = numbered, [], [Column()] * len(columns)
+    cues = [i for i, name in enumerate(keys) if _CUES.fullmatch(name)]
+    if not wanted:
+        raise UserError(f"{path.name} has no EEG channel: it holds only markers.")
+    values, notes = read_body(path, shape, wanted, clock, cues)
+    rate = _RATE.search(shape.title)
+    model = re.search(r"headset type:\s*(\w+)", shape.title)
+    header = Header(
+        path.name,
+        float(rate[1]) if rate else None,
+        tuple(columns[i] for i in wanted),
+        device=f"Emotiv {model[1]}" if model else None,
+        origin="gpype" if _GPYPE.search(shape.title) else "".join(_MODMA.findall(path.name)),
+    )
+    stamps = None
+    with np.errstate(all="ignore"):
+        if clock is not None:
+            place = wanted.index(clock)
+            header, stamps = _timed(header, values, place, of_day=not shape.numeric[clock])
+        elif not any(keys):
+            header, stamps, notes = _unlabelled(header, values)
+        header = replace(header, stamped_sfreq=None if stamps is None else stamped_rate(stamps))
+    last = len(values) - 1
+    return Contents(
+        header,
+        len(values),
+        lambda start, stop: values[start:stop],
+        None if stamps is None else lambda start, stop: stamps[start:stop],
+        [
+            Marker(min(r, last) if stamps is None else float(stamps[min(r, last)]), t, (r, r))
+            for r, t in notes
+        ],
+        marked_by_row=stamps is None,
+    )
+
+
+def _columns(shape: Shape) -> list[Column]:
+    labels = shape.labels
+    if not any(labels):
+        labels = (_labels_in_title(shape) + labels)[: len(labels)]
+    columns = []
+    for label, unit in zip(labels, shape.units, strict=True):
+        parts = _UNIT.fullmatch(label) if len(label) < 100 else None
+        if parts and key(label) != "timestampformatted":
+            label, unit = parts[1] or parts[3], parts[2] or parts[4]
+        columns.append(Column(label, unit, "" if label or not any(labels) else "unlabelled"))
+    return columns
+
+
+def _labels_in_title(shape: Shape) -> list[str]:
+    """The older exports of Emotiv and OpenBCI have no header row."""
+    if listed := re.search(r"labels:([\w .-]+)", shape.title):
+        return listed[1].split()
+    if "OpenBCI Raw" not in shape.title:
+        return []
+    count = max(count for count in (0, 4, 8, 16) if count <= max(0, sum(shape.numeric) - 1))
+    return ["Sample Index", *(f"EXG Channel {number}" for number in range(count))]
+
+
+def _timed(
+    header: Header, values: Array, place: int, *, of_day: bool
+) -> tuple[Header, Array | None]:
+    clock = header.columns[place]
+    times = values[:, place]
+    known = np.isfinite(times)
+    if known.mean() < 0.5:
+        raise UserError(
+            f"{header.name} has no times that can be read in its column {clock.label}. Use the "
+            "file as the device wrote it: a spreadsheet may have dropped the seconds."
+        )
+    if not known.all():
+        times = np.interp(np.arange(len(times)), np.flatnonzero(known), times[known])
+    stamps = as_seconds(times, clock.unit, of_day=of_day)
+    if usual_step(times if stamps is None else stamps) < 0:
+        raise UserError(f"{header.name} runs backwards in time. Sort it by {clock.label}, rising.")
+    columns = list(header.columns)
+    columns[place] = Column("sample number" if stamps is None else clock.label, type="time")
+    return replace(header, columns=tuple(columns)), stamps
+
+
+def _unlabelled(
+    header: Header, values: Array
+) -> tuple[Header, Array | None, list[tuple[int, str]]]:
+    """BrainFlow's files end in Unix time and a marker; their width and counter tell the board."""
+    top, width = values[:ROWS], values.shape[1]
+    if not (width > 3 and ((top[:, -2] > 1e9) & (top[:, -2] < 4e9)).all()):
+        values[(values >= 2**32 - 2**24) & (values < 2**32)] -= 2**32  # negatives, written unsigned
+        return _board(header, top) if width == 17 else header, None, []  # Unicorn Recorder's
+    header = _board(header, top)
+    if header.device is None:
+        columns = (Column(type="unknown"),) * width
+        header = replace(header, columns=columns, device="BrainFlow")
+    notes = [(row, f"{values[row, -1]:g}") for row in np.flatnonzero(values[:, -1]).tolist()]
+    return header, values[:, -2], notes
+
+
+def _board(header: Header, top: Array) -> Header:
+    for profile in PROFILES:
+        if len(header.columns) in profile.widths:
+            counter = read_layout(completed(header, profile), profile, 0).counter
+            if counter is None or fitted(counter, top):
+                return replace(header, device=profile.device)
+    return header

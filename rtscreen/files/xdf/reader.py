@@ -1,0 +1,139 @@
+"""XDF, through pyxdf: its EEG stream, with every stream of markers."""
+
+import io
+import logging
+import re
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyxdf
+from msgspec.structs import replace
+
+from rtscreen.errors import UserError
+from rtscreen.files.recording import Contents
+from rtscreen.files.xdf.index import Stream, index
+from rtscreen.files.xdf.rows import stamped_rows
+from rtscreen.layout.chunk import Marker
+from rtscreen.layout.electrodes import read_labels
+from rtscreen.layout.header import Header
+from rtscreen.layout.profiles import UNKNOWN, recognise
+from rtscreen.layout.resolve import MIN_SFREQ, eeg_columns
+from rtscreen.layout.stream_xml import read_header
+from rtscreen.values import Array
+
+SAME_CLOCK = 0.005  # seconds by which the clock offsets of one computer differ at most
+STEP_BACK = 0.5  # seconds; a smaller one is jitter
+
+logging.getLogger("pyxdf").addHandler(logging.NullHandler())  # what it skips becomes a notice
+
+
+def read(path: Path, wanted: str | None = None) -> Contents:
+    rest, streams = index(path)
+    headers, refusal = {}, None
+    for number, stream in streams.items():
+        try:
+            header = read_header(stream.xml)
+        except UserError as error:  # such as a video's stream, beside the EEG
+            refusal = error
+            continue
+        if 0 < stream.samples * len(header.columns) < stream.size:
+            headers[number] = header
+    cues = [n for n, header in headers.items() if _is_markers(header, streams[n])]
+    signals = {n: header for n, header in headers.items() if n not in cues}
+    if refusal and not signals:
+        raise refusal
+    chosen = _choose(path, signals, wanted)
+    # Stamps stay raw, unless clocks differ or were reset. pyxdf's dejitter would erase gaps.
+    offsets = [offset for number in (chosen, *cues) for offset in streams[number].offsets]
+    synchronise = max(offsets, default=0) - min(offsets, default=0) > SAME_CLOCK
+    header, stream = replace(headers[chosen], name=path.name), streams[chosen]
+    stepped = stream if not synchronise and _steps_back(stream, header) else None
+    markers = [m for number in cues for m in _markers(path, streams[number], stepped, synchronise)]
+    markers.sort(key=lambda marker: marker.stamp)
+    notices = [f"{path.name} was cut short; its last {rest} bytes are left out."] if rest else []
+    if not synchronise and (rows := stamped_rows(path, stream, len(header.columns))):
+        return Contents(header, stream.samples, rows.values, rows.stamps, markers, notices)
+    samples, stamps = _load(path, stream, synchronise)
+    if lost := stream.samples - len(stamps):
+        notices.append(f"{path.name} is damaged; {abs(lost)} of its samples cannot be read.")
+    return Contents(
+        header,
+        len(stamps),
+        lambda start, stop: samples[start:stop],
+        lambda start, stop: stamps[start:stop],
+        markers,
+        notices,
+    )
+
+
+def _steps_back(signal: Stream, header: Header) -> bool:
+    """Whether some chunk starts well before the one before it ends."""
+    seconds = np.array(signal.blocks[3::4][:-1]) / (header.sfreq or np.inf)
+    with np.errstate(all="ignore"):
+        return bool((np.diff(signal.first_stamps) < seconds - STEP_BACK).any())
+
+
+def _markers(path: Path, cues: Stream, signal: Stream | None, synchronise: bool) -> list[Marker]:
+    """Given a `signal` whose clock steps back, each says among which samples it was written."""
+    rows, stamps = _load(path, cues, synchronise)
+    markers = [
+        Marker(float(stamp), " ".join(map(str, row)))
+        for row, stamp in zip(rows, stamps, strict=True)
+    ]
+    if signal is None or len(markers) != cues.samples:
+        return markers
+    totals = np.cumsum([0, 0, *signal.blocks[3::4]]).tolist()
+    before = np.searchsorted(signal.blocks[::4], cues.blocks[::4]).repeat(cues.blocks[3::4])
+    return [
+        marker._replace(near=(totals[chunks], totals[chunks + 1]))
+        for marker, chunks in zip(markers, before, strict=True)
+    ]
+
+
+def _is_markers(header: Header, stream: Stream) -> bool:
+    irregular = not header.sfreq and header.type.lower() != "eeg"
+    return bool(re.search(rb"<channel_format[^>]*>string<", stream.xml)) or (
+        irregular and len(header.columns) == 1
+    )
+
+
+def _choose(path: Path, signals: dict[int, Header], wanted: str | None) -> int:
+    """The one stream of EEG. It is never a guess between two, which may be two people."""
+    if wanted is not None:
+        signals = {n: h for n, h in signals.items() if wanted in (h.name, str(n))}
+        if not signals:
+            raise UserError(f"{path} has no stream of samples called {wanted}.")
+    fast = {n: h for n, h in signals.items() if (h.sfreq or MIN_SFREQ) >= MIN_SFREQ}
+    found = [n for n, header in fast.items() if _is_eeg(header)] or list(fast)
+    if not found:
+        raise UserError(f"{path.name} has no EEG channel: none of its streams holds a waveform.")
+    if len(found) > 1:
+        listed = "; ".join(f"{n}: {signals[n].name} ({signals[n].type})" for n in found)
+        raise UserError(
+            f"{path.name} has {len(found)} streams that may be EEG ({listed}). "
+            f"Name one, as in {path.name}#{found[0]}."
+        )
+    return found[0]
+
+
+def _is_eeg(header: Header) -> bool:
+    sites = read_labels([column.label for column in header.columns])
+    claimed = header.type.lower() == "eeg" or any(sites) or recognise(header) is not UNKNOWN
+    return claimed and bool(eeg_columns(header))
+
+
+def _load(path: Path, stream: Stream, synchronise: bool) -> tuple[Any, Array]:
+    """One stream's samples and stamps."""
+    with path.open("rb") as file:
+        chunks = [b"XDF:", *(file.read(stop - file.seek(start)) for start, stop in stream.spans)]
+    try:
+        with np.errstate(all="ignore"):
+            (loaded,), _ = pyxdf.load_xdf(
+                io.BytesIO(b"".join(chunks)),
+                dejitter_timestamps=False,
+                synchronize_clocks=synchronise,
+            )
+    except Exception as error:  # pyxdf raises whatever its parser trips over
+        raise UserError(f"{path} is damaged: one of its streams cannot be read.") from error
+    return loaded["time_series"], loaded["time_stamps"]

@@ -1,0 +1,83 @@
+"""The fit check: which electrode to mend, and why."""
+
+import numpy as np
+
+from rtscreen.layout.chunk import Picker
+from rtscreen.layout.header import Layout
+from rtscreen.stages.timeline import Contiguous
+from rtscreen.values import Array
+
+SECONDS = 4.0
+FLAT_UV, MAINS_UV, MUSCLE_UV, NOISY_UV = 1.0, 30.0, 10.0, 60.0  # root mean square
+BLINK_UV = 100.0  # peak
+BRIDGED = 0.005  # one less the correlation
+CLIPPED = 0.05  # of the samples, at one extreme value
+
+
+def check_fit(samples: Array, layout: Layout) -> list[str | None]:
+    """The fault of each electrode in a few seconds of raw samples, (samples, columns)."""
+    signal = Picker(layout.eeg)(samples)
+    count = signal.shape[1]
+    top, bottom = signal.max(axis=1, keepdims=True), signal.min(axis=1, keepdims=True)
+    clipped = np.maximum((signal == top).mean(axis=1), (signal == bottom).mean(axis=1)) > CLIPPED
+    at_rail = np.maximum(top, -bottom)[:, 0] >= 0.999 * (layout.rail_uv or np.inf)
+
+    ramp = np.linspace(-1, 1, count)
+    signal = signal - signal.mean(axis=1, keepdims=True)
+    signal -= np.outer(signal @ ramp / (ramp @ ramp), ramp)
+    hz = np.fft.rfftfreq(count, 1 / layout.sfreq)
+    edge = np.clip((1 - np.abs(ramp)) * 4, 0, 1)
+    taper = np.sin(np.pi / 2 * edge) ** 2
+    spectra = np.fft.rfft(signal * taper)[:, hz < 62]
+    hz = hz[hz < 62]
+    power = np.abs(spectra) ** 2 * 2 / (count * taper @ taper)
+
+    def rms(low: float, high: float) -> Array:
+        return np.sqrt(power[:, (hz >= low) & (hz < high)].sum(axis=1))
+
+    slow = np.fft.irfft(spectra * ((hz >= 0.5) & (hz < 6)), 256) * 256 / count
+    rhythms = spectra[:, (hz >= 4) & (hz < 40)]
+    rhythms /= np.linalg.norm(rhythms, axis=1, keepdims=True) + 1e-12
+    alike = (rhythms @ rhythms.conj().T).real - np.eye(len(rhythms))
+    mains = np.max(
+        [rms(line - 1, line + 1) for line in ([layout.mains] if layout.mains else (50, 60))], axis=0
+    )
+    near_eyes = np.array([name.startswith(("Fp", "AF", "F7", "F8")) for name in layout.names])
+    off = np.array([e.contact is not None and samples[-1, e.contact] == 0 for e in layout.eeg])
+    peak, still, known = np.abs(slow).max(axis=1), rms(1, 45) < FLAT_UV, layout.calibrated
+    tests = {  # the first that holds is the one named
+        "railed": at_rail | (clipped & (rms(1, 45) > NOISY_UV)),
+        "mains": known & (mains > MAINS_UV),
+        "flat": still & ~off,
+        "bridged": alike.max(axis=1) > 1 - BRIDGED,
+        "blinks": known
+        & near_eyes
+        & ~off
+        & (peak > BLINK_UV)
+        & (peak > 8 * np.median(np.abs(slow), axis=1))
+        & (peak < 10 * BLINK_UV),
+        "muscle": known & (rms(20, 45) > np.maximum(MUSCLE_UV, 1.2 * rms(4, 13))) & ~off,
+        "poor contact": off | known & (rms(0.5, 45) > NOISY_UV),
+    }
+    return [next((f for f, found in tests.items() if found[i]), None) for i in range(len(signal))]
+
+
+class FitCheck:
+    """Checks the latest seconds of a stream."""
+
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self._size = round(SECONDS * layout.sfreq)
+        self._samples = np.empty((0, 0))
+        self._next = self._checked = -1
+        self.faults: list[str | None] | None = None  # None until there is enough signal
+
+    def push(self, run: Contiguous) -> None:
+        """Runs may be left out while nobody needs the check."""
+        if run.first != self._next:
+            self._samples, self.faults = run.samples[:0], None
+        if len(run.samples):
+            self._samples = np.vstack((self._samples, run.samples))[-self._size :]
+            self._next = run.first + len(run.samples)
+        if len(self._samples) == self._size and self._next - self._checked >= self._size / 4:
+            self.faults, self._checked = check_fit(self._samples, self._layout), self._next

@@ -1,0 +1,141 @@
+"""What the report needs of a session's events."""
+
+from bisect import bisect
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from rtscreen.events import (
+    AnyEvent,
+    Background,
+    Event,
+    Fit,
+    Gap,
+    Mark,
+    ModelInfo,
+    Notice,
+    Settled,
+    Started,
+    Summary,
+    Window,
+)
+from rtscreen.reporting.event_log import Record
+from rtscreen.stages.phases import PHASE, is_planned
+from rtscreen.verdicts.display import has_grounds
+
+Course = list[tuple[float, float]]  # each window's start and settled score
+
+
+def read_events(folder: Path) -> Iterator[AnyEvent]:
+    """The session's record, without its damaged lines and the events of unknown types."""
+    return iter(Record(folder))
+
+
+@dataclass
+class ModelSummary:
+    info: ModelInfo | None = None  # None where it is not among those that the session started with
+    starts: dict[int, float] = field(default_factory=dict)  # of the usable windows, by index
+    # By target and index: the score, and whether it has grounds, if the record says.
+    settled: dict[str, dict[int, tuple[float, bool | None]]] = field(default_factory=dict)
+    faults: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    seconds: float = 0.0  # of one window
+    background: Background | None = None
+    summary: Summary | None = None
+
+    @property
+    def electrodes(self) -> tuple[str, ...]:
+        if self.info:
+            return self.info.electrodes
+        return tuple((self.background and self.background.spectrum) or self.faults)
+
+
+class SessionSummary:
+    """Events may be missing, and may be added out of their order."""
+
+    def __init__(self, events: Iterable[Event]) -> None:
+        self.started: Started | None = None
+        self.session = ""
+        self.models: dict[str, ModelSummary] = defaultdict(ModelSummary)
+        self.gaps: list[Gap] = []
+        self.marks: list[Mark] = []
+        self.notices: Counter[str] = Counter()
+        self.fit: Fit | None = None
+        self.seconds = 0.0  # up to the last window or marker
+        self.add(events)
+
+    def add(self, events: Iterable[Event]) -> None:
+        for event in events:
+            self._take(event)
+        self.marks.sort(key=lambda mark: mark.start)
+
+    @property
+    def summaries(self) -> list[Summary]:
+        return [model.summary for model in self.models.values() if model.summary]
+
+    @property
+    def unfinished(self) -> bool:
+        return len(self.summaries) < len(self.models)
+
+    def courses(self, summary: Summary, show_unvalidated: bool) -> tuple[dict[str, Course], bool]:
+        """The scores to draw, by target, and whether any of them has no grounds."""
+        model, courses, unvalidated = self.models[summary.model], {}, False
+        changes = [mark for mark in self.marks if is_planned(mark.text)]
+        for target, outcome in summary.targets.items():
+            course = []
+            for index, (score, grounded) in sorted(model.settled.get(target, {}).items()):
+                if (start := model.starts.get(index)) is None:
+                    continue
+                if grounded is None:
+                    grounded = _phase_has_grounds(summary, target, changes, start)
+                if (grounded and has_grounds(outcome)) or show_unvalidated:
+                    unvalidated |= not (grounded and has_grounds(outcome))
+                    course.append((start, score))
+            if course:
+                courses[target] = course
+        return courses, unvalidated
+
+    def _take(self, event: Event) -> None:
+        self.session = self.session or event.session
+        match event:
+            case Started():
+                self.started = event
+                for info in event.models:
+                    self.models[info.name].info = info
+            case Window():
+                model = self.models[event.model]
+                model.seconds = event.seconds
+                self.seconds = max(self.seconds, event.start + event.seconds)
+                if event.usable:
+                    model.starts[event.index] = event.start
+                for electrode, fault in event.channels.items():
+                    model.faults[electrode][fault] += 1
+            case Settled():
+                for target, scores in event.scores.items():
+                    grounds = [*event.grounded.get(target, ()), *[None] * len(scores)]
+                    self.models[event.model].settled.setdefault(target, {}).update(
+                        zip(event.indices, zip(scores, grounds, strict=False), strict=False)
+                    )
+            case Background():
+                self.models[event.model].background = event
+            case Summary():
+                self.models[event.model].summary = event
+            case Gap():
+                self.gaps.append(event)
+            case Mark():
+                self.marks.append(event)
+                self.seconds = max(self.seconds, event.start)
+            case Notice():
+                self.notices[event.message] += 1
+            case Fit():
+                self.fit = event
+
+
+def _phase_has_grounds(summary: Summary, target: str, changes: list[Mark], start: float) -> bool:
+    """For a stored window that does not say: it has grounds where its phase got a verdict."""
+    if not summary.phases:
+        return True
+    place = bisect(changes, start, key=lambda mark: mark.start)
+    name = changes[place - 1].text.removeprefix(PHASE) if place else ""
+    outcome = summary.phases.get(name, {}).get(target)
+    return outcome is not None and has_grounds(outcome)

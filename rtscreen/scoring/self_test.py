@@ -1,0 +1,76 @@
+"""A fixed synthetic signal, put through a model's whole path when it is exported and loaded."""
+
+import numpy as np
+
+from rtscreen.bundle.manifest import Manifest, Reference
+from rtscreen.engines.engine import Engine
+from rtscreen.features import AnyFeatures
+from rtscreen.layout.header import Electrode, Layout
+from rtscreen.scoring.context import Context
+from rtscreen.stages.graph import Graph, GraphSettings
+from rtscreen.stages.timeline import Contiguous
+from rtscreen.values import Array
+
+FEATURE_TOLERANCE = 1e-3  # of an input's root mean square
+
+
+def _noise(*shape: int) -> Array:
+    """Uniform in ±1. It is part of the bundle format, so it uses the bits that numpy freezes."""
+    return np.random.PCG64(2016).random_raw(shape) / 2.0**63 - 1
+
+
+def reference_features(
+    graph: GraphSettings, features: AnyFeatures, windows: int
+) -> dict[str, Array]:
+    """The features of a raw signal with an offset, rhythms and mains, at another rate."""
+    sfreq, count = graph.sfreq * 1.024, len(graph.names)
+    seconds = graph.settling_seconds + graph.learning_seconds + (windows + 1) * graph.seconds
+    times = np.arange(round(seconds * sfreq))[:, None] / sfreq
+    noise = _noise(len(times), count + 1)
+    samples = 4000 + 6 * noise[:, 1:] + 4 * noise[:, :1]
+    for hz, microvolts in ((2.3, 8), (6.1, 5), (10.2, 9), (21.7, 3), (50, 4)):
+        swell = 1 + 0.5 * np.sin(times * hz / 9)
+        samples += microvolts * swell * np.sin(2 * np.pi * hz * times + np.arange(count) / hz)
+    if graph.learning_seconds:
+        # Sources that are plainly independent, and blinks: a fit then ends at one answer anywhere.
+        bursts = np.sin(times * (1 + np.arange(count) / 5) + np.arange(count)) ** 8
+        samples += 60 * bursts * np.sin(2 * np.pi * times * (5.3 + 0.9 * np.arange(count) % 13))
+        samples += 200 * np.exp(-(((times % 2.7 - 1) / 0.08) ** 2)) / (1 + np.arange(count))
+    layout = Layout(sfreq, tuple(map(Electrode, graph.names, range(count))))
+    cuts = Graph(graph, layout).push(Contiguous(samples, times[:, 0], 0, 0.0, True, (), None))[
+        -windows:
+    ]
+    extract = features.build(graph.names, graph.sfreq, graph.samples)
+    return extract(np.stack([cut.signal for cut in cuts]))
+
+
+def probe(values: Array) -> tuple[float, ...]:
+    """An input's root mean square, then four fixed projections of it."""
+    flat = values.astype(np.float64).ravel()
+    projections = _noise(4, len(flat)) @ flat / np.sqrt(len(flat))
+    return (float(np.sqrt(np.mean(flat**2))), *projections.tolist())
+
+
+def measure(graph: GraphSettings, features: AnyFeatures, context: Context) -> Reference:
+    """Fill one block and start the next."""
+    inputs = reference_features(graph, features, context.size + 1)
+    scores = np.concatenate([context.step(inputs, row) for row in range(context.size + 1)])
+    probes = {name: probe(values) for name, values in inputs.items()}
+    return Reference(probes, tuple(scores.ravel().tolist()))
+
+
+def disagreement(manifest: Manifest, engine: Engine) -> str | None:
+    """How this code and this engine fail to reproduce the bundle, if they do."""
+    expected = manifest.reference
+    found = measure(manifest.graph, manifest.features, Context(engine, manifest.context))
+    for name, probes in found.features.items():
+        if not _miss(probes, expected.features.get(name, ())) <= FEATURE_TOLERANCE * probes[0]:
+            return f"its input `{name}` comes out differently"
+    miss = _miss(found.scores, expected.scores)
+    if not miss <= engine.tolerance:
+        return f"its scores are off by {miss:.2g} on {engine.name} (allowed: {engine.tolerance:g})"
+    return None
+
+
+def _miss(found: tuple[float, ...], expected: tuple[float, ...]) -> float:
+    return np.abs(np.subtract(found, expected)).max() if len(found) == len(expected) else np.inf

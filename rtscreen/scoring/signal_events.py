@@ -1,0 +1,53 @@
+"""What is said of the signal itself, whatever the models: gaps, markers, a wrong rate or unit."""
+
+from collections.abc import Iterable, Iterator
+
+from rtscreen.errors import UserError
+from rtscreen.events import Event, Gap, Mark, Notice
+from rtscreen.layout.chunk import Marker
+from rtscreen.layout.header import Layout
+from rtscreen.quality.amplitude import AmplitudeCheck
+from rtscreen.stages.markers import MarkerTimes
+from rtscreen.stages.timeline import Contiguous
+
+
+class SignalEvents:
+    def __init__(self, layout: Layout, markers: Iterable[Marker] = (), *, scoring: bool) -> None:
+        """While `scoring`, a wrong unit or rate is an error; otherwise it is only a notice."""
+        self._sfreq, self._scoring = layout.sfreq, scoring
+        self._amplitude = AmplitudeCheck(layout)
+        self._told: set[str] = set()
+        self._rate_complaint = ""
+        self._at_wrong_rate = 0  # samples, less those at the right one
+        self._markers = MarkerTimes(layout.sfreq, markers)
+        self.expect = self._markers.add
+        self.seconds = 0.0
+
+    def push(self, run: Contiguous) -> Iterator[Event]:
+        yield from (Gap(*found) for found in run.breaks)
+        self.seconds = run.start + len(run.samples) / self._sfreq
+        yield from (Mark(*placed) for placed in self._markers.push(run))
+        self._at_wrong_rate += len(run.samples) * (1 if run.wrong_sfreq else -1)
+        if run.wrong_sfreq:
+            self._rate_complaint = (
+                f"The source declares {self._sfreq:g} Hz, but its stamps show "
+                f"{run.wrong_sfreq:.0f} samples a second. Nothing is scored meanwhile. "
+                "Mend the sender, or give the true rate with --sfreq."
+            )
+            yield from self._tell("rate", self._rate_complaint)
+        self._amplitude.push(run.samples)
+        if complaint := self._amplitude.complaint:
+            if self._amplitude.certain and self._scoring:
+                raise UserError(complaint)
+            yield from self._tell("unit", complaint)
+
+    def _tell(self, code: str, message: str) -> Iterator[Event]:
+        if code not in self._told:
+            self._told.add(code)
+            yield Notice(code, message)
+
+    def finish(self) -> Iterator[Event]:
+        yield from (Mark(*placed) for placed in self._markers.finish())
+        complaint = self._rate_complaint if self._at_wrong_rate > 0 else self._amplitude.complaint
+        if complaint and self._scoring:
+            raise UserError(complaint)

@@ -1,0 +1,1 @@
+"""Guided sessions: a plan's timed phases, their prompts and their audio."""

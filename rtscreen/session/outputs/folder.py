@@ -1,0 +1,24 @@
+"""A session's folder: private to its owner, and never overwritten."""
+
+from pathlib import Path
+
+from rtscreen.errors import UserError
+from rtscreen.events import LOG
+from rtscreen.user_dirs import make_private
+
+
+def make_folder(session: str, out: str | Path | None, sessions: str | Path) -> Path:
+    """`out` if that is new or empty, and otherwise a new folder inside it or inside `sessions`."""
+    folder = Path(sessions, session) if out is None else Path(out)
+    if (folder / LOG).exists():
+        raise UserError(f"{folder} holds a session already, which is kept. Give another --out.")
+    if folder.is_dir() and any(folder.iterdir()):
+        folder /= session
+    try:
+        make_private(folder).chmod(0o700)
+        (folder / LOG).touch(0o600, exist_ok=False)
+    except OSError as error:
+        raise UserError(
+            f"cannot record in {folder}: {error.strerror}. Give another --out."
+        ) from error
+    return folder.resolve()

@@ -1,0 +1,23 @@
+"""A model's scores as an LSL stream."""
+
+import math
+
+import pylsl
+
+from rtscreen.events import ModelInfo, Window
+from rtscreen.sources.network import configure, open_outlet
+from rtscreen.sources.source_ids import own_id
+
+
+class ScoreOutlet:
+    """`NAME-MODEL`: one sample to a window and one channel to a target; NaN if unusable."""
+
+    def __init__(self, name: str, model: ModelInfo) -> None:
+        configure()
+        name, self._targets = f"{name}-{model.name}", list(model.targets)
+        info = pylsl.StreamInfo(name, "Scores", len(self._targets), 0, "float32", own_id())
+        info.set_channel_labels(self._targets)
+        self._outlet = open_outlet(info)
+
+    def push(self, window: Window) -> None:
+        self._outlet.push_sample([window.scores.get(name, math.nan) for name in self._targets])

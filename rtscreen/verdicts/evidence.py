@@ -1,0 +1,170 @@
+"""All that a session has gathered for one model, and what may be concluded from it."""
+
+import math
+from array import array
+
+import numpy as np
+
+from rtscreen.bundle.manifest import Manifest, Target
+from rtscreen.events import Outcome
+from rtscreen.layout.header import Layout
+from rtscreen.quality.signal_profile import STRETCH_SECONDS, SignalProfile, unlike
+from rtscreen.stages.graph import SignalWindow
+from rtscreen.stages.phases import WHOLE, Phases, ScoredPhase
+from rtscreen.values import Array
+from rtscreen.verdicts.headset_off import HeadsetOff
+from rtscreen.verdicts.setups import (
+    Declaration,
+    Objection,
+    condition_objection,
+    find_setup,
+    model_objection,
+    setup_objection,
+)
+from rtscreen.verdicts.verdict import judge
+from rtscreen.wording import clock
+
+Outcomes = dict[str, Outcome]
+
+CHECKING, UNSCORED = "checking the signal", "not in a scored phase"
+UNLIKE = "signal unlike the set-up's"
+FITTING_SECONDS = 10.0  # less clean signal than this, between two times off, is nobody's
+
+
+class Evidence:
+    def __init__(
+        self,
+        manifest: Manifest,
+        declared: Declaration,
+        layout: Layout,
+        electrodes: tuple[str, ...],
+        phases: Phases,
+    ) -> None:
+        self._manifest, self._declared, self._phases = manifest, declared, phases
+        self._setup = setup = find_setup(manifest, declared.setup)
+        against_setup = setup_objection(manifest, declared.setup, layout, electrodes)
+        self._objections = {
+            target.name: model_objection(manifest, setup, target) or against_setup
+            for target in manifest.targets
+        }
+        self._starts, self._scores = array("d"), array("d")
+        self._signal_caveat = CHECKING if setup and setup.traits else None
+        self._next_check = 0.0  # seconds of clean signal
+        self.survey = SignalProfile(manifest.graph)
+        self.headset = HeadsetOff(manifest.graph.seconds)
+
+    def __len__(self) -> int:
+        return len(self._starts)
+
+    def add(self, cuts: list[SignalWindow], scores: Array) -> None:
+        """A block's windows and their settled scores, (windows, targets)."""
+        self._scores.extend(scores.ravel().tolist())
+        for cut in cuts:
+            self._starts.append(cut.start)
+            self.survey.add(cut)
+        due = len(self) * self._manifest.graph.seconds >= self._next_check
+        if due and self._setup and not all(self._objections.values()):
+            stretches = self.survey.so_far()
+            self._next_check = (len(stretches) + 0.75) * STRETCH_SECONDS
+            if len(stretches):
+                self._signal_caveat = UNLIKE if unlike(stretches, self._setup.traits) else None
+
+    @property
+    def lasting_caveats(self) -> dict[str, str]:
+        """By target: why no score of this session will have grounds."""
+        return {name: found.caveat for name, found in self._objections.items() if found}
+
+    def caveats(self, phase: ScoredPhase | None) -> dict[str, str]:
+        """By target: why a window's score in this phase has no grounds, as known so far."""
+        caveats = {}
+        for target in self._manifest.targets:
+            found = self._objection(target, [phase] if phase else [])
+            if caveat := found.caveat if found else self._signal_caveat if phase else UNSCORED:
+                caveats[target.name] = caveat
+        return caveats
+
+    def conclude(self) -> tuple[Outcomes, dict[str, Outcomes]]:
+        """The outcomes of the session, and of each of its parts.
+
+        The phases of the set-up's own condition speak for the session: no verdict pools two
+        conditions. Nor does one pool what two people may have worn.
+        """
+        seconds, starts = self._manifest.graph.seconds, np.array(self._starts)
+        of_window = [self._phases.of(start, seconds) for start in self._starts]
+        phases = list(self._phases.named.values()) if self._phases.planned else [WHOLE]
+        inside = {p: np.array([found == p for found in of_window], bool) for p in phases}
+        own = [phase for phase in phases if not self._other_condition(phase)] or phases
+        chosen = np.any([np.zeros(len(starts), bool), *(inside[phase] for phase in own)], axis=0)
+
+        wearings = self._wearings(starts, np.array([p is not None for p in of_window], bool))
+        parts = {
+            ", ".join(filter(None, (phase.name, span))): self._judge(rows & worn, [phase])
+            for span, worn in wearings.items()
+            for phase, rows in inside.items()
+            if (phase.name and not span) or (span and (rows & worn).any())
+        }
+        if len(wearings) == 1:
+            return self._judge(chosen & wearings[""], own), parts
+        several = Objection(
+            "the headset was taken off",
+            f"The headset was off between the stretches {' and '.join(wearings)}, so they may be "
+            "of different people. Each has its own result.",
+        )
+        return self._judge(chosen, own, several), parts
+
+    def _wearings(self, starts: Array, scored: Array) -> dict[str, Array]:
+        """The windows of each time that the headset was worn, by its span; a lone one has none."""
+        everything = {"": np.ones(len(starts), bool)}
+        if not len(starts) or (self._declared.participant and self._phases.planned):
+            return everything  # an operator guides one participant
+        no_eeg = self._no_eeg()
+        number = np.searchsorted(self.headset.put_on, starts, "right") + np.cumsum(no_eeg)
+        seconds = self._manifest.graph.seconds
+        found, counts = np.unique(number[scored & ~no_eeg], return_counts=True)
+        if len(found) < 2:
+            return everything
+        kept = found[counts * seconds >= min(FITTING_SECONDS, counts.max() * seconds)]
+        worn = [(number == each) & ~no_eeg for each in kept]
+        if len(worn) == 1:
+            return {"": worn[0]}
+        return {f"{clock(starts[w][0])} to {clock(starts[w][-1] + seconds)}": w for w in worn}
+
+    def _no_eeg(self) -> Array:
+        """The windows that passed the gate though no head gave them, as on a desk."""
+        stretches, place = np.unique(self.survey.traits(), axis=0, return_inverse=True)
+        any_cohort = dict.fromkeys(self._setup.traits if self._setup else (), (-math.inf, math.inf))
+        return np.array([bool(unlike(row[None], any_cohort)) for row in stretches])[place.ravel()]
+
+    def _other_condition(self, phase: ScoredPhase) -> Objection | None:
+        traits = any(target.kind == "trait" for target in self._manifest.targets)
+        if not (self._setup and traits):
+            return None
+        seen = (each.condition for each in self._phases.named.values())
+        return condition_objection(self._setup, phase, (*self._declared.conditions, *seen))
+
+    def _objection(self, target: Target, phases: list[ScoredPhase]) -> Objection | None:
+        """A state is meant to change with what the person does, so it holds in any condition."""
+        others = map(self._other_condition, phases if target.kind == "trait" else ())
+        return self._objections[target.name] or next(filter(None, others), None)
+
+    def _judge(
+        self, chosen: Array, phases: list[ScoredPhase], against: Objection | None = None
+    ) -> Outcomes:
+        targets, setup = self._manifest.targets, self._setup
+        scores = np.array(self._scores).reshape(-1, len(targets))[chosen]
+        if not against and setup and (how := unlike(self.survey.traits()[chosen], setup.traits)):
+            why = f"The signal is unlike that of the set-up {setup.name}: {how}."
+            against = Objection(UNLIKE, f"{why} Check the fit and the amplifier's settings.")
+        # Without a known set-up, scores are on the scale of the one that the model was trained on.
+        scale = setup or next(iter(self._manifest.setups), None)
+        calibrations, seconds = scale.calibrations if scale else {}, self._manifest.graph.seconds
+        return {
+            target.name: judge(
+                target,
+                column,
+                seconds,
+                calibrations.get(target.name),
+                self._objection(target, phases) or against,
+            )
+            for target, column in zip(targets, scores.T, strict=True)
+        }

@@ -1,0 +1,30 @@
+"""Finds the times when the headset was off. After one, another person may be wearing it."""
+
+from rtscreen.stages.graph import SignalWindow
+from rtscreen.stages.timeline import Contiguous
+
+SILENT_SECONDS = 5.0  # without samples, or with most electrodes flat, railed or out of contact
+SPOILT_SECONDS = 10.0  # the same, or with most electrodes beyond the gate's amplitude
+
+
+class HeadsetOff:
+    def __init__(self, window_seconds: float) -> None:
+        self._window = window_seconds
+        self._silent = self._spoilt = 0.0  # seconds, since the last window that was worn
+        self.put_on: list[float] = []  # when it was worn again, after each time off
+
+    def gaps(self, run: Contiguous) -> None:
+        lost = sum(found.seconds for found in run.breaks if found.cause == "lost")
+        self._silent, self._spoilt = self._silent + lost, self._spoilt + lost
+
+    def window(self, cut: SignalWindow) -> None:
+        half = len(cut.signal) / 2
+        if len(cut.faults) > half:
+            self._spoilt += self._window
+            dead = sum(fault != "amplitude" for fault in cut.faults.values())
+            self._silent += self._window * (dead > half)
+            return
+        # One long window with a movement in it is no time off.
+        if self._silent >= SILENT_SECONDS or self._spoilt >= max(SPOILT_SECONDS, 2 * self._window):
+            self.put_on.append(cut.start)
+        self._silent = self._spoilt = 0.0
