@@ -1,0 +1,20 @@
+from contextlib import ExitStack
+
+import numpy as np  # noqa: F401 (it loads BLAS)
+from threadpoolctl import threadpool_info, threadpool_limits
+
+from rtscreen.blas import one_blas_thread
+
+
+def threads():
+    return min(pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas")
+
+
+def test_overlapping_limits_end_with_the_last_and_restore_the_callers():
+    with threadpool_limits(2, "blas"), ExitStack() as first, ExitStack() as second:
+        first.enter_context(one_blas_thread())
+        second.enter_context(one_blas_thread())
+        first.close()
+        assert threads() == 1
+        second.close()
+        assert threads() == 2
