@@ -17,15 +17,15 @@ from tests.support.cohorts import planted_cohort
 from tests.support.signals import eeg, write_edf
 
 
-def corrupted(takes, folder):
+def corrupted(recordings, folder):
     """With other features and the other label."""
     made = []
-    for take in takes:
-        size = take.read(0, len(take)).nbytes // 4
+    for recording in recordings:
+        size = recording.read(0, len(recording)).nbytes // 4
         noise = np.random.default_rng(0).normal(50, 100, size).astype(np.float32)
         noise.tofile(path := folder / f"corrupt-{take.key}")
-        entry = replace(take.entry, labels=(1 - take.entry.labels[0],))
-        made.append(replace(take, entry=entry, path=path))
+        entry = replace(recording.entry, labels=(1 - recording.entry.labels[0],))
+        made.append(replace(recording, entry=entry, path=path))
     return tuple(made)
 
 
@@ -46,14 +46,14 @@ def all_but_the_scores(job):
 def unbalanced(tmp_path):
     rng, labels = np.random.default_rng(0), [0] * 10 + [1] * 5
     rows = [rng.normal(label / 4, 1, (6, 520)) for label in labels]
-    takes = [vector_take(tmp_path, f"P{p}", y, rows[p]) for p, y in enumerate(labels)]
-    return grouped(takes, 0)[0]
+    recordings = [vector_take(tmp_path, f"P{p}", y, rows[p]) for p, y in enumerate(labels)]
+    return grouped(recordings, 0)[0]
 
 
 def test_scaling_and_early_stopping_see_no_test_data(tmp_path):
     recipe = quick(epochs=3, keep="best", patience=1)
     (dataset,) = Options().datasets(planted_cohort(tmp_path, seconds=12), recipe)
-    job = FoldJob(recipe, grouped(dataset.takes, 0)[0], 0, keep_weights=True)
+    job = FoldJob(recipe, grouped(dataset.recordings, 0)[0], 0, keep_weights=True)
     assert_blind(job, all_but_the_scores, tmp_path)
 
 

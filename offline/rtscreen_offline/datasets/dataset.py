@@ -19,7 +19,7 @@ from rtscreen_offline.recipes.recipe import Recipe
 @dataclass(frozen=True)
 class Dataset:
     cohort: Cohort
-    takes: tuple[CachedRecording, ...]
+    recordings: tuple[CachedRecording, ...]
     left_out: tuple[str, ...]  # each names a file and the reason
     duplicates: int
     recipe: Recipe  # with the cohort's own targets, where it has them
@@ -32,7 +32,7 @@ def prepare(
 ) -> Dataset:
     """Raises one error that lists every problem of the cohort, and those that `check` finds."""
     recipe = msgspec.structs.replace(recipe, targets=cohort.targets or recipe.targets)
-    takes, left_out = [], list(cohort.left_out)
+    recordings, left_out = [], list(cohort.left_out)
     faulty: dict[str, dict[str, None]] = defaultdict(dict)  # file names, by fault
     with threadpool_limits(1):
         cache = Cache(recipe)
@@ -40,27 +40,27 @@ def prepare(
             try:
                 if not entry.file.exists():
                     raise UserError(f"there is no such file in {entry.file.parent.absolute()}.")
-                found = cache.take(entry)
+                found = cache.recording(entry)
                 parts = found.by_phase(recipe.graph.seconds)
             except (UserError, OSError) as error:
                 faulty[str(error)][entry.file.name] = None
                 continue
             if len(found):
-                takes += parts
+                recordings += parts
             else:
-                why = ", ".join(f"{reason}: {n}" for reason, n in found.facts.unusable.items())
+                why = ", ".join(f"{reason}: {n}" for reason, n in found.info.unusable.items())
                 left_out.append(f"{entry.name} has no usable window ({why or 'it is too short'}).")
     rows = cohort.entries
-    cohort = replace(cohort, entries=tuple(take.entry for take in takes))
+    cohort = replace(cohort, entries=tuple(recording.entry for recording in recordings))
     cohort = cohort if faulty else cohort.in_condition()
     chosen = set(cohort.entries)
-    takes = [take for take in takes if take.entry in chosen]
-    copies = list(_copies(takes))
-    dropped = {id(take) for _, copied in copies for take in copied}
-    kept = tuple(take for take in takes if id(take) not in dropped)
+    recordings = [recording for recording in recordings if recording.entry in chosen]
+    copies = list(_copies(recordings))
+    dropped = {id(recording) for _, copied in copies for recording in copied}
+    kept = tuple(recording for recording in recordings if id(recording) not in dropped)
     left_out += [reason for reason, _ in copies]
     # While files are at fault, they still count: mending them may be all that it takes.
-    entries = rows if faulty else [take.entry for take in kept]
+    entries = rows if faulty else [recording.entry for recording in kept]
     labelled = [entry for entry in entries if entry.labels]
     labelling = [*_label_problems(labelled, recipe), *check(labelled)] if labelled else []
     if not entries:
@@ -71,11 +71,11 @@ def prepare(
         *labelling,
         *(left_out[:NAMED] if labelling else ()),
     ]
-    if len({take.facts.layout.calibrated for take in kept}) > 1:
+    if len({recording.info.layout.calibrated for recording in kept}) > 1:
         problems.append("Some files are in volts and some in raw counts. Train on one kind.")
     if problems:
         raise UserError("\n  ".join([f"the cohort {cohort.name} cannot be used:", *problems]))
-    if any(take.facts.layout.device == SIMULATOR for take in kept):
+    if any(recording.info.layout.device == SIMULATOR for recording in kept):
         cohort = replace(cohort, simulated=True, credit="Simulated: it says nothing about anybody.")
     return Dataset(cohort, kept, tuple(left_out), len(dropped), recipe)
 
@@ -95,27 +95,29 @@ def _label_problems(entries: Sequence[Entry], recipe: Recipe) -> Iterator[str]:
             )
 
 
-def by_recording(takes: Sequence[CachedRecording]) -> list[list[CachedRecording]]:
+def by_recording(recordings: Sequence[CachedRecording]) -> list[list[CachedRecording]]:
     groups = defaultdict(list)
-    for take in takes:
-        groups[take.entry.file.resolve(), take.entry.part].append(take)
+    for recording in recordings:
+        groups[recording.entry.file.resolve(), recording.entry.part].append(recording)
     return list(groups.values())
 
 
-def _copies(takes: Sequence[CachedRecording]) -> Iterator[tuple[str, list[CachedRecording]]]:
+def _copies(recordings: Sequence[CachedRecording]) -> Iterator[tuple[str, list[CachedRecording]]]:
     """Each reason to leave takes out for holding the signal of others, and those takes."""
-    recordings = by_recording(takes)
-    prints = [recording[0].facts.fingerprint for recording in recordings]
-    pairs = [(recordings[first], recordings[second]) for first, second in duplicate_pairs(prints)]
+    groups = by_recording(recordings)
+    prints = [group[0].info.fingerprint for group in groups]
+    pairs = [(groups[first], groups[second]) for first, second in duplicate_pairs(prints)]
     pairs += [
         ([a], [b])
-        for recording in recordings
-        for a, b in combinations(recording, 2)
+        for group in groups
+        for a, b in combinations(group, 2)
         if a.skipped < b.skipped + len(b) and b.skipped < a.skipped + len(a)
     ]
     for one, other in pairs:
         reason = f"{other[0].entry.name} holds the same signal as {one[0].entry.name}"
-        if [take.entry.labels for take in one] == [take.entry.labels for take in other]:
+        if [recording.entry.labels for recording in one] == [
+            recording.entry.labels for recording in other
+        ]:
             yield f"{reason}.", other
         else:
             yield f"{reason}, under another label: both are left out.", one + other

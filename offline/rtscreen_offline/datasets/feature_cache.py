@@ -59,7 +59,7 @@ class CachedRecording:
     """An entry's usable windows. They are read as needed, so memory is not the cohort's size."""
 
     entry: Entry
-    facts: RecordingInfo
+    info: RecordingInfo
     key: str  # changes with anything that could change the features
     path: Path
     _: KW_ONLY
@@ -67,18 +67,18 @@ class CachedRecording:
     draw: Callable[[dict[str, Array]], dict[str, Array]] = dict  # stored fields to inputs
 
     def __len__(self) -> int:
-        return len(self.facts.starts)
+        return len(self.info.starts)
 
     def read(self, first: int, count: int) -> Array:
         """Records, with the fields of `facts.stored`."""
-        record = _record(self.facts.stored)
+        record = _record(self.info.stored)
         offset = (self.skipped + first) * record.itemsize
         return np.fromfile(self.path, record, count, offset=offset)
 
     def spans(self) -> Iterator[tuple[int, int]]:
         """The first window and the length of each stretch."""
         first = 0
-        for length in self.facts.stretches:
+        for length in self.info.stretches:
             yield first, length
             first += length
 
@@ -87,33 +87,35 @@ class CachedRecording:
         overlaps = (min(stop, at + length) - max(first, at) for at, length in self.spans())
         stretches = tuple(length for length in overlaps if length > 0)
         counts = [(p, min(stop, at + size) - max(first, at)) for p, at, size in self._blocks()]
-        facts = msgspec.structs.replace(
-            self.facts,
-            starts=self.facts.starts[first:stop],
+        info = msgspec.structs.replace(
+            self.info,
+            starts=self.info.starts[first:stop],
             stretches=stretches,
             phases=tuple((phase, count) for phase, count in counts if count > 0),
         )
         key = f"{self.key}-{first}-{stop}"
-        return replace(self, facts=facts, key=key, skipped=self.skipped + first)
+        return replace(self, info=info, key=key, skipped=self.skipped + first)
 
     def _blocks(self) -> Iterator[tuple[ScoredPhase, int, int]]:
         first = 0
-        for phase, length in self.facts.phases:
+        for phase, length in self.info.phases:
             yield phase, first, length
             first += length
 
     def by_phase(self, window_seconds: float) -> list["CachedRecording"]:
         """A guided session as one take to a phase: those of its row's condition, if it has one."""
-        entry, starts, takes = self.entry, self.facts.starts, []
+        entry, starts, recordings = self.entry, self.info.starts, []
         for phase, first, length in self._blocks():
             span = starts[first], starts[first + length - 1] + window_seconds
             own = replace(entry, condition=phase.condition, phase=phase.name, span=span)
-            takes += [replace(self.part(first, first + length), entry=own)] if phase.name else []
-        wanted = [take for take in takes if take.entry.is_in(entry.condition)]
+            recordings += (
+                [replace(self.part(first, first + length), entry=own)] if phase.name else []
+            )
+        wanted = [recording for recording in recordings if recording.entry.is_in(entry.condition)]
         if not entry.condition or wanted:
-            return wanted or takes or [self]
-        if takes and not entry.span:
-            known = ", ".join(dict.fromkeys(take.entry.phase for take in takes))
+            return wanted or recordings or [self]
+        if recordings and not entry.span:
+            known = ", ".join(dict.fromkeys(recording.entry.phase for recording in recordings))
             raise UserError(f"it has no clean phase {entry.condition}; it has {known}.")
         return [self]
 
@@ -143,7 +145,7 @@ class Cache:
             extract if isinstance(extract, TwoStepExtractor) else TwoStepExtractor(extract, dict)
         )
 
-    def take(self, entry: Entry) -> CachedRecording:
+    def recording(self, entry: Entry) -> CachedRecording:
         """The entry's features, from the disk if they are there."""
         if entry.file not in self._digests:
             self._digests[entry.file] = b"".join(map(_digest, entry.files()))
@@ -151,23 +153,23 @@ class Cache:
         key = hashlib.sha256(self._key + reading + self._digests[entry.file]).hexdigest()[:32]
         path = cache_folder("features") / f"{key}.f32"
         beside = path.with_suffix(".json")
-        if not (facts := _stored(beside, path)):
+        if not (info := _stored(beside, path)):
             partial = path.with_suffix(f".{os.getpid()}")
             try:
-                facts = self._make(entry, partial)
+                info = self._make(entry, partial)
                 partial.replace(path)
-                partial.write_bytes(msgspec.json.encode(facts))
+                partial.write_bytes(msgspec.json.encode(info))
                 partial.replace(beside)
             finally:
                 partial.unlink(missing_ok=True)
-        whole = CachedRecording(entry, facts, key, path, draw=self._extract.draw)
+        whole = CachedRecording(entry, info, key, path, draw=self._extract.draw)
         if entry.span is None:
             return whole
         start, end = entry.span
-        if start >= facts.seconds and not any(at >= start for at in facts.starts):
+        if start >= info.seconds and not any(at >= start for at in info.starts):
             raise UserError(f"it starts at {start:g} s, but the file has {facts.seconds:g} s.")
-        first = bisect(facts.starts, start - SLACK)
-        stop = bisect(facts.starts, end - self._recipe.graph.seconds + SLACK)
+        first = bisect(info.starts, start - SLACK)
+        stop = bisect(info.starts, end - self._recipe.graph.seconds + SLACK)
         return whole.part(first, max(first, stop))
 
     def _make(self, entry: Entry, path: Path) -> RecordingInfo:
@@ -224,9 +226,9 @@ class Cache:
 def _stored(beside: Path, features: Path) -> RecordingInfo | None:
     """None unless both files are there, and whole."""
     with suppress(FileNotFoundError, msgspec.DecodeError):
-        facts = msgspec.json.decode(beside.read_bytes(), type=RecordingInfo)
-        if features.stat().st_size == len(facts.starts) * _record(facts.stored).itemsize:
-            return facts
+        info = msgspec.json.decode(beside.read_bytes(), type=RecordingInfo)
+        if features.stat().st_size == len(info.starts) * _record(info.stored).itemsize:
+            return info
     return None
 
 

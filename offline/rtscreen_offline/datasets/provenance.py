@@ -40,11 +40,11 @@ def _hashes(fingerprint: bytes, partners: int) -> Array:
     return np.unique(np.frombuffer(b"".join(digests), HASH))
 
 
-def fingerprints(takes: Iterable[CachedRecording], inherited: bytes = b"") -> bytes:
+def fingerprints(recordings: Iterable[CachedRecording], inherited: bytes = b"") -> bytes:
     """What a bundle keeps of the recordings that it is trained on."""
     kept = [np.frombuffer(inherited, HASH)]
-    for first, *_ in by_recording(list(takes)):
-        hashes = _hashes(first.facts.fingerprint, 1)
+    for first, *_ in by_recording(list(recordings)):
+        hashes = _hashes(first.info.fingerprint, 1)
         kept.append(hashes[: max(AT_LEAST, len(hashes) // KEPT)])
     return np.unique(np.concatenate(kept)).astype(HASH).tobytes()
 
@@ -88,20 +88,25 @@ def unseen(
     With `whole_people`, one such recording takes all of its person's rows with it. It is an
     error if no target is then left with `at_least` people of each class.
     """
-    takes, present = list(dataset.takes), {take.entry for take in dataset.takes}
+    recordings, present = (
+        list(dataset.recordings),
+        {recording.entry for recording in dataset.recordings},
+    )
     if dropped := [entry for entry in dataset.cohort.entries if entry not in present]:
-        takes += map(Cache(dataset.recipe).take, dropped)  # a duplicate gives its person away too
+        recordings += map(
+            Cache(dataset.recipe).recording, dropped
+        )  # a duplicate gives its person away too
     seen = [
-        take.entry
-        for recording in by_recording(takes)
-        if recognises(bundle.fingerprints, recording[0].facts.fingerprint)
-        for take in recording
+        recording.entry
+        for group in by_recording(recordings)
+        if recognises(bundle.fingerprints, group[0].info.fingerprint)
+        for recording in group
     ]
     people = sorted({entry.participant for entry in seen})
     kept = tuple(
-        take
-        for take in dataset.takes
-        if not (take.entry.participant in people if whole_people else take.entry in seen)
+        recording
+        for recording in dataset.recordings
+        if not (recording.entry.participant in people if whole_people else recording.entry in seen)
     )
     if not people:
         return dataset, people
@@ -114,11 +119,13 @@ def unseen(
             f"it takes {at_least}. Use people whom the model has not seen."
         )
     reasons = (f"The model was trained on a recording of {code}." for code in people)
-    return replace(dataset, takes=kept, left_out=(*dataset.left_out, *reasons)), people
+    return replace(dataset, recordings=kept, left_out=(*dataset.left_out, *reasons)), people
 
 
-def _smaller_class(takes: Iterable[CachedRecording], target: int) -> int:
-    labelled = {(take.entry.participant, take.entry.labels[target]) for take in takes}
+def _smaller_class(recordings: Iterable[CachedRecording], target: int) -> int:
+    labelled = {
+        (recording.entry.participant, recording.entry.labels[target]) for recording in recordings
+    }
     return min(sum(label == wanted for _, label in labelled) for wanted in (0, 1))
 
 

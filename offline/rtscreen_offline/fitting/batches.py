@@ -18,11 +18,11 @@ HELD_BYTES = 2**27
 class InMemoryRecording:
     """A take in memory. Reading each block from its file takes longer than a small network does."""
 
-    def __init__(self, take: CachedRecording, rows: Array | None = None) -> None:
+    def __init__(self, recording: CachedRecording, rows: Array | None = None) -> None:
         """`rows`, (windows, values), stand in for the take's own."""
-        self.entry, self.facts, self.draw = take.entry, take.facts, take.draw
-        self.rows = _rows(take, 0, len(take)) if rows is None else rows
-        self._spans = list(take.spans()) if rows is None else [(0, len(rows))]
+        self.entry, self.info, self.draw = recording.entry, recording.info, recording.draw
+        self.rows = _rows(recording, 0, len(recording)) if rows is None else rows
+        self._spans = list(recording.spans()) if rows is None else [(0, len(rows))]
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -31,23 +31,31 @@ class InMemoryRecording:
         return self._spans
 
 
-Takes: TypeAlias = Sequence[CachedRecording | InMemoryRecording]
+Recordings: TypeAlias = Sequence[CachedRecording | InMemoryRecording]
 
 
-def held(takes: Sequence[CachedRecording]) -> Takes:
+def held(recordings: Sequence[CachedRecording]) -> Recordings:
     """In memory, if they are small enough."""
-    values = sum(len(take) * math.prod(s) for take in takes for s in take.facts.stored.values())
-    return [InMemoryRecording(take) for take in takes] if 4 * values <= HELD_BYTES else takes
+    values = sum(
+        len(recording) * math.prod(s)
+        for recording in recordings
+        for s in recording.info.stored.values()
+    )
+    return (
+        [InMemoryRecording(recording) for recording in recordings]
+        if 4 * values <= HELD_BYTES
+        else recordings
+    )
 
 
-def _rows(take: CachedRecording | InMemoryRecording, first: int, count: int) -> Array:
-    if isinstance(take, InMemoryRecording):
-        return take.rows[first : first + count]
-    return take.read(first, count).view(np.float32).reshape(count, -1)
+def _rows(recording: CachedRecording | InMemoryRecording, first: int, count: int) -> Array:
+    if isinstance(recording, InMemoryRecording):
+        return recording.rows[first : first + count]
+    return recording.read(first, count).view(np.float32).reshape(count, -1)
 
 
 class Block(NamedTuple):
-    take: CachedRecording | InMemoryRecording
+    recording: CachedRecording | InMemoryRecording
     first: int
     length: int
 
@@ -58,25 +66,25 @@ class Batch(NamedTuple):
     labels: Tensor  # (blocks, targets), from 0 to 1
 
 
-def live_blocks(takes: Takes, context: int) -> list[Block]:
+def live_blocks(recordings: Recordings, context: int) -> list[Block]:
     """As the bedside forms them: full, but for the last of each stretch."""
     return [
-        Block(take, first + offset, min(context, length - offset))
-        for take in takes
-        for first, length in take.spans()
+        Block(recording, first + offset, min(context, length - offset))
+        for recording in recordings
+        for first, length in recording.spans()
         for offset in range(0, length, context)
     ]
 
 
-def random_blocks(takes: Takes, context: int, rng: np.random.Generator) -> list[Block]:
+def random_blocks(recordings: Recordings, context: int, rng: np.random.Generator) -> list[Block]:
     """Every window once, in shuffled blocks. Half are full; the rest are of any length."""
     blocks = []
-    for take in takes:
-        for first, left in take.spans():
+    for recording in recordings:
+        for first, left in recording.spans():
             while left:
                 drawn = int(rng.integers(1, 2 * context + 1)) if context > 1 else 1
                 length = min(left, context, drawn)
-                blocks.append(Block(take, first, length))
+                blocks.append(Block(recording, first, length))
                 first, left = first + length, left - length
     return [blocks[i] for i in rng.permutation(len(blocks))]
 
@@ -86,13 +94,13 @@ def batches(blocks: Sequence[Block], size: int, device: torch.device) -> Iterato
     count = max(1, round(len(blocks) / size))
     for part in range(count):
         chosen = blocks[part * len(blocks) // count : (part + 1) * len(blocks) // count]
-        take, rows = chosen[0].take, np.concatenate([_rows(*block) for block in chosen])
-        edges = np.cumsum([math.prod(shape) for shape in take.facts.stored.values()])
-        fields = zip(take.facts.stored.items(), np.hsplit(rows, edges[:-1]), strict=True)
-        drawn = take.draw({name: field.reshape(-1, *shape) for (name, shape), field in fields})
+        recording, rows = chosen[0].recording, np.concatenate([_rows(*block) for block in chosen])
+        edges = np.cumsum([math.prod(shape) for shape in recording.info.stored.values()])
+        fields = zip(recording.info.stored.items(), np.hsplit(rows, edges[:-1]), strict=True)
+        drawn = recording.draw({name: field.reshape(-1, *shape) for (name, shape), field in fields})
         inputs = {name: torch.from_numpy(v).contiguous().to(device) for name, v in drawn.items()}
         lengths = torch.tensor([block.length for block in chosen], device=device)
-        labels = torch.tensor([block.take.entry.labels for block in chosen], device=device)
+        labels = torch.tensor([block.recording.entry.labels for block in chosen], device=device)
         yield Batch(inputs, lengths, labels.float())
 
 

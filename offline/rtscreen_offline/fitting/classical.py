@@ -36,25 +36,25 @@ class Classical(NamedTuple):
     powers: Array  # which features span decades, and so are logged
     models: list[Any]  # one to a target
 
-    def predict(self, takes: Sequence[CachedRecording]) -> Scores:
+    def predict(self, recordings: Sequence[CachedRecording]) -> Scores:
         parts = []
-        for take in takes:
-            rows = _logged(_vectors(take.read(0, len(take))), self.powers)
+        for recording in recordings:
+            rows = _logged(_vectors(recording.read(0, len(recording))), self.powers)
             parts.append(np.column_stack([_scores(model, rows) for model in self.models]))
         scores = np.vstack(parts).astype(np.float32)
         return Scores(scores, scores, np.ones(len(scores), bool))
 
 
 def fit_classical(
-    name: str, recipe: Recipe, takes: Sequence[CachedRecording], seed: int
+    name: str, recipe: Recipe, recordings: Sequence[CachedRecording], seed: int
 ) -> Classical:
     if recipe.fitting.balance == "smote":
-        record, held = takes[0].read(0, 1).dtype, oversampled(takes, seed)
-        records = (np.ascontiguousarray(take.rows).view(record)[:, 0] for take in held)
-        labels = [window_labels([take]) for take in held]
+        record, held = recordings[0].read(0, 1).dtype, oversampled(recordings, seed)
+        records = (np.ascontiguousarray(recording.rows).view(record)[:, 0] for recording in held)
+        labels = [window_labels([recording]) for recording in held]
     else:
-        records = (take.read(0, len(take)) for take in takes)
-        labels = [window_labels([take]) for take in takes]
+        records = (recording.read(0, len(recording)) for recording in recordings)
+        labels = [window_labels([recording]) for recording in recordings]
     step = math.ceil(sum(map(len, labels)) / MAX_WINDOWS)
     rows = np.vstack([_vectors(some[::step]) for some in records])
     powers = (rows.min(axis=0) > 0) & (rows.max(axis=0) > 100 * rows.min(axis=0))

@@ -17,7 +17,7 @@ from rtscreen_offline.datasets.feature_cache import CachedRecording
 from rtscreen_offline.fitting.augment import augment
 from rtscreen_offline.fitting.batches import (
     Batch,
-    Takes,
+    Recordings,
     batches,
     held,
     live_blocks,
@@ -39,9 +39,13 @@ class Fitted(NamedTuple):
     validation_losses: list[float]  # cross-entropy with the classes weighted alike, by epoch
 
 
-def window_labels(takes: Takes) -> Array:
+def window_labels(recordings: Recordings) -> Array:
     """(windows, targets)"""
-    return np.repeat([take.entry.labels for take in takes], [len(take) for take in takes], axis=0)
+    return np.repeat(
+        [recording.entry.labels for recording in recordings],
+        [len(recording) for recording in recordings],
+        axis=0,
+    )
 
 
 def fit(
@@ -58,7 +62,7 @@ def fit(
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     torch.manual_seed(seed)
     rng = np.random.default_rng(seed)
-    network = recipe.network.build(train[0].facts.shapes, len(train[0].entry.labels)).to(device)
+    network = recipe.network.build(train[0].info.shapes, len(train[0].entry.labels)).to(device)
     taught, judged = held(train), held(validation)
     if start is not None:
         network.load_state_dict(safetensors.torch.load(start))
@@ -134,11 +138,11 @@ def _loss(network: Network, batch: Batch, weights: Tensor, fitting: Fitting) -> 
     return loss
 
 
-def _judge(network: Network, takes: Takes) -> tuple[float, float]:
+def _judge(network: Network, recordings: Recordings) -> tuple[float, float]:
     """Accuracy and cross-entropy, each the mean over every class of every target."""
     figures = []
     for scores, labels in zip(
-        predict(network, takes).settled.T, window_labels(takes).T, strict=True
+        predict(network, recordings).settled.T, window_labels(recordings).T, strict=True
     ):
         for label in np.unique(labels):
             own = scores[labels == label].astype(np.float64)

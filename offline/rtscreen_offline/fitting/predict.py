@@ -6,7 +6,7 @@ import torch
 
 from rtscreen.values import Array
 from rtscreen_models.network import Network
-from rtscreen_offline.fitting.batches import Takes, batches, live_blocks, pad
+from rtscreen_offline.fitting.batches import Recordings, batches, live_blocks, pad
 
 WINDOWS = 32  # in a batch
 
@@ -20,11 +20,11 @@ class Scores(NamedTuple):
 
 
 @torch.inference_mode()
-def predict(network: Network, takes: Takes) -> Scores:
+def predict(network: Network, recordings: Recordings) -> Scores:
     network.eval()
     context, device = network.context, next(network.parameters()).device
     parts = []
-    for batch in batches(live_blocks(takes, context), max(1, WINDOWS // context), device):
+    for batch in batches(live_blocks(recordings, context), max(1, WINDOWS // context), device):
         tokens = network.encode(network.scale(batch.inputs))
         ends, block = batch.lengths.cumsum(0), torch.repeat_interleave(batch.lengths)
         after = torch.arange(1, len(tokens) + 1, device=device)

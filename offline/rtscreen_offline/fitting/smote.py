@@ -11,20 +11,22 @@ from rtscreen_offline.fitting.batches import InMemoryRecording
 NEIGHBOURS = 5
 
 
-def oversampled(takes: Sequence[CachedRecording], seed: int) -> list[InMemoryRecording]:
+def oversampled(recordings: Sequence[CachedRecording], seed: int) -> list[InMemoryRecording]:
     """The takes, and more until each combination of labels is as common as the commonest."""
     from imblearn.over_sampling import SMOTE  # a second of imports that few recipes need
 
-    real = [InMemoryRecording(take) for take in takes]
-    examples = list({take.entry.labels: take for take in takes}.values())
-    kind_of = {take.entry.labels: kind for kind, take in enumerate(examples)}
-    kinds = np.repeat([kind_of[take.entry.labels] for take in takes], list(map(len, takes)))
+    real = [InMemoryRecording(recording) for recording in recordings]
+    examples = list({recording.entry.labels: recording for recording in recordings}.values())
+    kind_of = {recording.entry.labels: kind for kind, recording in enumerate(examples)}
+    kinds = np.repeat(
+        [kind_of[recording.entry.labels] for recording in recordings], list(map(len, recordings))
+    )
     counts = Counter(kinds.tolist())
     most = max(counts.values())
     rare = {kind: most for kind, count in counts.items() if 1 < count < most}
     if not rare:
         return real
-    rows = np.concatenate([take.rows for take in real])
+    rows = np.concatenate([recording.rows for recording in real])
     spread = rows.std(axis=0) + np.float32(1e-6)  # or the largest features choose the neighbours
     neighbours = min(NEIGHBOURS, *(counts[kind] - 1 for kind in rare))
     sampler = SMOTE(sampling_strategy=rare, random_state=seed, k_neighbors=neighbours)

@@ -18,7 +18,9 @@ def kept(folder, *recordings):
         Entry(write_edf(folder / f"{i}.edf", samples), str(i), (label,))
         for i, (samples, label) in enumerate(recordings)
     )
-    return [found.entry.participant for found in prepare(Cohort("c", entries), RECIPE).takes][:-2]
+    return [found.entry.participant for found in prepare(Cohort("c", entries), RECIPE).recordings][
+        :-2
+    ]
 
 
 def test_a_cut_and_rescaled_copy_is_kept_out(tmp_path):
@@ -49,7 +51,7 @@ def test_hum_makes_no_duplicates_and_hides_no_cut_copy(tmp_path, hum_uv):
 
 def test_mumtaz2016s_two_pairs_are_found(data):
     dataset = prepare(load_cohort(data / "mumtaz2016", ("depression",)), RECIPE)
-    assert len(dataset.takes) == 54
+    assert len(dataset.recordings) == 54
     assert dataset.left_out == (
         "H S30 EC.edf holds the same signal as H S27 EC.edf.",
         "MDD S34 EC.edf holds the same signal as MDD S33 EC.edf.",
@@ -58,11 +60,11 @@ def test_mumtaz2016s_two_pairs_are_found(data):
 
 def test_the_cache_is_used_until_the_file_or_a_setting_changes(tmp_path):
     entry = Entry(write_edf(tmp_path / "a.edf", eeg(10)), "a", (0,))
-    first = Cache(RECIPE).take(entry)
+    first = Cache(RECIPE).recording(entry)
     written = first.path.stat().st_mtime_ns
-    assert Cache(RECIPE).take(entry).path.stat().st_mtime_ns == written
+    assert Cache(RECIPE).recording(entry).path.stat().st_mtime_ns == written
     longer = replace(RECIPE, graph=replace(RECIPE.graph, seconds=3.0))
-    assert len(Cache(longer).take(entry)) == 2
+    assert len(Cache(longer).recording(entry)) == 2
     write_edf(entry.file, eeg(10, seed=1))
-    changed = Cache(RECIPE).take(entry)
+    changed = Cache(RECIPE).recording(entry)
     assert not np.array_equal(changed.read(0, 1)["maps"], first.read(0, 1)["maps"])

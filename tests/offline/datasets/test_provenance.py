@@ -15,10 +15,10 @@ def print_of(signal):
 
 
 def kept_of(*signals):
-    takes = (bare_take(f"P{i}", 0) for i in range(len(signals)))
+    recordings = (bare_take(f"P{i}", 0) for i in range(len(signals)))
     return fingerprints(
-        replace(take, facts=structs.replace(take.facts, fingerprint=print_of(signal)))
-        for take, signal in zip(takes, signals, strict=True)
+        replace(recording, info=structs.replace(recording.info, fingerprint=print_of(signal)))
+        for recording, signal in zip(recordings, signals, strict=True)
     )
 
 

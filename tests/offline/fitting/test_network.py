@@ -32,7 +32,7 @@ def prepared(cohort, name, epochs, **fitting):
         recipe = replace(recipe, features=ScalpMaps(("beta",), 32))
     dataset = prepare(load_cohort(cohort, ("arousal",)), recipe)
     assert dataset.cohort.simulated
-    return recipe, dataset.takes[:48], dataset.takes[48:]
+    return recipe, dataset.recordings[:48], dataset.recordings[48:]
 
 
 @pytest.mark.parametrize(
@@ -60,10 +60,12 @@ def test_a_planted_effect_is_found_and_shuffled_labels_stay_at_chance(
 
 def test_smote_evens_the_classes_with_windows_between_the_rare_ones(cohorts):
     _, train, _ = prepared(cohorts[0], "fatigue", 1)
-    common, rare = ([take for take in train if take.entry.labels == (c,)] for c in (0, 1))
+    common, rare = (
+        [recording for recording in train if recording.entry.labels == (c,)] for c in (0, 1)
+    )
     *real, made = oversampled(common + rare[:2], 0)
     assert (len(real), len(made), made.entry.labels) == (26, 22, (1,))
-    one, other = (take.rows[0] for take in real[-2:])
+    one, other = (recording.rows[0] for recording in real[-2:])
     shares = (made.rows - one) @ (other - one) / np.sum((other - one) ** 2)
     assert 0 <= shares.min() < shares.max() <= 1
     np.testing.assert_allclose(made.rows, one + shares[:, None] * (other - one), atol=1e-3)

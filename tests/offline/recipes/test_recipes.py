@@ -106,7 +106,7 @@ def test_the_bedside_scores_blinks_and_gaps_as_training_does(name, bundles, tmp_
     whole = stamped(eeg(80, CAP, blinks=True))
     file = write_xdf(tmp_path / "a.xdf", join([whole.part(0, 8000), whole.part(8100, None)]), CAP)
     recipe, network = unpack(read_bundle(bundles[name]))
-    expected = predict(network, [Cache(recipe).take(Entry(file, "x", (0,)))]).settled
+    expected = predict(network, [Cache(recipe).recording(Entry(file, "x", (0,)))]).settled
     blocks = of(Settled, list(rtscreen.screen(file, bundles[name])))
     found = np.hstack([list(block.scores.values()) for block in blocks]).T
     assert expected.std(axis=0).min() > 1e-3, "the scores are too alike to tell anything"
