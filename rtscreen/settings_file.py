@@ -5,9 +5,10 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
+from rtscreen.decoding import decode
 from rtscreen.errors import UserError
 
-MAX_BYTES = 2**20  # counted in characters
+MAX_BYTES = 2**20
 MAX_DEPTH = 16  # of tables and lists inside one another
 
 # tomllib takes time and memory by the square of the parts of a dotted key: count those first.
@@ -23,17 +24,15 @@ def read_toml(path: Path, what: str) -> dict[str, Any]:
     """`what` begins each message, before the path: `the site file`."""
     named = f"{what} {path}"
     try:
-        with path.open(encoding="utf-8-sig") as file:
-            text = file.read(MAX_BYTES + 1)
-        if len(text) > MAX_BYTES:
-            raise UserError(
-                f"{named} is larger than the limit, {MAX_BYTES >> 20} MB. Is it the right file?"
-            )
-        return parse_toml(text, named)
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
     except OSError as error:
         raise UserError(f"cannot read {named}: {error.strerror}.") from error
-    except UnicodeError as error:
-        raise UserError(f"{named} is not valid TOML: save it as UTF-8 text.") from error
+    if len(data) > MAX_BYTES:
+        raise UserError(
+            f"{named} is larger than the limit, {MAX_BYTES >> 20} MB. Is it the right file?"
+        )
+    return parse_toml(re.sub(r"\r\n?", "\n", str(decode(data))), named)
 
 
 def parse_toml(text: str, named: str) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from typing import BinaryIO
 
 import numpy as np
 
+from rtscreen.atomic import atomic_path
 from rtscreen.errors import UserError
 from rtscreen.events import Gap, Mark
 from rtscreen.files.discontinuities import FILLED, JOINED, Annotation
@@ -85,15 +86,9 @@ class Track:
 
 @contextmanager
 def new_file(path: Path) -> Iterator[BinaryIO]:
-    """Private to its owner, never in another's place, and not left half written."""
-    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    """Open an export for writing. An existing file is never overwritten."""
     try:
-        path.touch(0o600, exist_ok=False)
+        with atomic_path(path, overwrite=False) as temporary, temporary.open("wb") as file:
+            yield file
     except FileExistsError as error:
         raise UserError(f"{path} exists, and is kept. Give another --out.") from error
-    try:
-        with path.open("wb") as file:
-            yield file
-    except BaseException:
-        path.unlink()
-        raise

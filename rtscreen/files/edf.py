@@ -1,64 +1,85 @@
-"""EDF, EDF+ and BDF, through MNE."""
+"""Reads EDF, EDF+ and BDF."""
 
-from contextlib import suppress
+import re
 from pathlib import Path
 from statistics import mode
 
-import mne
 import numpy as np
 
+from rtscreen.decoding import decode
 from rtscreen.errors import UserError
-from rtscreen.files.discontinuities import annotated, piecewise
-from rtscreen.files.edf_header import read_header, read_notes
-from rtscreen.files.mne_raw import annotations, date, refusing
+from rtscreen.files.discontinuities import Annotation, annotated, piecewise
+from rtscreen.files.edf_file import ANNOTATIONS, EdfFile
 from rtscreen.files.recording import Contents
-from rtscreen.layout.header import Header
+from rtscreen.layout.chunk import Marker
+from rtscreen.layout.header import Column, Header
 from rtscreen.layout.resolve import eeg_columns
 from rtscreen.values import Array
 
+# EDF+'s time-stamped annotation list: an onset, perhaps a duration, and texts.
+_TAL = re.compile(rb"([+-]\d{1,12}(?:\.\d*)?)(?:\x15(\d{0,12}(?:\.\d+)?)[\d.]*)?\x14([^\0]*)")
+
 
 def read(path: Path) -> Contents:
-    stated = read_header(path)
-    signals = sorted(set(range(len(stated.columns))) - set(stated.notes))
-    if not (stated.records and signals):
+    file = EdfFile(path)
+    signals = [i for i, s in enumerate(file.signals) if not s.label.endswith(ANNOTATIONS)]
+    if not (file.records and signals):
         raise UserError(f"{path.name} holds no samples.")
-    # Keep to the EEG's rate. MNE would resample the rest, differently for each piece it reads.
-    eeg, size = [], stated.sizes[signals[0]]
-    if len({stated.sizes[i] for i in signals}) > 1:
-        eeg = eeg_columns(Header(path.name, None, stated.columns))
-        size = mode(stated.sizes[i] for i in eeg or signals)
-    others = {stated.columns[i].label for i in signals if stated.sizes[i] != size}
-    columns = tuple(stated.columns[i] for i in signals if stated.columns[i].label not in others)
-    with refusing(path):
-        raw = mne.io.read_raw(
-            path, exclude=sorted(others), stim_channel=None, encoding="latin1", verbose="error"
-        )
-        raw._raw_extras[0]["units"] = np.ones(len(columns))  # it takes unknown ones for volts
+    low, high, digital_low, digital_high = file.ranges.T
+    calibrated = (low != high) & (digital_low != digital_high)  # whatever the unit says
+    gains = np.divide(high - low, digital_high - digital_low, np.ones(len(low)), where=calibrated)
+    offsets = low - digital_low * gains
+    columns = tuple(
+        Column(signal.label.strip(), signal.physical_dimension.strip() if ok else "uncalibrated")
+        for signal, ok in zip(file.signals, calibrated, strict=True)
+    )
+    mixed_rates = len({file.sizes[i] for i in signals}) > 1
+    eeg = eeg_columns(Header(path.name, None, columns)) if mixed_rates else []
+    size = mode(file.sizes[i] for i in eeg or signals)
+    kept = [i for i in signals if file.sizes[i] == size]  # only those at the EEG's rate
 
     def values(start: int, stop: int) -> Array:
-        with refusing(path):
-            return raw.get_data(start=start, stop=stop, verbose="error").T
+        loaded = file.load(start // size, -(-stop // size)).signals
+        block = np.empty((len(kept), stop - start))
+        for row, i in zip(block, kept, strict=True):
+            np.multiply(loaded[i].digital[start % size :][: stop - start], gains[i], out=row)
+            row += offsets[i]
+        return block.T
 
     notices = []
-    if left_out := [stated.columns[i].label for i in eeg if stated.columns[i].label in others]:
+    if left_out := [columns[i].label for i in eeg if i not in kept]:
         notices.append(f"Left out, for having another rate: {', '.join(left_out)}.")
-    if stated.records < stated.declared_records:
+    if file.records < file.declared_records:
         notices.append(
-            f"{path.name} was cut short: it has {stated.records} of its "
-            f"{stated.declared_records} records."
+            f"{path.name} was cut short: it has {file.records} of its "
+            f"{file.declared_records} records."
         )
-    sfreq = round(raw.info["sfreq"], 9)
-    header = Header(path.name, sfreq, columns, recorded=date(raw))
-    if not stated.discontinuous:
-        notes = [note._replace(text=_as_utf8(note.text)) for note in annotations(raw)]
-        return annotated(header, int(raw.n_times), values, notes, notices)
-    starts, markers = read_notes(path, stated)
-    stamps = piecewise(np.arange(stated.records) * size, starts, sfreq or 1)
-    return Contents(header, int(raw.n_times), values, stamps, markers, notices)
+    sfreq, samples = round(size / file.record_seconds, 9), file.records * size
+    header = Header(path.name, sfreq, tuple(columns[i] for i in kept), recorded=file.date)
+    starts, notes = _annotations(file)
+    if not file.discontinuous:
+        inside = [n for n in notes if -n.duration <= n.onset <= file.records * file.record_seconds]
+        notes = [Annotation(max(0.0, at), span + min(0.0, at), text) for at, span, text in inside]
+        return annotated(header, samples, values, notes, notices)
+    stamps = piecewise(np.arange(file.records) * size, np.array(starts), sfreq or 1)
+    markers = [Marker(note.onset, note.text) for note in notes]
+    return Contents(header, samples, values, stamps, markers, notices)
 
 
-def _as_utf8(text: str) -> str:
-    """EDF+ says UTF-8, but a single Latin-1 note would make MNE refuse the whole recording."""
-    with suppress(UnicodeError):
-        return text.encode("latin1").decode()
-    return text
+def _annotations(file: EdfFile) -> tuple[list[float], list[Annotation]]:
+    """Return each data record's start, and the annotations, in seconds from the first sample."""
+    starts, notes = [], []
+    for number, content in enumerate(file.annotation_bytes(), 1):
+        lists = _TAL.findall(content)
+        if file.discontinuous and not lists:
+            raise UserError(f"{file.path} is damaged: record {number} does not say its time.")
+        # A record's first list states its start, with an empty text. Some EDF+C files omit it.
+        timed = lists and (file.discontinuous or lists[0][2].startswith(b"\x14"))
+        starts.append(float(lists[0][0]) if timed else 0.0)
+        notes += [
+            Annotation(float(onset) - starts[0], float(duration or 0), str(decode(text)))
+            for onset, duration, texts in lists
+            for text in texts.split(b"\x14")
+            if text
+        ]
+    return [start - starts[0] for start in starts], sorted(notes, key=lambda note: note[:2])

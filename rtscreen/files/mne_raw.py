@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import mne
 
@@ -32,17 +31,6 @@ def refusing(path: Path) -> Iterator[None]:
         raise UserError(f"{path} is damaged, or no continuous {kind} recording.") from error
 
 
-def annotations(raw: Any) -> list[Annotation]:
-    notes = raw.annotations
-    onsets = (notes.onset - raw.first_time).tolist()
-    texts = (str(text).removeprefix("Comment/") for text in notes.description)  # BrainVision's
-    return list(map(Annotation, onsets, notes.duration.tolist(), texts))
-
-
-def date(raw: Any) -> str | None:
-    return raw.info["meas_date"] and raw.info["meas_date"].date().isoformat()
-
-
 def read(path: Path) -> Contents:
     if path.suffix.lower() == ".vhdr":
         check_header_size(path.name, path.stat().st_size)
@@ -58,5 +46,10 @@ def read(path: Path) -> Contents:
         Column(label, "V") if kind == "eeg" else Column(label, "V", kind)
         for label, kind in zip(raw.ch_names, raw.get_channel_types(), strict=True)
     )
-    header = Header(path.name, raw.info["sfreq"], columns, recorded=date(raw))
-    return annotated(header, int(raw.n_times), values, annotations(raw))
+    date = raw.info["meas_date"] and raw.info["meas_date"].date().isoformat()
+    header = Header(path.name, raw.info["sfreq"], columns, recorded=date)
+    notes = raw.annotations
+    onsets = (notes.onset - raw.first_time).tolist()
+    texts = (str(text).removeprefix("Comment/") for text in notes.description)  # BrainVision's
+    annotations = list(map(Annotation, onsets, notes.duration.tolist(), texts))
+    return annotated(header, int(raw.n_times), values, annotations)

@@ -5,11 +5,12 @@ import io
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from json import detect_encoding
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from rtscreen.decoding import decode
 from rtscreen.errors import UserError
 
 SEPARATORS = "\t;,|"
@@ -17,6 +18,8 @@ MAX_TITLE_LINES = 200
 MAX_TABLE_BYTES = 2**26
 MAX_ROWS = 100_000
 MAX_CELLS = 5_000_000
+
+Lines = Iterator[tuple[int, list[str]]]  # each row that is not empty: its line number and its cells
 
 
 class Row(NamedTuple):
@@ -33,22 +36,30 @@ def read_table(path: Path, required: Sequence[str]) -> list[Row]:
     """The rows under the first line that names every required column."""
     if path.stat().st_size > MAX_TABLE_BYTES:
         raise UserError(f"{path} is larger than a table's limit, {MAX_TABLE_BYTES >> 20} MB.")
-    data = path.read_bytes()
+    text = str(decode(path.read_bytes()))
     try:
-        text = data.decode(detect_encoding(data))
-        for separator in SEPARATORS:
-            lines = split(text, separator)
-            for _, (_, cells) in zip(range(MAX_TITLE_LINES), lines, strict=False):
-                names = [column_key(cell) for cell in cells]
-                if {column_key(name) for name in required} <= set(names):
-                    return rows_under(path, names, lines)
-    except (UnicodeDecodeError, csv.Error) as error:
-        raise UserError(f"{path} is no table of UTF-8 text. Save it as CSV UTF-8.") from error
+        splits = (split(text, separator) for separator in SEPARATORS)
+        return rows_under(path, *find_header(path, splits, required, MAX_TITLE_LINES))
+    except csv.Error as error:
+        raise UserError(f"{path} is no table of text. Save it as CSV.") from error
+
+
+def find_header(
+    path: Path, candidates: Iterable[Lines], required: Sequence[str], max_lines: int
+) -> tuple[list[str], Lines]:
+    """Find the first row that names every required column; return its names and the lines below.
+
+    `candidates` are a workbook's sheets, or one text split at each possible separator.
+    """
+    keys = {column_key(name) for name in required}
+    for lines in candidates:
+        for _, cells in islice(lines, max_lines):
+            if keys <= set(names := [cell and column_key(cell) for cell in cells]):
+                return names, lines
     raise UserError(f"{path} needs a header row with the columns {', '.join(required)}.")
 
 
-def split(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    """Each row that is not empty: its line, and its stripped cells."""
+def split(text: str, separator: str) -> Lines:
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
     for row in reader:
         if any(cells := [cell.strip() for cell in row]):
@@ -64,7 +75,7 @@ def number(cell: str) -> float | None:
     return value if math.isfinite(value) else None
 
 
-def rows_under(path: Path, names: list[str], lines: Iterator[tuple[int, list[str]]]) -> list[Row]:
+def rows_under(path: Path, names: list[str], lines: Lines) -> list[Row]:
     if doubled := sorted(name for name, count in Counter(names).items() if name and count > 1):
         raise UserError(f"{path} has two columns called {', '.join(doubled)}. Rename one.")
     rows: list[Row] = []

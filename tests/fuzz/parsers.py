@@ -14,7 +14,7 @@ import atheris
 
 with atheris.instrument_imports(include=["rtscreen", "rtscreen_drivers"]):
     from rtscreen.errors import UserError
-    from rtscreen.files import edf, edf_header, open_recording, text, xdf  # noqa: F401
+    from rtscreen.files import edf, open_recording, text, xdf  # noqa: F401
     from rtscreen.files.tables import read_table
     from rtscreen.files.text.sniff import sniff
     from rtscreen.layout.header import Overrides
@@ -37,12 +37,6 @@ def recording(path):
     opened = open_recording(path, Overrides(unit="uV"))
     for _ in Timeline(opened.layout).runs(opened.chunks()):
         pass
-
-
-def edf_head(path):
-    """Without MNE, which is a hundred times slower."""
-    if (header := edf_header.read_header(path)).records:
-        edf_header.read_notes(path, header)
 
 
 def description(path):
@@ -88,7 +82,6 @@ def seeds(scratch):
         "xdf": (recording, [ours, b"XDF:" + theirs]),
         "csv": (recording, [text.encode() for text in texts]),
         "shape": (sniff, [text.encode() for text in texts]),
-        "head.edf": (edf_head, [edf_plus.replace(b"EDF+C", b"EDF+D")]),
         "table": (lambda path: read_table(path, FRONTAL), [b'x\nFp1;Fz;Fp2\n"a";1,5;\n']),
         "xml": (description, [ours[start : ours.index(b"</info>", start) + 7]]),
         "cortex": (cortex, [json.dumps(message).encode() for message in messages]),

@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from rtscreen.decoding import decode
 from rtscreen.errors import UserError
 from rtscreen.files.tables import Row, read_table
 from rtscreen.layout.header import Overrides
@@ -66,10 +67,9 @@ def load(path: Path, wanted: Wanted) -> Cohort | None:
 def _stated(recording: Any, overrides: Overrides) -> Overrides:
     """The user's overrides, and then the sidecars' reference and bad channels."""
     if sidecar := recording.find_matching_sidecar("eeg", ".json", on_error="ignore"):
+        text = str(decode(Path(sidecar).read_bytes()))
         try:
-            reference = msgspec.json.decode(Path(sidecar).read_bytes(), type=dict).get(
-                "EEGReference"
-            )
+            reference = msgspec.json.decode(text, type=dict).get("EEGReference")
         except msgspec.DecodeError as error:
             raise UserError(f"{sidecar} is not valid JSON: {error}.") from error
         if isinstance(reference, str) and reference not in ("", "n/a"):

@@ -2,7 +2,7 @@
 
 import io
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -12,8 +12,9 @@ from rtscreen.errors import UserError
 from rtscreen.files.tables import (
     MAX_CELLS,
     MAX_ROWS,
+    Lines,
     Row,
-    column_key,
+    find_header,
     read_table,
     rows_under,
 )
@@ -35,14 +36,11 @@ def read_sheet(path: Path, required: Sequence[str]) -> list[Row]:
             warnings.catch_warnings(action="ignore"),  # of styles and extensions that it drops
             closing(openpyxl.load_workbook(_unpacked(path), True, data_only=True)) as book,
         ):
-            found = _table(path, book.worksheets, {column_key(name) for name in required})
+            return _table(path, book.worksheets, required)
     except (UserError, PermissionError):
         raise
     except Exception as error:  # zipfile and openpyxl raise whatever their parsers trip over
         raise UserError(f"{path} is damaged, or no Excel workbook. Save it again.") from error
-    if found is None:
-        raise UserError(f"{path} needs a header row with the columns {', '.join(required)}.")
-    return found
 
 
 def _unpacked(path: Path) -> io.BytesIO:
@@ -68,10 +66,10 @@ def _unpacked(path: Path) -> io.BytesIO:
     return copy
 
 
-def _table(path: Path, sheets: Sequence[Any], required: set[str]) -> list[Row] | None:
+def _table(path: Path, sheets: Sequence[Any], required: Sequence[str]) -> list[Row]:
     spanned = 0  # cells, the empty ones between included
 
-    def lines(sheet: Any) -> Iterator[tuple[int, list[str]]]:
+    def lines(sheet: Any) -> Lines:
         nonlocal spanned
         from openpyxl.utils import get_column_letter
 
@@ -89,13 +87,9 @@ def _table(path: Path, sheets: Sequence[Any], required: set[str]) -> list[Row] |
                 )
             yield line, cells
 
-    for rest in map(lines, sheets):
-        for _, cells in rest:
-            names = [cell and column_key(cell) for cell in cells]
-            if required <= set(names):
-                rows = rows_under(path, names, ((n, row[: len(names)]) for n, row in rest))
-                return [row for row in rows if any(row.cells.values())]
-    return None
+    names, below = find_header(path, map(lines, sheets), required, MAX_ROWS + 1)
+    rows = rows_under(path, names, ((line, cells[: len(names)]) for line, cells in below))
+    return [row for row in rows if any(row.cells.values())]
 
 
 def _text(value: object) -> str:

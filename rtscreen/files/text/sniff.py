@@ -3,11 +3,11 @@
 import csv
 import re
 from collections.abc import Sequence
-from itertools import zip_longest
-from json import detect_encoding
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
+from rtscreen.decoding import decode
 from rtscreen.errors import UserError
 from rtscreen.files.tables import MAX_TITLE_LINES, SEPARATORS, number
 from rtscreen.layout.resolve import check_width
@@ -16,6 +16,8 @@ from rtscreen.layout.units import microvolts
 MAX_LINE = 2**16  # characters
 SPACES = " "
 MISSING = ("nan", "na", "n/a", "#n/a", "null", "none", "inf", "-inf", "+inf", "-", "-nan")
+_HEAD_BYTES = 2**24  # read to find the encoding
+_LINE = re.compile(r"([^\r\n]*)\r?\n?")
 _PROBES = 7  # lines that show what a row of samples looks like
 
 
@@ -33,11 +35,10 @@ class Shape(NamedTuple):
 
 
 def sniff(path: Path) -> Shape:
-    with path.open("rb") as binary:
-        encoding = detect_encoding(binary.read(4))
-    with path.open(encoding=encoding, errors="replace") as file:
-        lines = [file.readline(MAX_LINE) for _ in range(2 * MAX_TITLE_LINES + 2)]
-    if max(map(len, lines)) == MAX_LINE:
+    with path.open("rb") as file:
+        head = decode(file.read(_HEAD_BYTES))
+    lines = [f"{line[1]}\n" for line in islice(_LINE.finditer(str(head)), 2 * MAX_TITLE_LINES + 2)]
+    if max(map(len, lines)) >= MAX_LINE:
         raise UserError(
             f"{path.name} has a line above the limit of {MAX_LINE} characters. "
             "Save it with a row for each sample and a column for each channel."
@@ -50,7 +51,8 @@ def sniff(path: Path) -> Shape:
         separator = (candidates or [";"])[0]
         if len(candidates) > 1:
             separator = max(candidates, key=lambda s: _share_of_numbers(probes, s))
-        return _shape(path, encoding, separator, lines, [_cells(p, separator) for p in probes])
+        rows = [_cells(line, separator) for line in probes]
+        return _shape(path, head.encoding, separator, lines, rows)
     except csv.Error as error:
         raise UserError(f"{path} is no table of text.") from error
 

@@ -167,3 +167,14 @@ def test_an_xdf_that_leaves_stamps_out_is_read_as_well(tmp_path):
     file.write_bytes(b"XDF:" + whole[:-55] + b"\x04\x2a" + last[2:34] + b"\0" + last[-12:])
     np.testing.assert_array_equal(microvolts(file), SAMPLES[:2].astype("f4"))
     assert list(next(open_recording(file).chunks()).stamps) == list(STAMPS[:2])
+
+
+def test_an_edf_with_nonstandard_ranges_and_a_latin_1_note_keeps_its_scale(tmp_path):
+    file = write_edf(tmp_path / "a.edf", SAMPLES, annotations=[(1, "ferme")])
+    data, count = file.read_bytes(), len(FRONTAL) + 1
+    physical = slice(256 + 104 * count, 256 + 120 * count)
+    assert b"." in data[physical]
+    file.write_bytes(data.replace(b"-32768  ", b"-32768.0").replace(b"ferme", b"ferm\xe9"))
+    patched(file, physical.start, data[physical].replace(b".", b",").replace(b" ", b"\0"))
+    np.testing.assert_allclose(microvolts(file), SAMPLES, atol=0.002)
+    assert [marker.text for marker in open_recording(file).contents.markers] == ["fermé"]
