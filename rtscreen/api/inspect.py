@@ -4,6 +4,7 @@ from pathlib import Path
 
 import msgspec
 import numpy as np
+import scipy
 from msgspec.structs import replace
 
 from rtscreen.bundle.archive import SUFFIX, shipped
@@ -18,8 +19,7 @@ from rtscreen.layout.resolve import UnknownUnit
 from rtscreen.layout.units import COUNTS
 from rtscreen.quality.amplitude import AmplitudeCheck
 from rtscreen.scoring.model import load_model
-from rtscreen.stages.design import butterworth
-from rtscreen.stages.filter import both_ways
+from rtscreen.stages.filter import BandPass
 from rtscreen.stages.timeline import Timeline, largest_valid
 
 
@@ -60,7 +60,7 @@ class BundleFacts(msgspec.Struct, tag="bundle"):
 
 
 def inspect(file: str | Path, overrides: Overrides = NO_OVERRIDES) -> RecordingFacts | BundleFacts:
-    """`file` is a recording, a session's folder, a bundle or a shipped model's name."""
+    """Describe `file`, which is a recording, a session's folder, a bundle or a shipped model."""
     if file in shipped() or Path(file).suffix.lower() == SUFFIX:
         return _bundle(file)
     return _recording(file, overrides)
@@ -90,25 +90,27 @@ def _recording(file: str | Path, overrides: Overrides) -> RecordingFacts:
     contents, unknown = read_contents(file), None
     try:
         recording = Recording(contents, overrides)
-    except UnknownUnit as error:  # all but the amplitudes can still be told
+    except UnknownUnit as error:  # everything but the amplitudes can still be reported
         recording, unknown = Recording(contents, replace(overrides, unit=COUNTS)), str(error)
     layout = recording.layout
     pick, timeline, amplitude = Picker(layout.eeg), Timeline(layout), AmplitudeCheck(layout)
-    sections = butterworth(4, 1.0, min(45.0, 0.45 * layout.sfreq), layout.sfreq)
-    padding = 3 * (2 * len(sections) + 1)  # scipy's default
+    sections = BandPass(1.0, min(45.0, 0.45 * layout.sfreq), notches_hz=()).sections(layout.sfreq)
     size = round(2 * layout.sfreq)
     largest = largest_valid(layout, recording.contents.values(0, min(size, contents.samples)))
-    runs, windows = [], []
+    findings, windows = [], []
     for chunk in recording.chunks(multiple=size):
-        runs += [(run.breaks, run.wrong_sfreq) for run in timeline.push(chunk)]
+        findings += [(stretch.breaks, stretch.wrong_sfreq) for stretch in timeline.push(chunk)]
         samples = np.where(np.abs(chunk.samples) <= largest, chunk.samples, 0)
         amplitude.push(samples)
         if count := len(samples) // size:
-            signal = both_ways(sections, pick(samples), padding)[:, : count * size]
+            padding = None if len(samples) > 30 else len(samples) - 1  # the default needs 28
+            signal = scipy.signal.sosfiltfilt(sections, pick(samples), padlen=padding)[
+                :, : count * size
+            ]
             windows.append(np.sqrt(np.mean(signal.reshape(-1, count, size) ** 2, axis=2)))
-    runs += [(run.breaks, run.wrong_sfreq) for run in timeline.finish()]
+    findings += [(stretch.breaks, stretch.wrong_sfreq) for stretch in timeline.finish()]
     notices = [*recording.contents.notices, *filter(None, [unknown, amplitude.complaint])]
-    if rates := [rate for _, rate in runs if rate]:
+    if rates := [rate for _, rate in findings if rate]:
         notices.append(f"It declares {layout.sfreq:g} Hz; its stamps show {rates[-1]:.0f} Hz.")
     if doubled := sorted({name for name in layout.names if layout.names.count(name) > 1}):
         notices.append(f"Two channels are called {', '.join(doubled)}.")
@@ -118,7 +120,7 @@ def _recording(file: str | Path, overrides: Overrides) -> RecordingFacts:
         layout.sfreq,
         recording.seconds,
         layout.names,
-        [GapFacts(*found) for breaks, _ in runs for found in breaks],
+        [GapFacts(*gap) for breaks, _ in findings for gap in breaks],
         dict(zip(layout.names, rms, strict=False)),
         layout.device,
         layout.reference,

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from rtscreen.atomic import atomic_path
 from rtscreen.bundle.manifest import FORMAT, Manifest
 from rtscreen.errors import UserError
 
@@ -76,8 +77,8 @@ def write_bundle(path: Path, bundle: Bundle) -> None:
         FINGERPRINTS: bundle.fingerprints,
     }
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f"{path.name}.partial")
-    with zipfile.ZipFile(partial, "w") as archive:
-        for name, data in members.items():
-            archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
-    partial.replace(path)
+    with atomic_path(path) as temporary:
+        temporary.unlink()  # a bundle is for sharing, so it gets the usual permissions
+        with zipfile.ZipFile(temporary, "w") as archive:
+            for name, data in members.items():
+                archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)

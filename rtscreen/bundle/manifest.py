@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta
+from msgspec import Meta, field
 
 from rtscreen.bundle.calibration import Calibration
 from rtscreen.features import AnyFeatures
@@ -30,7 +30,8 @@ class Setup(Value, frozen=True):
     condition: str | None = None
     people: int = 0
     calibrations: dict[str, Calibration] = {}  # of the targets whose evidence was enough
-    traits: dict[str, tuple[float, float]] = {}  # the range of each trait of the signal
+    # The range of each statistic of the signal profile.
+    signal_ranges: dict[str, tuple[float, float]] = field(default_factory=dict, name="traits")
 
 
 class Card(Value, frozen=True):

@@ -8,6 +8,7 @@ from msgspec import Meta
 
 from rtscreen.errors import UserError
 from rtscreen.features.extractor import BANDS, Extractor, FeatureSettings
+from rtscreen.features.periodogram import Periodogram
 from rtscreen.values import Array
 
 FRAME_SECONDS = 0.5
@@ -32,7 +33,7 @@ Measure = Literal["psd", "de", "ss"]
 
 
 class BandGrids(FeatureSettings, frozen=True, tag="band-grids"):
-    """`grids`, with zero where there is no electrode.
+    """Gives the input `grids`, with zero where there is no electrode.
 
     BSM: (windows, frames, bands, measures, 9, 9). SCM: (windows, frames, measures, height, width).
     """
@@ -50,7 +51,7 @@ class BandGrids(FeatureSettings, frozen=True, tag="band-grids"):
             raise UserError(f"the 9 x 9 grid has no cell for {', '.join(strangers)}.")
         measure = FrameMeasures(self.bands, sfreq, samples)
         shape = (measure.frames, len(self.bands), len(self.measures), SIDE, SIDE)
-        # Which value each cell takes, counted by measure, electrode, frame and band; then a zero.
+        # Each cell's index into the flattened measures. Empty cells point at a zero after them.
         count = len(electrodes) * np.prod(shape[:3])
         numbers = np.arange(count).reshape(shape[2], len(electrodes), *shape[:2])
         cells = np.full((*shape[:3], SIDE * SIDE), count)
@@ -75,63 +76,28 @@ class BandGrids(FeatureSettings, frozen=True, tag="band-grids"):
 
 
 class FrameMeasures:
-    """(windows, electrodes, samples) to each measure's (windows, electrodes, frames, bands).
+    """Turns (windows, electrodes, samples) into (windows, electrodes, frames, bands) by measure.
 
-    Filtering a window forwards and backwards, cutting it into frames and transforming each are all
-    linear, so together they are one matrix. The window is mirrored at its ends, so the matrix for
-    the later frames is that for the earlier ones reversed, which halves the arithmetic.
+    Each band is filtered forwards and backwards, with the window mirrored at its ends. That equals
+    scaling the window's cosine transform by the filter's squared gain, which is much quicker.
     """
 
     def __init__(self, bands: tuple[Band, ...], sfreq: float, samples: int) -> None:
-        size = round(FRAME_SECONDS * sfreq)
-        if samples % (2 * size) or samples > 2048:
+        self._size = round(FRAME_SECONDS * sfreq)
+        if samples % (2 * self._size) or samples > 2048:
             raise UserError("the grids need windows of whole seconds, and of 2048 samples at most.")
-        self.frames, self._size, half = samples // size, size, samples // 2
-        cosines = scipy.fft.dct(np.eye(samples), norm="ortho")  # a mirrored window's sinusoids
-        filters = (
-            scipy.signal.butter(4, BANDS[band], "band", fs=sfreq, output="sos") for band in bands
-        )
-        gains = np.abs([scipy.signal.sosfreqz(sections, samples)[1] for sections in filters]) ** 2
-        earlier = (cosines * gains[:, None]) @ cosines[:half].T  # (bands, samples, half)
-        framed = earlier.reshape(len(bands), samples, -1, size).transpose(1, 2, 0, 3)
-        matrix = _sides(np.fft.rfft(framed).reshape(samples, -1))
-        self._even, self._odd = ((matrix[:half] + s * matrix[: half - 1 : -1]) / 2 for s in (1, -1))
-        bins = np.arange(size // 2 + 1)
-        doubled = np.where((bins == 0) | (2 * bins == size), 1, 2)
-        self._entropy = (2 * np.pi * np.e * doubled * (bins > 0) / size**2).astype(np.float32)
-        self._strength = (bins < size // 2).astype(np.float32)
-
-        hann, hz = scipy.signal.get_window("hann", size), bins[:, None] * sfreq / size
-        self._tapered = _sides(np.fft.rfft((np.eye(size) - 1 / size) * hann))
-        low, high = np.array([BANDS[band] for band in bands]).T
-        sums = ((hz >= low) & (hz < high)) * doubled[:, None] / (sfreq * (hann @ hann))
-        self._sums = np.vstack((sums, sums)).astype(np.float32)
+        self.frames, self._edges = samples // self._size, [BANDS[band] for band in bands]
+        self._periodogram = Periodogram(sfreq, self._size)
+        filters = (scipy.signal.butter(4, e, "band", fs=sfreq, output="sos") for e in self._edges)
+        gains = np.abs([scipy.signal.sosfreqz(sections, samples)[1] for sections in filters])
+        self._squared_gains = (gains**2).astype(np.float32)
 
     def __call__(self, windows: Array) -> dict[str, Array]:
-        shape = (*windows.shape[:2], self.frames, -1)
-        signal = windows.astype(np.float32, order="C").reshape(-1, windows.shape[2])
-        half, bins = len(self._even), len(self._strength)
-        early, late = signal[:, :half], signal[:, : half - 1 : -1]
-        even, odd = (early + late) @ self._even, (early - late) @ self._odd
-        parts = np.empty((2, *even.shape), np.float32)
-        np.add(even, odd, out=parts[0])
-        np.subtract(even, odd, out=parts[1])
-        parts *= parts
-        squares = parts.reshape(2, len(signal), 2, -1)
-        power = (squares[:, :, 0] + squares[:, :, 1]).reshape(-1, bins)
-        entropy = 0.5 * np.log(power @ self._entropy + TINY)  # (3), by Parseval
-        strength = np.sqrt(power, out=power) @ self._strength  # (4)
-        halves = np.array((entropy, strength)).reshape(2, 2, len(signal), self.frames // 2, -1)
-        entropy, strength = np.concatenate((halves[:, 0], halves[:, 1, :, ::-1]), axis=2)
-        tapered = signal.reshape(-1, self._size) @ self._tapered
-        psd = (tapered * tapered) @ self._sums  # (2)
-        return {
-            "psd": psd.reshape(shape),
-            "de": entropy.reshape(shape),
-            "ss": strength.reshape(shape),
-        }
-
-
-def _sides(matrix: Array) -> Array:
-    """A complex matrix's real part beside its imaginary part."""
-    return np.hstack((matrix.real, matrix.imag)).astype(np.float32, order="C")
+        signal, shape = windows.astype(np.float32), (*windows.shape[:2], self.frames, self._size)
+        density = self._periodogram.density(signal.reshape(shape))
+        filtered = scipy.fft.idct(scipy.fft.dct(signal)[:, :, None] * self._squared_gains)
+        frames = filtered.reshape(*shape[:2], -1, *shape[2:])  # bands, then frames, then samples
+        entropy = 0.5 * np.log(2 * np.pi * np.e * frames.var(axis=4) + TINY)  # (3)
+        strength = np.abs(scipy.fft.rfft(frames)[..., : self._size // 2]).sum(axis=4)  # (4)
+        psd = self._periodogram.band_powers(density, self._edges) / self._periodogram.bin_hz  # (2)
+        return {"psd": psd, "de": entropy.swapaxes(2, 3), "ss": strength.swapaxes(2, 3)}

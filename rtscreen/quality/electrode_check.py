@@ -1,7 +1,9 @@
-"""The fit check: which electrode to mend, and why."""
+"""The electrode check, which tells the operator which electrode to adjust, and why."""
 
 import numpy as np
+from scipy.signal.windows import tukey
 
+from rtscreen.features.periodogram import Periodogram
 from rtscreen.layout.chunk import Picker
 from rtscreen.layout.header import Layout
 from rtscreen.stages.timeline import Contiguous
@@ -10,12 +12,12 @@ from rtscreen.values import Array
 SECONDS = 4.0
 FLAT_UV, MAINS_UV, MUSCLE_UV, NOISY_UV = 1.0, 30.0, 10.0, 60.0  # root mean square
 BLINK_UV = 100.0  # peak
-BRIDGED = 0.005  # one less the correlation
+BRIDGED = 0.005  # one minus the correlation of two electrodes
 CLIPPED = 0.05  # of the samples, at one extreme value
 
 
 def check_fit(samples: Array, layout: Layout) -> list[str | None]:
-    """The fault of each electrode in a few seconds of raw samples, (samples, columns)."""
+    """Name the fault of each electrode in a few seconds of raw samples, (samples, columns)."""
     signal = Picker(layout.eeg)(samples)
     count = signal.shape[1]
     top, bottom = signal.max(axis=1, keepdims=True), signal.min(axis=1, keepdims=True)
@@ -23,19 +25,17 @@ def check_fit(samples: Array, layout: Layout) -> list[str | None]:
     at_rail = np.maximum(top, -bottom)[:, 0] >= 0.999 * (layout.rail_uv or np.inf)
 
     ramp = np.linspace(-1, 1, count)
-    signal = signal - signal.mean(axis=1, keepdims=True)
-    signal -= np.outer(signal @ ramp / (ramp @ ramp), ramp)
-    hz = np.fft.rfftfreq(count, 1 / layout.sfreq)
-    edge = np.clip((1 - np.abs(ramp)) * 4, 0, 1)
-    taper = np.sin(np.pi / 2 * edge) ** 2
-    spectra = np.fft.rfft(signal * taper)[:, hz < 62]
-    hz = hz[hz < 62]
-    power = np.abs(spectra) ** 2 * 2 / (count * taper @ taper)
+    signal = signal - np.outer(signal @ ramp / (ramp @ ramp), ramp)  # the linear trend
+    taper = tukey(count, 0.25)  # flat in the middle, so blinks keep their size
+    periodogram = Periodogram(layout.sfreq, count, taper=taper, top_hz=62)
+    hz, spectra = periodogram.hz, periodogram.transform(signal)
+    density = np.abs(spectra) ** 2
 
     def rms(low: float, high: float) -> Array:
-        return np.sqrt(power[:, (hz >= low) & (hz < high)].sum(axis=1))
+        return np.sqrt(periodogram.band_powers(density, [(low, high)])[:, 0])
 
-    slow = np.fft.irfft(spectra * ((hz >= 0.5) & (hz < 6)), 256) * 256 / count
+    to_uv = 256 / count / periodogram.taper.max()
+    slow = np.fft.irfft(spectra * ((hz >= 0.5) & (hz < 6)), 256) * to_uv
     rhythms = spectra[:, (hz >= 4) & (hz < 40)]
     rhythms /= np.linalg.norm(rhythms, axis=1, keepdims=True) + 1e-12
     alike = (rhythms @ rhythms.conj().T).real - np.eye(len(rhythms))
@@ -59,11 +59,11 @@ def check_fit(samples: Array, layout: Layout) -> list[str | None]:
         "muscle": known & (rms(20, 45) > np.maximum(MUSCLE_UV, 1.2 * rms(4, 13))) & ~off,
         "poor contact": off | known & (rms(0.5, 45) > NOISY_UV),
     }
-    return [next((f for f, found in tests.items() if found[i]), None) for i in range(len(signal))]
+    return [next((f for f, holds in tests.items() if holds[i]), None) for i in range(len(signal))]
 
 
 class FitCheck:
-    """Checks the latest seconds of a stream."""
+    """Checks the latest four seconds of a stream, once a second."""
 
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
@@ -72,12 +72,12 @@ class FitCheck:
         self._next = self._checked = -1
         self.faults: list[str | None] | None = None  # None until there is enough signal
 
-    def push(self, run: Contiguous) -> None:
-        """Runs may be left out while nobody needs the check."""
-        if run.first != self._next:
-            self._samples, self.faults = run.samples[:0], None
-        if len(run.samples):
-            self._samples = np.vstack((self._samples, run.samples))[-self._size :]
-            self._next = run.first + len(run.samples)
+    def push(self, stretch: Contiguous) -> None:
+        """Take more samples. The caller may skip stretches while nobody needs the check."""
+        if stretch.first != self._next:
+            self._samples, self.faults = stretch.samples[:0], None
+        if len(stretch.samples):
+            self._samples = np.vstack((self._samples, stretch.samples))[-self._size :]
+            self._next = stretch.first + len(stretch.samples)
         if len(self._samples) == self._size and self._next - self._checked >= self._size / 4:
             self.faults, self._checked = check_fit(self._samples, self._layout), self._next

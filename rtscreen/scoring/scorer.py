@@ -33,7 +33,7 @@ class Scorer:
         source: str,
         declared: Declaration = UNDECLARED,
         latency_ms: Callable[[int], float] | None = None,
-        memory: FittedState | None = None,
+        fitted_state: FittedState | None = None,
         markers: Sequence[Marker] = (),
     ) -> None:
         """`latency_ms` tells how long ago the sample of a given number arrived."""
@@ -45,7 +45,7 @@ class Scorer:
                 "--participant. For anybody else, train another."
             )
         try:
-            self._windows = Windows(settings, layout, memory, markers)
+            self._windows = Windows(settings, layout, fitted_state, markers)
         except UserError as error:
             raise UserError(
                 f"the model {model.name} does not fit {source}: {error} To record without a "
@@ -79,24 +79,24 @@ class Scorer:
         """How many samples the stream must reach before there is anything to do."""
         return self._graph.due
 
-    def push(self, run: Contiguous) -> Iterator[Event]:
-        if run.fresh:
+    def push(self, stretch: Contiguous) -> Iterator[Event]:
+        if stretch.fresh:
             yield from self._settle()
-        self._evidence.headset.gaps(run)
-        cuts = self._windows.push(run)
-        for first in range(0, len(cuts), self._batch):
-            batch = cuts[first : first + self._batch]
-            usable = [cut.signal for cut, _ in batch if cut.reason is None]
+        self._evidence.headset.gaps(stretch)
+        windows = self._windows.push(stretch)
+        for first in range(0, len(windows), self._batch):
+            batch = windows[first : first + self._batch]
+            usable = [window.signal for window, _ in batch if window.reason is None]
             features = self._extract(np.array(usable)) if usable else {}
             rows = iter(range(len(usable)))
-            for cut, phase in batch:
-                self._evidence.headset.window(cut)
-                if cut.reason is None:
-                    yield from self._score(cut, phase, features, next(rows))
+            for window, phase in batch:
+                self._evidence.headset.window(window)
+                if window.reason is None:
+                    yield from self._score(window, phase, features, next(rows))
                 else:
-                    self._unusable[cut.reason] += 1
+                    self._unusable[window.reason] += 1
                     yield from self._settle()
-                    yield self._window(cut, phase, {})
+                    yield self._window_event(window, phase, {})
 
     def finish(self) -> Iterator[Event]:
         self._windows.finish()
@@ -104,10 +104,12 @@ class Scorer:
 
     def conclude(self) -> Iterator[Event]:
         """After `finish`. The last event is the summary."""
-        name, usable, survey = self.info.name, len(self._evidence), self._evidence.survey
-        spectrum = dict(zip(self.info.electrodes, survey.spectrum().round(4).tolist(), strict=True))
+        name, usable, profile = self.info.name, len(self._evidence), self._evidence.profile
+        spectrum = dict(
+            zip(self.info.electrodes, profile.spectrum().round(4).tolist(), strict=True)
+        )
         yield Background(
-            name, card_lines(self._manifest), survey.hz.tolist(), spectrum if usable else {}
+            name, card_lines(self._manifest), profile.hz.tolist(), spectrum if usable else {}
         )
         outcomes, by_phase = self._evidence.conclude()
         windows, unusable = usable + self._unusable.total(), dict(self._unusable)
@@ -124,35 +126,35 @@ class Scorer:
         )
 
     def _score(
-        self, cut: SignalWindow, phase: ScoredPhase | None, features: dict[str, Array], row: int
+        self, window: SignalWindow, phase: ScoredPhase | None, features: dict[str, Array], row: int
     ) -> Iterator[Event]:
         self._block_scores = self._context.step(features, row)
         if not np.isfinite(self._block_scores).all():
             raise UserError(
                 f"the model {self.info.name} gave a score that is not a number. Train it again."
             )
-        self._block.append((cut, phase))
-        yield self._window(
-            cut, phase, dict(zip(self._targets, self._block_scores[-1].tolist(), strict=True))
+        self._block.append((window, phase))
+        yield self._window_event(
+            window, phase, dict(zip(self._targets, self._block_scores[-1].tolist(), strict=True))
         )
         if len(self._block) == self._context.size:
             yield from self._settle()
 
-    def _window(
-        self, cut: SignalWindow, phase: ScoredPhase | None, scores: dict[str, float]
+    def _window_event(
+        self, window: SignalWindow, phase: ScoredPhase | None, scores: dict[str, float]
     ) -> Window:
-        latency = self._latency_ms(cut.last) if self._latency_ms else None
+        latency = self._latency_ms(window.last) if self._latency_ms else None
         caveats = self._evidence.caveats(phase) if scores else {}
         return Window(
             self.info.name,
-            cut.index,
-            cut.start,
+            window.index,
+            window.start,
             self._manifest.graph.seconds,
-            cut.reason is None,
-            cut.reason,
+            window.reason is None,
+            window.reason,
             scores,
             latency,
-            cut.faults,
+            window.faults,
             {name: name not in caveats for name in scores},
             caveats,
             phase.name if phase else None,
@@ -163,7 +165,7 @@ class Scorer:
             block, self._block = self._block, []
             self._context.reset()
             scores = dict(zip(self._targets, self._block_scores.T.tolist(), strict=True))
-            self._evidence.add([cut for cut, _ in block], self._block_scores)
+            self._evidence.add([window for window, _ in block], self._block_scores)
             caveats = [self._evidence.caveats(phase) for _, phase in block]
             grounded = {name: [name not in each for each in caveats] for name in self._targets}
-            yield Settled(self.info.name, [cut.index for cut, _ in block], scores, grounded)
+            yield Settled(self.info.name, [window.index for window, _ in block], scores, grounded)

@@ -37,11 +37,10 @@ def reference_features(
         samples += 60 * bursts * np.sin(2 * np.pi * times * (5.3 + 0.9 * np.arange(count) % 13))
         samples += 200 * np.exp(-(((times % 2.7 - 1) / 0.08) ** 2)) / (1 + np.arange(count))
     layout = Layout(sfreq, tuple(map(Electrode, graph.names, range(count))))
-    cuts = Graph(graph, layout).push(Contiguous(samples, times[:, 0], 0, 0.0, True, (), None))[
-        -windows:
-    ]
+    stretch = Contiguous(samples, times[:, 0], 0, 0.0, True, (), None)
+    last = Graph(graph, layout).push(stretch)[-windows:]
     extract = features.build(graph.names, graph.sfreq, graph.samples)
-    return extract(np.stack([cut.signal for cut in cuts]))
+    return extract(np.stack([window.signal for window in last]))
 
 
 def probe(values: Array) -> tuple[float, ...]:
@@ -62,15 +61,15 @@ def measure(graph: GraphSettings, features: AnyFeatures, context: Context) -> Re
 def disagreement(manifest: Manifest, engine: Engine) -> str | None:
     """How this code and this engine fail to reproduce the bundle, if they do."""
     expected = manifest.reference
-    found = measure(manifest.graph, manifest.features, Context(engine, manifest.context))
-    for name, probes in found.features.items():
+    actual = measure(manifest.graph, manifest.features, Context(engine, manifest.context))
+    for name, probes in actual.features.items():
         if not _miss(probes, expected.features.get(name, ())) <= FEATURE_TOLERANCE * probes[0]:
             return f"its input `{name}` comes out differently"
-    miss = _miss(found.scores, expected.scores)
+    miss = _miss(actual.scores, expected.scores)
     if not miss <= engine.tolerance:
         return f"its scores are off by {miss:.2g} on {engine.name} (allowed: {engine.tolerance:g})"
     return None
 
 
-def _miss(found: tuple[float, ...], expected: tuple[float, ...]) -> float:
-    return np.abs(np.subtract(found, expected)).max() if len(found) == len(expected) else np.inf
+def _miss(actual: tuple[float, ...], expected: tuple[float, ...]) -> float:
+    return np.abs(np.subtract(actual, expected)).max() if len(actual) == len(expected) else np.inf

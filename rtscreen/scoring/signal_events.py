@@ -23,19 +23,19 @@ class SignalEvents:
         self.expect = self._markers.add
         self.seconds = 0.0
 
-    def push(self, run: Contiguous) -> Iterator[Event]:
-        yield from (Gap(*found) for found in run.breaks)
-        self.seconds = run.start + len(run.samples) / self._sfreq
-        yield from (Mark(*placed) for placed in self._markers.push(run))
-        self._at_wrong_rate += len(run.samples) * (1 if run.wrong_sfreq else -1)
-        if run.wrong_sfreq:
+    def push(self, stretch: Contiguous) -> Iterator[Event]:
+        yield from (Gap(*gap) for gap in stretch.breaks)
+        self.seconds = stretch.start + len(stretch.samples) / self._sfreq
+        yield from (Mark(*placed) for placed in self._markers.push(stretch))
+        self._at_wrong_rate += len(stretch.samples) * (1 if stretch.wrong_sfreq else -1)
+        if stretch.wrong_sfreq:
             self._rate_complaint = (
                 f"The source declares {self._sfreq:g} Hz, but its stamps show "
-                f"{run.wrong_sfreq:.0f} samples a second. Nothing is scored meanwhile. "
+                f"{stretch.wrong_sfreq:.0f} samples a second. Nothing is scored meanwhile. "
                 "Mend the sender, or give the true rate with --sfreq."
             )
             yield from self._tell("rate", self._rate_complaint)
-        self._amplitude.push(run.samples)
+        self._amplitude.push(stretch.samples)
         if complaint := self._amplitude.complaint:
             if self._amplitude.certain and self._scoring:
                 raise UserError(complaint)

@@ -22,21 +22,24 @@ class Windows:
         self,
         settings: GraphSettings,
         layout: Layout,
-        memory: FittedState | None = None,
+        fitted_state: FittedState | None = None,
         markers: Sequence[Marker] = (),
         *,
         zero_phase: bool = False,
     ) -> None:
         """`markers` are a file's. A live source's come one by one, through `expect`."""
-        self.graph = Graph(settings, layout, memory, zero_phase=zero_phase)
+        self.graph = Graph(settings, layout, fitted_state, zero_phase=zero_phase)
         self.phases = Phases(planned=any(is_planned(marker.text) for marker in markers))
         self._seconds, self._markers = settings.seconds, MarkerTimes(layout.sfreq, markers)
         self.expect = self._markers.add
 
-    def push(self, run: Contiguous) -> list[PhasedWindow]:
-        for start, text in self._markers.push(run):
+    def push(self, stretch: Contiguous) -> list[PhasedWindow]:
+        for start, text in self._markers.push(stretch):
             self.phases.mark(start, text)
-        return [(cut, self.phases.of(cut.start, self._seconds)) for cut in self.graph.push(run)]
+        return [
+            (window, self.phases.of(window.start, self._seconds))
+            for window in self.graph.push(stretch)
+        ]
 
     def finish(self) -> None:
         """Take the markers that came too late for their windows."""
@@ -47,25 +50,25 @@ class Windows:
 def recording_windows(
     recording: Recording,
     settings: GraphSettings,
-    memory: FittedState | None = None,
+    fitted_state: FittedState | None = None,
     *,
     zero_phase: bool = False,
 ) -> Iterator[tuple[Contiguous, list[PhasedWindow]]]:
     """Each stretch of a recording as it is read, and the windows that end in it."""
     layout, markers = recording.layout, recording.contents.markers
-    windows = Windows(settings, layout, memory, markers, zero_phase=zero_phase)
-    runs = Timeline(layout).runs(recording.chunks())
-    for run in _segments(runs) if zero_phase else runs:
-        yield run, windows.push(run)
+    windows = Windows(settings, layout, fitted_state, markers, zero_phase=zero_phase)
+    stretches = Timeline(layout).runs(recording.chunks())
+    for stretch in _segments(stretches) if zero_phase else stretches:
+        yield stretch, windows.push(stretch)
 
 
-def _segments(runs: Iterable[Contiguous]) -> Iterator[Contiguous]:
+def _segments(stretches: Iterable[Contiguous]) -> Iterator[Contiguous]:
     """Each segment as one run."""
     segments: list[list[Contiguous]] = []
-    for run in runs:
-        if run.fresh or not segments:
+    for stretch in stretches:
+        if stretch.fresh or not segments:
             segments.append([])
-        segments[-1].append(run)
+        segments[-1].append(stretch)
     for parts in segments:
-        samples, stamps = join([Chunk(run.samples, run.stamps) for run in parts])
+        samples, stamps = join([Chunk(stretch.samples, stretch.stamps) for stretch in parts])
         yield parts[0]._replace(samples=samples, stamps=stamps, wrong_sfreq=parts[-1].wrong_sfreq)

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 
 import numpy as np
+from scipy.signal import butter
 
 from rtscreen.layout.chunk import Chunk
 from rtscreen.layout.header import Column, Header, Overrides
 from rtscreen.layout.resolve import resolve
 from rtscreen.sources.devices import Connection
 from rtscreen.sources.playback import Playback
-from rtscreen.stages.design import butterworth
 from rtscreen.stages.filter import Filter
 from rtscreen.values import Array
 
@@ -22,22 +22,22 @@ BLINK_UV, BLINK_EVERY = 260.0, 23  # seconds
 def simulate(
     electrodes: Sequence[str], sfreq: float, seed: int = 0, *, blinks: bool = True
 ) -> Iterator[Array]:
-    """Endless seconds of (samples, electrodes) in µV: 1/f noise, alpha, mains, offsets, blinks."""
+    """Yield second after second, (samples, electrodes) in µV: 1/f noise, alpha, mains, blinks."""
     rng = np.random.default_rng(seed)
     size, width = round(sfreq), len(electrodes)
-    behind = np.array([1.8 if name[0] in "OP" else 1.0 for name in electrodes])
+    alpha_gain = np.array([1.8 if name[0] in "OP" else 1.0 for name in electrodes])
     near_eyes = np.array([1.0 if name.startswith(("Fp", "AF")) else 0.1 for name in electrodes])
     offsets = rng.uniform(-500, 500, width)
     pole = np.exp(-2 * np.pi * 2.0 / sfreq)
     # The last column is the activity that all electrodes share.
     low_pass = Filter(np.array([[np.sqrt(1 - pole**2), 0, 0, 1, -pole, 0]]), width + 1)
-    alpha = Filter(butterworth(2, 9, 11, sfreq), width + 1)
+    alpha = Filter(butter(2, (9, 11), "band", fs=sfreq, output="sos"), width + 1)
     for second in count():
         times = (second * size + np.arange(size))[:, None] / sfreq
         noise = rng.standard_normal((3, size, width + 1))
         slow, rhythm = low_pass.push(noise[0].T).T, alpha.push(noise[1].T * np.sqrt(sfreq / 4)).T
         signal = 4 * slow[:, :-1] + 5 * slow[:, -1:] + noise[2, :, :-1]
-        signal += (2 * rhythm[:, :-1] + 5 * rhythm[:, -1:]) * behind
+        signal += (2 * rhythm[:, :-1] + 5 * rhythm[:, -1:]) * alpha_gain
         signal += offsets + 3 * np.sin(2 * np.pi * 50 * times)
         if blinks:
             since = times % BLINK_EVERY - (BLINK_EVERY - 1.6)

@@ -11,7 +11,7 @@ class CommonAverage(StageSettings, frozen=True, tag="common-average"):
     mixes = True
 
     def build(
-        self, electrodes: tuple[str, ...], sfreq: float, memory: FittedState
+        self, electrodes: tuple[str, ...], sfreq: float, fitted_state: FittedState
     ) -> "CommonAverage":
         return self
 

@@ -1,10 +1,10 @@
 """Where a stage keeps what it fitted, so that a session screens again as it ran."""
 
 from pathlib import Path
-from threading import get_ident
 
 import numpy as np
 
+from rtscreen.atomic import atomic_path
 from rtscreen.values import Array
 
 
@@ -21,7 +21,5 @@ class FittedState:
 
     def keep(self, name: str, values: Array) -> None:
         if self.folder is not None and self.live:
-            partial = self.folder / f"{name}.{get_ident()}.npy"  # two models may fit alike
-            partial.touch(0o600)
-            np.save(partial, values)
-            partial.replace(self.folder / f"{name}.npy")
+            with atomic_path(self.folder / f"{name}.npy") as path, path.open("wb") as file:
+                np.save(file, values)

@@ -42,11 +42,11 @@ class CountScale:
     def __init__(self) -> None:
         self._sizes: deque[float] = deque(maxlen=REMEMBERED)
 
-    def worth(self, windows: Array) -> Array:
+    def uv_per_unit(self, windows: Array) -> Array:
         """(windows, 1, 1): the microvolts that a count stands for, in each window."""
-        worth = np.zeros((len(windows), 1, 1))
+        uv_per_unit = np.zeros((len(windows), 1, 1))
         for row, size in enumerate(np.median(windows.std(axis=2), axis=1)):
             if size >= 0.5:  # less than a count is a dead input
                 self._sizes.append(size)
-                worth[row] = TYPICAL_RMS_UV / np.median(self._sizes)
-        return worth
+                uv_per_unit[row] = TYPICAL_RMS_UV / np.median(self._sizes)
+        return uv_per_unit

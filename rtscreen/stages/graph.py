@@ -64,7 +64,7 @@ class Graph:
         self,
         settings: GraphSettings,
         layout: Layout,
-        memory: FittedState | None = None,
+        fitted_state: FittedState | None = None,
         *,
         every: bool = False,
         zero_phase: bool = False,
@@ -91,13 +91,13 @@ class Graph:
         stages: list[Stage] = [
             ZeroPhase(stage, settings.names, settings.sfreq)
             if zero_phase
-            else stage.build(settings.names, settings.sfreq, memory or FittedState())
+            else stage.build(settings.names, settings.sfreq, fitted_state or FittedState())
             for stage in settings.stages
         ]
         unmixed = next((i for i, stage in enumerate(settings.stages) if stage.mixes), len(stages))
         self._stages: list[Stage] = [self._resampler, *stages[:unmixed]]
         self._mixing = stages[unmixed:]  # they see whole windows, so the gate can see both sides
-        self._yardstick = None if layout.calibrated else CountScale()
+        self._count_scale = None if layout.calibrated else CountScale()
         self._settling = math.ceil(settings.settling_seconds / settings.seconds)
         self._index = 0
         self._restart(0, 0.0)
@@ -105,57 +105,61 @@ class Graph:
     def _restart(self, first: int, start: float) -> None:
         for stage in self._stages + self._mixing:
             stage.reset()
-        self._first, self._start, self._made = first, start, 0
+        self._first, self._start, self._windows_done = first, start, 0
         self._rest = np.empty((len(self._electrodes), 0))
         self._raw: list[Array] = []  # since the last window's end
 
     @property
     def due(self) -> int:
         """How many samples the stream must reach before another window can end."""
-        return self._first + self._resampler.inputs_for((self._made + 1) * self._settings.samples)
+        return self._first + self._resampler.inputs_for(
+            (self._windows_done + 1) * self._settings.samples
+        )
 
-    def push(self, run: Contiguous) -> list[SignalWindow]:
-        if run.fresh:
-            self._restart(run.first, run.start)
-        signal = self._pick(run.samples)
+    def push(self, stretch: Contiguous) -> list[SignalWindow]:
+        if stretch.fresh:
+            self._restart(stretch.first, stretch.start)
+        signal = self._pick(stretch.samples)
         self._raw.append(signal)
         for stage in self._stages:
             signal = stage.push(signal)
         if self._rest.shape[1]:
             signal = np.concatenate((self._rest, signal), axis=1)
         size = self._settings.samples
-        whole = signal.shape[1] // size * size
-        self._rest = signal[:, whole:]
-        if not whole:
+        complete = signal.shape[1] // size * size
+        self._rest = signal[:, complete:]
+        if not complete:
             return []
-        mixed = signal = signal[:, :whole]
+        mixed = signal = signal[:, :complete]
         for stage in self._mixing:
             mixed = stage.push(mixed)
         before, windows = (s.reshape(len(s), -1, size).swapaxes(0, 1) for s in (signal, mixed))
         faults = self._faults(before, windows).tolist()
         spans = self._raw_spans(len(windows))
-        return [self._cut(run, *parts) for parts in zip(windows, faults, spans, strict=True)]
+        return [self._window(stretch, *parts) for parts in zip(windows, faults, spans, strict=True)]
 
     def _raw_spans(self, count: int) -> list[Array]:
         """Of the next windows. Where the rates do not divide, their lengths differ by a sample."""
-        size, made = self._settings.samples, self._made
-        ends = [self._resampler.inputs_for((made + n) * size) for n in range(count + 1)]
-        before = ends[0] if made else 0
+        size, done = self._settings.samples, self._windows_done
+        ends = [self._resampler.inputs_for((done + n) * size) for n in range(count + 1)]
+        before = ends[0] if done else 0
         raw = self._raw[0] if len(self._raw) == 1 else np.concatenate(self._raw, axis=1)
         edges = [0, *(end - before for end in ends[1:])]
         self._raw = [raw[:, edges[-1] :]]
         return [raw[:, start:stop] for start, stop in pairwise(edges)]
 
     def _faults(self, before: Array, after: Array) -> Array:
-        if self._yardstick:
-            worth = self._yardstick.worth(before)
-            before, after = before * worth, after * worth
+        if self._count_scale:
+            uv_per_unit = self._count_scale.uv_per_unit(before)
+            before, after = before * uv_per_unit, after * uv_per_unit
         settings = self._settings
         return settings.gate.faults(before, settings.sfreq, after if self._mixing else None)
 
-    def _cut(self, run: Contiguous, window: Array, codes: list[int], raw: Array) -> SignalWindow:
+    def _window(
+        self, stretch: Contiguous, window: Array, codes: list[int], raw: Array
+    ) -> SignalWindow:
         last = self.due - 1
-        row = run.samples[max(0, last - run.first)]
+        row = stretch.samples[max(0, last - stretch.first)]
         rail = self._layout.rail_uv
         learning = math.isnan(window[0, 0])
         faults = {}
@@ -167,11 +171,11 @@ class Graph:
             elif (fault := FAULTS[code]) and not (learning and fault == "amplitude"):
                 faults[electrode.name] = fault
         reason = next(iter(faults.values()), "calibrating" if learning else None)
-        if self._made < self._settling:
+        if self._windows_done < self._settling:
             reason = "settling"
-        elif run.wrong_sfreq:
+        elif stretch.wrong_sfreq:
             reason = "rate"
-        start = self._start + self._made * self._settings.samples / self._settings.sfreq
-        self._made += 1
+        start = self._start + self._windows_done * self._settings.samples / self._settings.sfreq
+        self._windows_done += 1
         self._index += 1
         return SignalWindow(self._index - 1, start, window, reason, faults, last, raw)

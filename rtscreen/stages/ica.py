@@ -42,19 +42,21 @@ class Ica(StageSettings, frozen=True, tag="ica"):
         eyes = np.array([electrodes.index(name) for name in self.eyes])
         return sfreq, eyes, self.components, self.most_removed
 
-    def build(self, electrodes: tuple[str, ...], sfreq: float, memory: FittedState) -> "Cleaner":
-        return Cleaner(self, electrodes, sfreq, memory)
+    def build(
+        self, electrodes: tuple[str, ...], sfreq: float, fitted_state: FittedState
+    ) -> "Cleaner":
+        return Cleaner(self, electrodes, sfreq, fitted_state)
 
     def whole(self, signal: Array, electrodes: tuple[str, ...], sfreq: float) -> Array:
         second = round(sfreq)
         seconds = (signal[:, at : at + second] for at in range(0, signal.shape[1], second))
-        sound = list(filter(_is_sound, seconds))
-        if len(sound) < 5:
+        clean = list(filter(_is_clean, seconds))
+        if len(clean) < 5:
             return np.full_like(signal, np.nan)
-        return unmixing.cleaning(np.hstack(sound), *self.arguments(electrodes, sfreq)) @ signal
+        return unmixing.cleaning(np.hstack(clean), *self.arguments(electrodes, sfreq)) @ signal
 
 
-def _is_sound(second: Array) -> bool:
+def _is_clean(second: Array) -> bool:
     return second.std(axis=1).min() >= MIN_RMS_UV and np.abs(second).max() <= MAX_PEAK_UV
 
 
@@ -62,12 +64,12 @@ class Cleaner:
     """It takes effect at the sample after the last that it learnt from, however long it fits."""
 
     def __init__(
-        self, settings: Ica, electrodes: tuple[str, ...], sfreq: float, memory: FittedState
+        self, settings: Ica, electrodes: tuple[str, ...], sfreq: float, fitted_state: FittedState
     ) -> None:
-        self._settings, self._memory = settings, memory
+        self._settings, self._fitted_state = settings, fitted_state
         self._arguments = settings.arguments(electrodes, sfreq)
         self._second = round(sfreq)
-        self._sound: list[Array] = []
+        self._clean: list[Array] = []
         self._rest = np.empty((len(electrodes), 0))
         self._projection: Future[Array] | None = None
 
@@ -90,29 +92,29 @@ class Cleaner:
     def _learn(self, piece: Array) -> None:
         self._rest = np.hstack((self._rest, piece))
         if self._rest.shape[1] == self._second:
-            if _is_sound(self._rest):
-                self._sound.append(self._rest)
+            if _is_clean(self._rest):
+                self._clean.append(self._rest)
             self.reset()
-        if len(self._sound) == self._settings.seconds:
+        if len(self._clean) == self._settings.seconds:
             waiter = ThreadPoolExecutor(1, "ica")
-            self._projection = waiter.submit(self._fit, np.hstack(self._sound))
+            self._projection = waiter.submit(self._fit, np.hstack(self._clean))
             waiter.shutdown(wait=False)
-            self._sound.clear()
+            self._clean.clear()
 
     def _fit(self, signal: Array) -> Array:
         # The data's part of the name is coarse, so that the last bits of a filter cannot change it.
         sizes = np.log(signal.std(axis=1)).astype(np.float16).tobytes()
-        digest = hashlib.sha256(msgspec.json.encode(self._settings) + sizes).hexdigest()
-        name = f"ica-{digest[:16]}"
-        projection = self._memory.recall(name)
+        key = hashlib.sha256(msgspec.json.encode(self._settings) + sizes).hexdigest()
+        name = f"ica-{key[:16]}"
+        projection = self._fitted_state.recall(name)
         if projection is None:
-            fit = _cleaning_elsewhere if self._memory.live else unmixing.cleaning
+            fit = _cleaning_in_subprocess if self._fitted_state.live else unmixing.cleaning
             projection = fit(signal, *self._arguments)
-            self._memory.keep(name, projection)
+            self._fitted_state.keep(name, projection)
         return projection
 
 
-def _cleaning_elsewhere(signal: Array, *arguments: float | Array) -> Array:
+def _cleaning_in_subprocess(signal: Array, *arguments: float | Array) -> Array:
     """In another process: a busy thread here would hold up acquisition and the other models."""
     given = io.BytesIO()
     np.savez(given, signal, *arguments)

@@ -88,17 +88,17 @@ class MarkerTimes:
         self._last: Contiguous | None = None  # that held samples
         self.add = self._queue.add
 
-    def push(self, run: Contiguous) -> Iterator[tuple[float, str]]:
-        if len(run.stamps):
-            self._last = run
-            for seconds, marker in self._queue.reached(run.first, run.stamps):
-                yield max(0.0, run.start + seconds), marker.text
+    def push(self, stretch: Contiguous) -> Iterator[tuple[float, str]]:
+        if len(stretch.stamps):
+            self._last = stretch
+            for seconds, marker in self._queue.reached(stretch.first, stretch.stamps):
+                yield max(0.0, stretch.start + seconds), marker.text
 
     def finish(self) -> Iterator[tuple[float, str]]:
         """Those that came after their samples; then, at the end, those that are stamped later."""
         for marker in self._queue.rest():
             self.add(marker._replace(near=None))
-        run = self._last
-        yield from self.push(run) if run else ()
-        end = run.start + len(run.stamps) / self._sfreq if run else 0.0
+        stretch = self._last
+        yield from self.push(stretch) if stretch else ()
+        end = stretch.start + len(stretch.stamps) / self._sfreq if stretch else 0.0
         yield from ((end, marker.text) for marker in self._queue.rest())

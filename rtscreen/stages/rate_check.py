@@ -5,7 +5,7 @@ from statistics import median
 
 SHARE = 0.015  # by which the rate may be off; cheap headsets' clocks are off by 1%
 SLACK = 0.25  # seconds of jitter in any measured span
-MEMORY = 30  # seconds
+HISTORY = 30  # seconds
 
 
 class RateCheck:
@@ -15,8 +15,8 @@ class RateCheck:
         self._sfreq = sfreq
         self._nominal = round(sfreq) / sfreq
         self._counted = counted
-        self._whole: deque[float] = deque(maxlen=MEMORY)
-        self._broken: deque[float] = deque(maxlen=MEMORY)  # the latest, while all had a break
+        self._whole: deque[float] = deque(maxlen=HISTORY)
+        self._broken: deque[float] = deque(maxlen=HISTORY)  # the latest, while all had a break
         self._spoilt = False
         self._stamp: float | None = None
         self._wrong: float | None = None

@@ -24,7 +24,7 @@ class StageSettings(Value, frozen=True, tag_field="kind"):
         """Of signal, before it gives any."""
         return 0.0
 
-    def build(self, electrodes: tuple[str, ...], sfreq: float, memory: FittedState) -> Stage:
+    def build(self, electrodes: tuple[str, ...], sfreq: float, fitted_state: FittedState) -> Stage:
         raise NotImplementedError
 
     def whole(self, signal: Array, electrodes: tuple[str, ...], sfreq: float) -> Array:

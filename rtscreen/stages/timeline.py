@@ -38,8 +38,8 @@ class Contiguous(NamedTuple):
 def stamp_unit(stamps: Array, sfreq: float) -> float:
     """The seconds in one unit of a stream's stamps, judged by its first second of samples."""
     stamps = stamps[: round(sfreq) + 1]
-    stretch = (stamps[-1] - stamps[0]) * sfreq / len(stamps)
-    in_milliseconds = 300 < stretch < 3000 and (np.diff(stamps) >= 1).sum() > 1
+    ratio = (stamps[-1] - stamps[0]) * sfreq / len(stamps)
+    in_milliseconds = 300 < ratio < 3000 and (np.diff(stamps) >= 1).sum() > 1
     return 1e-3 if in_milliseconds or stamps[0] > 1e12 else 1.0
 
 
@@ -81,7 +81,7 @@ class Timeline:
         self._held: list[Chunk] = []
         self._held_samples = 0
         self._stamp_unit = self._largest = 0.0
-        self._stamps = self._prints = np.empty(0)  # of the last two seconds
+        self._stamps = self._checksums = np.empty(0)  # of the last two seconds
         self._count: float | None = None
         self._ahead, self._ahead_at = 0.0, 0  # seconds of repeats, and the sample of the last
         self._real = _ALL  # whether the device measured the last sample
@@ -100,7 +100,7 @@ class Timeline:
 
     def push(self, chunk: Chunk) -> list[Contiguous]:
         if self._stamp_unit:
-            return self._cut(chunk) if len(chunk.stamps) else []
+            return self._split(chunk) if len(chunk.stamps) else []
         self._held.append(chunk)
         self._held_samples += len(chunk.stamps)
         return self._release() if self._held_samples > self._second else []
@@ -110,21 +110,21 @@ class Timeline:
         self._seen += samples + self._held_samples
         self._segment_start, self._segment_first = self.seconds, self._seen
         self._held, self._held_samples = [], 0
-        self._stamps = self._prints = np.empty(0)
+        self._stamps = self._checksums = np.empty(0)
         self._count = None
         self._rate.spoil()
 
     def finish(self) -> list[Contiguous]:
         """What is still held, and the invalid stretch that the stream ended in, if any."""
-        runs = self._release() if self._held_samples else []
+        stretches = self._release() if self._held_samples else []
         if breaks := self._recovered(np.ones_like(self._valid), self.seconds):
             nothing = np.empty((0, max(self._layout.columns) + 1))
-            runs.append(
+            stretches.append(
                 Contiguous(
                     nothing, np.empty(0), self._seen, self.seconds, True, breaks, self._wrong_sfreq
                 )
             )
-        return runs
+        return stretches
 
     def runs(self, chunks: Iterable[Chunk]) -> Iterator[Contiguous]:
         """Of a whole recording."""
@@ -137,17 +137,17 @@ class Timeline:
         self._held, self._held_samples = [], 0
         self._stamp_unit = stamp_unit(chunk.stamps, self._layout.sfreq)
         self._largest = largest_valid(self._layout, chunk.samples)
-        return self._cut(chunk)
+        return self._split(chunk)
 
     def _time(self, sample: int) -> float:
         return self._segment_start + (sample - self._segment_first) * self._period
 
-    def _cut(self, chunk: Chunk) -> list[Contiguous]:
+    def _split(self, chunk: Chunk) -> list[Contiguous]:
         samples, first, kept = chunk.samples, self._seen, len(self._stamps)
         with np.errstate(invalid="ignore", over="ignore"):
-            prints = samples[:, self._columns] @ self._weights  # tells one row from another
+            checksums = samples[:, self._columns] @ self._weights  # tells one row from another
             self._stamps = np.concatenate((self._stamps, chunk.stamps * self._stamp_unit))
-            self._prints = np.concatenate((self._prints, prints))
+            self._checksums = np.concatenate((self._checksums, checksums))
             stamps = self._stamps[kept:]
             steps = (
                 stamps - self._stamps[kept - 1 : -1] if kept else np.diff(stamps, prepend=stamps[0])
@@ -157,7 +157,7 @@ class Timeline:
             samples, valid = self._validate(samples, suspect)
 
         checks = range(-first % self._second, len(stamps), self._second)
-        runs, cursor, suspects = [], 0, suspect.nonzero()[0].tolist()
+        stretches, cursor, suspects = [], 0, suspect.nonzero()[0].tolist()
         head = Contiguous(
             samples, chunk.stamps, first, self._time(first), not kept, (), self._wrong_sfreq
         )
@@ -166,20 +166,20 @@ class Timeline:
             fresh = False
             if suspect[i]:
                 now = self._time(first + i)
-                found = self._judge(kept + i, first + i, steps[i], counted, i)
-                if found:
-                    breaks, fresh = (Break(now, *found),), True
+                missing = self._judge(kept + i, first + i, steps[i], counted, i)
+                if missing:
+                    breaks, fresh = (Break(now, *missing),), True
                     self._rate.spoil()
                 if valid is not None and (valid[i] != self._valid).any():
                     breaks, fresh = self._recovered(valid[i], now) + breaks, True
                 if fresh:
                     self._segment_first = first + i
-                    self._segment_start = now + (found[0] if found else 0.0)
+                    self._segment_start = now + (missing[0] if missing else 0.0)
             if i in checks:
                 self._wrong_sfreq = self._rate.tick(float(stamps[i]))
             if fresh or self._wrong_sfreq != head.wrong_sfreq:
                 if i > cursor:
-                    runs.append(
+                    stretches.append(
                         head._replace(samples=samples[cursor:i], stamps=chunk.stamps[cursor:i])
                     )
                 head = Contiguous(
@@ -192,11 +192,11 @@ class Timeline:
                     self._wrong_sfreq,
                 )
                 cursor = i
-        runs.append(Contiguous(samples[cursor:], chunk.stamps[cursor:], *head[2:]))
+        stretches.append(Contiguous(samples[cursor:], chunk.stamps[cursor:], *head[2:]))
         self._seen += len(stamps)
         self._stamps = self._stamps[-2 * self._second :]
-        self._prints = self._prints[-2 * self._second :]
-        return runs
+        self._checksums = self._checksums[-2 * self._second :]
+        return stretches
 
     def _count_steps(self, samples: Array, suspect: Array) -> Array | None:
         """By how many steps the counter moved at each sample. Marks the wrong ones as suspect."""
@@ -242,7 +242,7 @@ class Timeline:
             return 0.0, "clock"
         if step < 0:
             past = slice(max(0, at - 2 * self._second), at)
-            same = np.isclose(self._prints[past], self._prints[at], rtol=1e-12, atol=0)
+            same = np.isclose(self._checksums[past], self._checksums[at], rtol=1e-12, atol=0)
             if (same & (self._stamps[past] == self._stamps[at])).any():
                 return 0.0, "repeated"
             return (0.0, "clock") if step < -TOLERANCE else None

@@ -48,38 +48,46 @@ class Evidence:
             for target in manifest.targets
         }
         self._starts, self._scores = array("d"), array("d")
-        self._signal_caveat = CHECKING if setup and setup.traits else None
+        self._signal_caveat = CHECKING if setup and setup.signal_ranges else None
         self._next_check = 0.0  # seconds of clean signal
-        self.survey = SignalProfile(manifest.graph)
+        self.profile = SignalProfile(manifest.graph)
         self.headset = HeadsetOff(manifest.graph.seconds)
 
     def __len__(self) -> int:
         return len(self._starts)
 
-    def add(self, cuts: list[SignalWindow], scores: Array) -> None:
+    def add(self, windows: list[SignalWindow], scores: Array) -> None:
         """A block's windows and their settled scores, (windows, targets)."""
         self._scores.extend(scores.ravel().tolist())
-        for cut in cuts:
-            self._starts.append(cut.start)
-            self.survey.add(cut)
+        for window in windows:
+            self._starts.append(window.start)
+            self.profile.add(window)
         due = len(self) * self._manifest.graph.seconds >= self._next_check
         if due and self._setup and not all(self._objections.values()):
-            stretches = self.survey.so_far()
+            stretches = self.profile.so_far()
             self._next_check = (len(stretches) + 0.75) * STRETCH_SECONDS
             if len(stretches):
-                self._signal_caveat = UNLIKE if unlike(stretches, self._setup.traits) else None
+                self._signal_caveat = (
+                    UNLIKE if unlike(stretches, self._setup.signal_ranges) else None
+                )
 
     @property
     def lasting_caveats(self) -> dict[str, str]:
         """By target: why no score of this session will have grounds."""
-        return {name: found.caveat for name, found in self._objections.items() if found}
+        return {name: objection.caveat for name, objection in self._objections.items() if objection}
 
     def caveats(self, phase: ScoredPhase | None) -> dict[str, str]:
         """By target: why a window's score in this phase has no grounds, as known so far."""
         caveats = {}
         for target in self._manifest.targets:
-            found = self._objection(target, [phase] if phase else [])
-            if caveat := found.caveat if found else self._signal_caveat if phase else UNSCORED:
+            objection = self._objection(target, [phase] if phase else [])
+            if (
+                caveat := objection.caveat
+                if objection
+                else self._signal_caveat
+                if phase
+                else UNSCORED
+            ):
                 caveats[target.name] = caveat
         return caveats
 
@@ -92,9 +100,9 @@ class Evidence:
         seconds, starts = self._manifest.graph.seconds, np.array(self._starts)
         of_window = [self._phases.of(start, seconds) for start in self._starts]
         phases = list(self._phases.named.values()) if self._phases.planned else [WHOLE]
-        inside = {p: np.array([found == p for found in of_window], bool) for p in phases}
-        own = [phase for phase in phases if not self._other_condition(phase)] or phases
-        chosen = np.any([np.zeros(len(starts), bool), *(inside[phase] for phase in own)], axis=0)
+        inside = {p: np.array([each == p for each in of_window], bool) for p in phases}
+        tested = [phase for phase in phases if not self._other_condition(phase)] or phases
+        chosen = np.any([np.zeros(len(starts), bool), *(inside[phase] for phase in tested)], axis=0)
 
         wearings = self._wearings(starts, np.array([p is not None for p in of_window], bool))
         parts = {
@@ -104,13 +112,13 @@ class Evidence:
             if (phase.name and not span) or (span and (rows & worn).any())
         }
         if len(wearings) == 1:
-            return self._judge(chosen & wearings[""], own), parts
+            return self._judge(chosen & wearings[""], tested), parts
         several = Objection(
             "the headset was taken off",
             f"The headset was off between the stretches {' and '.join(wearings)}, so they may be "
             "of different people. Each has its own result.",
         )
-        return self._judge(chosen, own, several), parts
+        return self._judge(chosen, tested, several), parts
 
     def _wearings(self, starts: Array, scored: Array) -> dict[str, Array]:
         """The windows of each time that the headset was worn, by its span; a lone one has none."""
@@ -120,10 +128,10 @@ class Evidence:
         no_eeg = self._no_eeg()
         number = np.searchsorted(self.headset.put_on, starts, "right") + np.cumsum(no_eeg)
         seconds = self._manifest.graph.seconds
-        found, counts = np.unique(number[scored & ~no_eeg], return_counts=True)
-        if len(found) < 2:
+        numbers, counts = np.unique(number[scored & ~no_eeg], return_counts=True)
+        if len(numbers) < 2:
             return everything
-        kept = found[counts * seconds >= min(FITTING_SECONDS, counts.max() * seconds)]
+        kept = numbers[counts * seconds >= min(FITTING_SECONDS, counts.max() * seconds)]
         worn = [(number == each) & ~no_eeg for each in kept]
         if len(worn) == 1:
             return {"": worn[0]}
@@ -131,13 +139,15 @@ class Evidence:
 
     def _no_eeg(self) -> Array:
         """The windows that passed the gate though no head gave them, as on a desk."""
-        stretches, place = np.unique(self.survey.traits(), axis=0, return_inverse=True)
-        any_cohort = dict.fromkeys(self._setup.traits if self._setup else (), (-math.inf, math.inf))
+        stretches, place = np.unique(self.profile.statistics(), axis=0, return_inverse=True)
+        any_cohort = dict.fromkeys(
+            self._setup.signal_ranges if self._setup else (), (-math.inf, math.inf)
+        )
         return np.array([bool(unlike(row[None], any_cohort)) for row in stretches])[place.ravel()]
 
     def _other_condition(self, phase: ScoredPhase) -> Objection | None:
-        traits = any(target.kind == "trait" for target in self._manifest.targets)
-        if not (self._setup and traits):
+        has_trait = any(target.kind == "trait" for target in self._manifest.targets)
+        if not (self._setup and has_trait):
             return None
         seen = (each.condition for each in self._phases.named.values())
         return condition_objection(self._setup, phase, (*self._declared.conditions, *seen))
@@ -152,7 +162,11 @@ class Evidence:
     ) -> Outcomes:
         targets, setup = self._manifest.targets, self._setup
         scores = np.array(self._scores).reshape(-1, len(targets))[chosen]
-        if not against and setup and (how := unlike(self.survey.traits()[chosen], setup.traits)):
+        if (
+            not against
+            and setup
+            and (how := unlike(self.profile.statistics()[chosen], setup.signal_ranges))
+        ):
             why = f"The signal is unlike that of the set-up {setup.name}: {how}."
             against = Objection(UNLIKE, f"{why} Check the fit and the amplifier's settings.")
         # Without a known set-up, scores are on the scale of the one that the model was trained on.

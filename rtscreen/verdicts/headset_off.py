@@ -13,18 +13,18 @@ class HeadsetOff:
         self._silent = self._spoilt = 0.0  # seconds, since the last window that was worn
         self.put_on: list[float] = []  # when it was worn again, after each time off
 
-    def gaps(self, run: Contiguous) -> None:
-        lost = sum(found.seconds for found in run.breaks if found.cause == "lost")
+    def gaps(self, stretch: Contiguous) -> None:
+        lost = sum(gap.seconds for gap in stretch.breaks if gap.cause == "lost")
         self._silent, self._spoilt = self._silent + lost, self._spoilt + lost
 
-    def window(self, cut: SignalWindow) -> None:
-        half = len(cut.signal) / 2
-        if len(cut.faults) > half:
+    def window(self, window: SignalWindow) -> None:
+        half = len(window.signal) / 2
+        if len(window.faults) > half:
             self._spoilt += self._window
-            dead = sum(fault != "amplitude" for fault in cut.faults.values())
+            dead = sum(fault != "amplitude" for fault in window.faults.values())
             self._silent += self._window * (dead > half)
             return
         # One long window with a movement in it is no time off.
         if self._silent >= SILENT_SECONDS or self._spoilt >= max(SPOILT_SECONDS, 2 * self._window):
-            self.put_on.append(cut.start)
+            self.put_on.append(window.start)
         self._silent = self._spoilt = 0.0

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import msgspec
 import numpy as np
-from scipy import signal
 
+from rtscreen.features.periodogram import Periodogram
 from rtscreen.layout.chunk import Picker
 from rtscreen.user_dirs import cache_folder
 from rtscreen.values import Array
@@ -20,41 +20,38 @@ HZ = np.arange(1, 65 * SECONDS + 1) / SECONDS
 
 class CohortSpectra(NamedTuple):
     electrodes: tuple[str, ...]  # those that every recording has
-    decibels: Array  # (takes, electrodes, HZ); NaN where a recording holds nothing
+    decibels: Array  # (recordings, electrodes, HZ); NaN where a recording holds nothing
 
 
-def raw_spectra(takes: Sequence[CachedRecording]) -> CohortSpectra:
-    layouts = [take.facts.layout.names for take in takes]
+def raw_spectra(recordings: Sequence[CachedRecording]) -> CohortSpectra:
+    layouts = [source.info.layout.names for source in recordings]
     shared = tuple(name for name in layouts[0] if all(name in names for names in layouts))
-    found = zip(map(_cached, track(takes, "Audit", len(takes))), layouts, strict=True)
-    rows = [spectrum[[names.index(name) for name in shared]] for spectrum, names in found]
+    spectra = zip(map(_cached, track(recordings, "Audit", len(recordings))), layouts, strict=True)
+    rows = [spectrum[[names.index(name) for name in shared]] for spectrum, names in spectra]
     return CohortSpectra(shared, np.array(rows))
 
 
-def _cached(take: CachedRecording) -> Array:
-    file = cache_folder("spectra") / digest(code_key(), take.key)
+def _cached(source: CachedRecording) -> Array:
+    file = cache_folder("spectra") / digest(code_key(), source.key)
     if (content := kept(file)) is None:
-        keep(file, content := msgspec.msgpack.encode(_spectrum(take).tolist()))
+        keep(file, content := msgspec.msgpack.encode(_spectrum(source).tolist()))
     return np.array(msgspec.msgpack.decode(content), np.float32)
 
 
-def _spectrum(take: CachedRecording) -> Array:
-    """The median over 2 s windows, which artefacts and gaps hardly move."""
-    recording = take.entry.open()
+def _spectrum(source: CachedRecording) -> Array:
+    """Return the median spectrum of 2 s windows in dB, which artefacts and gaps hardly move."""
+    recording = source.entry.open()
     layout = recording.layout
     size, pick = round(SECONDS * layout.sfreq), Picker(layout.eeg)
     below = HZ[layout.sfreq / 2 > HZ]
-    taper = signal.get_window("hann", size)
-    taper /= np.sqrt(layout.sfreq * np.vecdot(taper, taper) / 2)  # to µV² per Hz
+    periodogram = Periodogram(layout.sfreq, size)
     total, count = np.zeros((len(layout.eeg), len(below))), np.zeros((len(layout.eeg), 1))
     for chunk in recording.chunks():
         if not (whole := len(chunk.samples) // size):
             continue
         windows = pick(chunk.samples[: whole * size]).reshape(-1, whole, size)
-        windows = np.nan_to_num(windows - windows.mean(axis=2, keepdims=True))
-        power = (
-            np.median(np.abs(np.fft.rfft(windows * taper)[..., 1 : len(below) + 1]), axis=1) ** 2
-        )
+        amplitudes = np.nan_to_num(np.abs(periodogram.transform(windows)))
+        power = np.median(amplitudes[..., 1 : len(below) + 1], axis=1) ** 2
         live = (power > 0).all(axis=1)
         total[live] += whole * 10 * np.log10(power[live])
         count[live] += whole

@@ -2,12 +2,12 @@
 
 import hashlib
 import logging
-import secrets
 from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from rtscreen.atomic import atomic_path
 from rtscreen.engines.choice import FLOAT16, TENSORRT, Flavour
 from rtscreen.errors import UserError
 from rtscreen.user_dirs import cache_folder
@@ -76,9 +76,9 @@ def kept_plan(
         plan = build_plan(graph, flavour)
         path.parent.mkdir(parents=True, exist_ok=True)
         for file, content in ((path, plan), (checksum, _sum(plan))):
-            partial = file.with_suffix(f".{secrets.token_hex(4)}")  # several beds may start at once
-            partial.write_bytes(content)
-            partial.replace(file)
+            with atomic_path(file) as temporary:  # several beds may start at once
+                temporary.unlink()  # another account may run it, so it gets the usual permissions
+                temporary.write_bytes(content)
     return path
 
 

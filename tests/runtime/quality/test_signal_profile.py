@@ -14,16 +14,16 @@ from tests.support.signals import FRONTAL, eeg, plain_layout, stamped
 def cuts_of(settings, samples, sfreq, size=10**6, **fields):
     layout, whole = plain_layout(sfreq=sfreq, **fields), stamped(samples, sfreq)
     graph, chunks = Graph(settings, layout), range(0, len(samples), size)
-    runs = Timeline(layout).runs(whole.part(first, first + size) for first in chunks)
-    return [cut for run in runs for cut in graph.push(run)]
+    stretches = Timeline(layout).runs(whole.part(first, first + size) for first in chunks)
+    return [window for stretch in stretches for window in graph.push(stretch)]
 
 
-def traits_of(settings, samples, sfreq, **fields):
-    survey = SignalProfile(settings)
-    for cut in cuts_of(settings, samples, sfreq, **fields):
-        if cut.reason is None:
-            survey.add(cut)
-    return survey.traits()
+def statistics_of(settings, samples, sfreq, **fields):
+    profile = SignalProfile(settings)
+    for window in cuts_of(settings, samples, sfreq, **fields):
+        if window.reason is None:
+            profile.add(window)
+    return profile.statistics()
 
 
 @pytest.mark.parametrize("sfreq", [128.0, 250.0, 256.0, 333.3, 1000.0])
@@ -46,25 +46,25 @@ def test_windows_carry_their_raw_samples_however_they_were_chunked(model, sfreq)
     ("hz", "kind", "words"), [(48, "low", "above 50 Hz"), (1.5, "high", "below 1 Hz")]
 )
 def test_another_amplifiers_filter_is_seen(model, sfreq, counts, hz, kind, words):
-    def traits(seed, sos=None):
+    def statistics(seed, sos=None):
         samples = eeg(50, sfreq=sfreq, seed=seed)
         samples = samples if sos is None else signal.sosfilt(sos, samples, 0)
         samples = np.round(45 * samples) + 4e6 if counts else samples
-        return traits_of(model.manifest.graph, samples, sfreq, calibrated=not counts)
+        return statistics_of(model.manifest.graph, samples, sfreq, calibrated=not counts)
 
-    ranges = ranges_of(np.vstack([traits(seed) for seed in range(8)]))
-    assert unlike(traits(20), ranges) is None
-    filtered = traits(20, signal.butter(8, hz, kind, fs=sfreq, output="sos"))
+    ranges = ranges_of(np.vstack([statistics(seed) for seed in range(8)]))
+    assert unlike(statistics(20), ranges) is None
+    filtered = statistics(20, signal.butter(8, hz, kind, fs=sfreq, output="sos"))
     assert words in unlike(filtered, ranges)
 
 
 def test_a_trait_without_a_range_is_not_judged(model):
-    traits = traits_of(model.manifest.graph, eeg(50), 256.0)
-    ranges = ranges_of(traits)
-    traits[:, list(STATISTICS).index("floor")] += 5
-    assert unlike(traits, ranges)
+    statistics = statistics_of(model.manifest.graph, eeg(50), 256.0)
+    ranges = ranges_of(statistics)
+    statistics[:, list(STATISTICS).index("floor")] += 5
+    assert unlike(statistics, ranges)
     del ranges["floor"]
-    assert unlike(traits, ranges) is None
+    assert unlike(statistics, ranges) is None
 
 
 def test_another_laboratory_is_turned_away_under_the_setups_labels_and_rate(data, model, tmp_path):
@@ -72,5 +72,7 @@ def test_another_laboratory_is_turned_away_under_the_setups_labels_and_rate(data
     for file in (data / "eegmat").glob("*_1.edf"):
         raw = mne.io.read_raw(file, verbose="error").pick([f"EEG {name}" for name in FRONTAL])
         samples = raw.load_data(verbose="error").resample(256, verbose="error").get_data().T * 1e6
-        caught += bool(unlike(traits_of(model.manifest.graph, samples, 256.0), setup.traits))
+        caught += bool(
+            unlike(statistics_of(model.manifest.graph, samples, 256.0), setup.signal_ranges)
+        )
     assert caught >= 22

@@ -16,12 +16,12 @@ SETTINGS = GraphSettings(tuple((name,) for name in FRONTAL), 250.0, 2.0, (BandPa
 RATES = [128.0, 250.0, 250.5, 256.0, 511.97, 1200.0]
 
 
-def cuts(chunk, sfreq=256.0, edges=(), **fields):
+def windows_of(chunk, sfreq=256.0, edges=(), **fields):
     layout = plain_layout(sfreq=sfreq, **fields)
     edges = [0, *sorted(edges), len(chunk.stamps)]
     graph = Graph(SETTINGS, layout)
-    runs = Timeline(layout).runs(map(chunk.part, edges[:-1], edges[1:]))
-    return [cut for run in runs for cut in graph.push(run)]
+    stretches = Timeline(layout).runs(map(chunk.part, edges[:-1], edges[1:]))
+    return [window for stretch in stretches for window in graph.push(stretch)]
 
 
 def assert_same(found, expected):
@@ -35,14 +35,14 @@ def assert_same(found, expected):
 def test_any_chunking_gives_the_same_windows(sfreq, edges):
     whole = stamped(eeg(14, sfreq=sfreq), sfreq)
     chunk = join([whole.part(0, round(6.5 * sfreq)), whole.part(round(7 * sfreq), None)])
-    expected = cuts(chunk, sfreq)
+    expected = windows_of(chunk, sfreq)
     assert len(expected) == 6
-    assert_same(cuts(chunk, sfreq, [int(e * len(chunk.stamps)) for e in edges]), expected)
+    assert_same(windows_of(chunk, sfreq, [int(e * len(chunk.stamps)) for e in edges]), expected)
 
 
 def test_one_sample_at_a_time_gives_the_same_windows():
     chunk = stamped(eeg(5))
-    assert_same(cuts(chunk, edges=range(len(chunk.stamps))), cuts(chunk))
+    assert_same(windows_of(chunk, edges=range(len(chunk.stamps))), windows_of(chunk))
 
 
 @given(
@@ -56,9 +56,9 @@ def test_later_samples_change_no_earlier_window(sfreq, seconds, value, shift):
     first = int(seconds * sfreq)
     changed.samples[first:] = value
     changed.stamps[first:] += shift
-    before = [cut for cut in cuts(chunk, sfreq) if cut.last < first]
+    before = [window for window in windows_of(chunk, sfreq) if window.last < first]
     assert before
-    assert_same(cuts(changed, sfreq)[: len(before)], before)
+    assert_same(windows_of(changed, sfreq)[: len(before)], before)
 
 
 @pytest.mark.parametrize("sfreq", RATES)
@@ -113,7 +113,7 @@ def test_the_filter_is_scipys_started_in_its_steady_state():
     sections = SETTINGS.stages[0].sections(250.0)
     state = signal.sosfilt_zi(sections)[:, None] * samples[0][:, None]
     expected, _ = signal.sosfilt(sections, samples.T, zi=state)
-    found = np.hstack([cut.signal for cut in cuts(stamped(samples, 250.0), 250.0)])
+    found = np.hstack([window.signal for window in windows_of(stamped(samples, 250.0), 250.0)])
     np.testing.assert_allclose(found, expected, atol=1e-4)
 
 
@@ -121,17 +121,17 @@ def test_the_filter_is_scipys_started_in_its_steady_state():
 def test_mains_is_removed(mains):
     samples = eeg(8)
     hum = 300 * np.sin(2 * np.pi * mains * np.arange(len(samples)) / 256)[:, None]
-    found, expected = cuts(stamped(samples + hum))[-1], cuts(stamped(samples))[-1]
+    found, expected = windows_of(stamped(samples + hum))[-1], windows_of(stamped(samples))[-1]
     np.testing.assert_allclose(found.signal, expected.signal, atol=0.5)
 
 
 def test_no_window_spans_a_gap_or_a_nan_and_windows_recover():
     whole = stamped(eeg(24))
     whole.samples[17 * 256 - 1, 0] = np.nan
-    found = cuts(join([whole.part(0, 7 * 256), whole.part(8 * 256, None)]))
-    assert [round(cut.start, 6) for cut in found] == [0, 2, 4, 8, 10, 12, 14, 17, 19, 21]
+    found = windows_of(join([whole.part(0, 7 * 256), whole.part(8 * 256, None)]))
+    assert [round(window.start, 6) for window in found] == [0, 2, 4, 8, 10, 12, 14, 17, 19, 21]
     assert [round(c.start) for c in found if c.reason] == [0, 8, 17]
-    assert {cut.reason for cut in found} == {None, "settling"}
+    assert {window.reason for window in found} == {None, "settling"}
 
 
 @pytest.mark.parametrize(
@@ -145,7 +145,7 @@ def test_no_window_spans_a_gap_or_a_nan_and_windows_recover():
 def test_the_gate_names_the_electrode_and_the_fault(change, fault):
     samples = eeg(6)
     samples[1024:, 1] = change(samples[1024:, 1])
-    _, good, bad = cuts(stamped(samples), rail_uv=187_500.0)
+    _, good, bad = windows_of(stamped(samples), rail_uv=187_500.0)
     assert (good.reason, bad.reason, bad.faults) == (None, fault, {"Fz": fault})
 
 

@@ -23,14 +23,14 @@ def settings(*stages, **fields):
     return GraphSettings(tuple((name,) for name in NAMES), SFREQ, 2.0, (BAND, *stages), **fields)
 
 
-def cuts(graph_settings, *segments, calibrated=True, **options):
+def windows_of(graph_settings, *segments, calibrated=True, **options):
     graph = Graph(graph_settings, plain_layout(NAMES, SFREQ, calibrated=calibrated), **options)
-    runs = (Contiguous(s, np.zeros(len(s)), 0, 0.0, True, (), None) for s in segments)
-    return [cut for run in runs for cut in graph.push(run)]
+    stretches = (Contiguous(s, np.zeros(len(s)), 0, 0.0, True, (), None) for s in segments)
+    return [window for stretch in stretches for window in graph.push(stretch)]
 
 
 def joined(found):
-    return np.hstack([cut.signal for cut in found])
+    return np.hstack([window.signal for window in found])
 
 
 def blinks(seconds):
@@ -92,37 +92,39 @@ def test_on_real_eeg_the_last_bits_of_the_samples_do_not_change_the_projection(d
 def test_ica_learns_across_a_gap_from_sound_seconds_and_then_stays_fixed():
     first, second = (eeg(s, NAMES, SFREQ, seed=s) + blinks(s) for s in (20, 40))
     first[4 * 128 : 6 * 128 - 40, 5] += 3000 * np.sin(np.arange(216))  # an electrode off the head
-    found = cuts(settings(Ica()), first, second)
-    learning = [bool(np.isnan(cut.signal).any()) for cut in found]
+    found = windows_of(settings(Ica()), first, second)
+    learning = [bool(np.isnan(window.signal).any()) for window in found]
     assert learning == [True] * 16 + [False] * 14
-    assert {cut.reason for cut in found[:16]} == {"settling", "calibrating"}
-    assert {cut.reason for cut in found[16:]} == {None}
-    before = cuts(settings(), first, second)[16:]
-    assert "amplitude" in {cut.reason for cut in before}
+    assert {window.reason for window in found[:16]} == {"settling", "calibrating"}
+    assert {window.reason for window in found[16:]} == {None}
+    before = windows_of(settings(), first, second)[16:]
+    assert "amplitude" in {window.reason for window in before}
     _, residuals, *_ = np.linalg.lstsq(joined(before).T, joined(found[16:]).T)
     assert residuals.max() < 1e-12
 
 
 def test_a_session_fits_elsewhere_and_screening_recalls_its_projection(tmp_path, monkeypatch):
     samples = eeg(34, NAMES, SFREQ) + blinks(34)
-    expected = cuts(settings(Ica()), samples)[-1].signal
+    expected = windows_of(settings(Ica()), samples)[-1].signal
     monkeypatch.delattr(unmixing, "cleaning")
-    live = cuts(settings(Ica()), samples, memory=FittedState(tmp_path, writable=True))[-1].signal
+    live = windows_of(settings(Ica()), samples, fitted_state=FittedState(tmp_path, writable=True))[
+        -1
+    ].signal
     np.testing.assert_allclose(live, expected, atol=1e-6)
-    again = cuts(settings(Ica()), samples, memory=FittedState(tmp_path))[-1].signal
+    again = windows_of(settings(Ica()), samples, fitted_state=FittedState(tmp_path))[-1].signal
     np.testing.assert_array_equal(again, live)
     for other, gain in ((Ica(), 1.1), (Ica(most_removed=5), 1)):
         with pytest.raises(AttributeError, match="cleaning"):  # so it was not recalled
-            cuts(settings(other), gain * samples, memory=FittedState(tmp_path))
+            windows_of(settings(other), gain * samples, fitted_state=FittedState(tmp_path))
 
 
 def test_the_common_average_ignores_the_reference_and_does_not_hide_a_dead_electrode():
     samples, averaged = eeg(8, NAMES, SFREQ), settings(CommonAverage())
-    found = joined(cuts(averaged, samples - samples[:, 9:10] * 0.7))
-    expected = joined(cuts(settings(), samples - samples.mean(axis=1, keepdims=True)))
+    found = joined(windows_of(averaged, samples - samples[:, 9:10] * 0.7))
+    expected = joined(windows_of(settings(), samples - samples.mean(axis=1, keepdims=True)))
     np.testing.assert_allclose(found, expected, atol=1e-8)
     samples[:, 3] = 7
-    assert cuts(averaged, samples)[-1].faults == {"F3": "flat"}
+    assert windows_of(averaged, samples)[-1].faults == {"F3": "flat"}
 
 
 @pytest.mark.parametrize("gain", [3, 5000])
@@ -131,17 +133,17 @@ def test_raw_counts_pass_a_relative_gate(gain):
     samples[8 * 128 + 100 : 8 * 128 + 120, 0] += 400 * np.hanning(20)
     samples[12 * 128 :, 2] = samples[12 * 128, 2]
     relative = settings(accepts_counts=True)
-    found = cuts(relative, 8e6 + gain * samples, calibrated=False)
+    found = windows_of(relative, 8e6 + gain * samples, calibrated=False)
     expected = ["settling", None, None, None, "amplitude", None, "flat", "flat"]
-    assert [cut.reason for cut in found] == expected
+    assert [window.reason for window in found] == expected
     with pytest.raises(UserError, match="raw counts"):
-        cuts(replace(relative, accepts_counts=False), samples, calibrated=False)
+        windows_of(replace(relative, accepts_counts=False), samples, calibrated=False)
 
 
 def test_the_zero_phase_path_is_filtfilt_and_cleans_from_the_start():
     samples = eeg(20, NAMES, SFREQ)
     expected = signal.sosfiltfilt(BAND.sections(SFREQ), samples.T)
-    found = joined(cuts(settings(), samples, zero_phase=True))
+    found = joined(windows_of(settings(), samples, zero_phase=True))
     np.testing.assert_allclose(found[:, 640:-640], expected[:, 640:-640], atol=1e-3)
-    cleaned = cuts(settings(Ica()), samples + blinks(20), zero_phase=True)
-    assert {cut.reason for cut in cleaned[1:]} == {None}
+    cleaned = windows_of(settings(Ica()), samples + blinks(20), zero_phase=True)
+    assert {window.reason for window in cleaned[1:]} == {None}

@@ -18,12 +18,14 @@ COUNTING = plain_layout(counter=Counter(3, 256))
 def runs(chunk, layout=None, size=100):
     parts = (chunk.part(i, i + size) for i in range(0, len(chunk.stamps), size))
     found = list(Timeline(layout or plain_layout()).runs(parts))
-    assert sum(len(run.samples) for run in found) == len(chunk.stamps), "every sample is kept"
+    assert sum(len(stretch.samples) for stretch in found) == len(chunk.stamps), (
+        "every sample is kept"
+    )
     return found
 
 
 def breaks(*arguments, **options):
-    found = [b for run in runs(*arguments, **options) for b in run.breaks]
+    found = [b for stretch in runs(*arguments, **options) for b in stretch.breaks]
     return [(round(b.start, 3), round(b.seconds, 3), b.cause) for b in found]
 
 
@@ -41,7 +43,9 @@ def test_a_gap_is_timed_on_any_clock(origin, scale):
     chunk = without(CLEAN, 2560, 128)
     chunk = restamped(chunk, (chunk.stamps + origin) * scale)
     assert breaks(chunk) == [(10.0, 0.5, "lost")]
-    assert [run.start for run in runs(chunk) if run.fresh] == pytest.approx([0, 10.5], abs=1e-3)
+    assert [stretch.start for stretch in runs(chunk) if stretch.fresh] == pytest.approx(
+        [0, 10.5], abs=1e-3
+    )
 
 
 @pytest.mark.parametrize(
@@ -56,7 +60,7 @@ def test_a_gap_is_timed_on_any_clock(origin, scale):
 )
 def test_untidy_stamps_are_no_gap(stamps):
     found = runs(restamped(CLEAN, stamps))
-    assert not any(run.breaks or run.wrong_sfreq for run in found)
+    assert not any(stretch.breaks or stretch.wrong_sfreq for stretch in found)
 
 
 def test_a_loss_shows_among_bursts():
@@ -68,13 +72,13 @@ def test_a_stall_with_late_stamps_is_one_break_and_no_wrong_rate():
     stamps = CLEAN.stamps.copy()
     stamps[5120:6400] = stamps[6400]
     assert len(breaks(restamped(CLEAN, stamps))) == 1
-    assert not any(run.wrong_sfreq for run in runs(restamped(CLEAN, stamps)))
+    assert not any(stretch.wrong_sfreq for stretch in runs(restamped(CLEAN, stamps)))
 
 
 def test_time_goes_on_when_the_clock_steps_back():
     chunk = restamped(CLEAN, CLEAN.stamps - 900 * (np.arange(len(SIGNAL)) >= 2560))
     assert breaks(chunk) == [(10.0, 0.0, "clock")]
-    assert np.all(np.diff([run.start for run in runs(chunk)]) > 0)
+    assert np.all(np.diff([stretch.start for stretch in runs(chunk)]) > 0)
 
 
 @pytest.mark.parametrize(("chunk", "layout"), [(CLEAN, None), (COUNTED, COUNTING)])
@@ -98,7 +102,7 @@ def test_an_invalid_value_is_one_break_and_never_passes(value):
     samples = SIGNAL.copy()
     samples[2560:2688, 1] = value
     assert breaks(stamped(samples)) == [(10.0, 0.5, "invalid")]
-    assert all(np.isfinite(run.samples).all() for run in runs(stamped(samples)))
+    assert all(np.isfinite(stretch.samples).all() for stretch in runs(stamped(samples)))
 
 
 def test_samples_that_the_device_made_up_are_a_loss():
@@ -130,7 +134,7 @@ def test_breaks_do_not_depend_on_chunking(size, places):
 def test_a_marker_that_comes_after_the_last_samples_keeps_its_time():
     chunk, layout = stamped(eeg(10)), plain_layout()
     watch = SignalEvents(layout, scoring=False)
-    for run in Timeline(layout).runs([chunk]):
-        list(watch.push(run))
+    for stretch in Timeline(layout).runs([chunk]):
+        list(watch.push(stretch))
     watch.expect(Marker(chunk.stamps[6 * 256], "late"))
     assert [mark.start for mark in watch.finish()] == [pytest.approx(6)]
