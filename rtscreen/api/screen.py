@@ -40,7 +40,7 @@ def screen(
         )
     memory, markers = FittedState(Path(file)), recording.contents.markers
     scorers = [
-        Scorer(m, recording.layout, str(file), declared, memory=memory, markers=markers)
+        Scorer(m, recording.layout, str(file), declared, fitted_state=memory, markers=markers)
         for m in load_models(model, engine)
     ]
     return _named(_events(recording, scorers), Path(file).name)

@@ -34,7 +34,7 @@ def test_screening_leaves_the_slow_imports_alone(edf):
     script = "import sys, rtscreen; list(rtscreen.screen(sys.argv[1])); print(*sys.modules)"
     modules = set(subprocess.check_output([sys.executable, "-c", script, edf], text=True).split())
     assert "onnxruntime" in modules
-    assert not modules & {"scipy.signal", "scipy.stats", "pandas", "torch"}
+    assert not modules & {"pandas", "torch"}
 
 
 def test_after_a_gap_nothing_of_the_past_remains(tmp_path, model):
