@@ -32,8 +32,7 @@ def band_power(sfreq):
 def with_rtscreen(name):
     """A session's source, ring and stages, with their checks for gaps and artefacts."""
     from rtscreen.layout.chunk import join
-    from rtscreen.session.ring import Ring
-    from rtscreen.session.ring_reader import RingReader
+    from rtscreen.session.ring import Ring, RingReader
     from rtscreen.sources.lsl import LslSource
     from rtscreen.stages.filter import BandPass
     from rtscreen.stages.graph import Graph, GraphSettings
@@ -50,16 +49,15 @@ def with_rtscreen(name):
     )
     chunks, total, due = [], 0, reader.next_read(graph.due)
     while True:
-        source.wanted = due - total
-        if (chunk := source.read(0.1)) is not None:
+        if (chunk := source.read_batch(0.1, due - total)) is not None:
             chunks.append(chunk)
             total += len(chunk.stamps)
             if total >= due:
                 chunk, chunks = join(chunks), []
                 ring.write(chunk, np.full(len(chunk.stamps), time.perf_counter()))
-                for run in reader.runs(last=False):
-                    for cut in graph.push(run):
-                        report(power(cut.signal))
+                for stretch in reader.read(last=False):
+                    for window in graph.push(stretch):
+                        report(power(window.signal))
                 due = reader.next_read(graph.due)
 
 

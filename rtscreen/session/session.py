@@ -9,7 +9,6 @@ from queue import Empty
 from typing import Self
 
 import pylsl
-from threadpoolctl import threadpool_limits
 
 from rtscreen.errors import UserError
 from rtscreen.events import LOG, Event, Notice, Started
@@ -20,26 +19,32 @@ from rtscreen.messaging.publisher import Publisher
 from rtscreen.reporting.page import write_page
 from rtscreen.reporting.session_summary import SessionSummary, read_events
 from rtscreen.scoring.model import Model
-from rtscreen.session.acquisition import Acquisition
+from rtscreen.scoring.scorer import Scorer
+from rtscreen.scoring.signal_events import SignalEvents
+from rtscreen.session.acquisition import Acquisition, keep_synced
+from rtscreen.session.consumer import Consumer
 from rtscreen.session.guided.audio import AudioPlayer
+from rtscreen.session.guided.fit import FitStep
 from rtscreen.session.guided.guide import Guide
 from rtscreen.session.guided.plan import load_phases
-from rtscreen.session.model_worker import ModelWorker
 from rtscreen.session.outputs.event_log import EventLog
 from rtscreen.session.outputs.folder import make_folder
+from rtscreen.session.outputs.live_view import LiveView
 from rtscreen.session.outputs.score_outlet import ScoreOutlet
-from rtscreen.session.ring import Ring
+from rtscreen.session.ring import Ring, RingReader
 from rtscreen.session.settings import SessionSettings
 from rtscreen.session.signal_worker import SignalWorker
+from rtscreen.session.worker import Worker
 from rtscreen.sources.discovery import find
 from rtscreen.sources.markers import MarkerInlet
 from rtscreen.sources.outlet import Outlet
 from rtscreen.sources.source import Source
+from rtscreen.stages.fitted_state import FittedState
 from rtscreen.verdicts.setups import Declaration
 
 
 class Session:
-    """Runs from the moment it is made. Iterate over it for its events; leaving `with` ends it."""
+    """It runs from the moment it is made. Iterate over it for events; leaving `with` ends it."""
 
     def __init__(self, source: Source, models: Sequence[Model], settings: SessionSettings) -> None:
         header, layout, now = source.header, source.layout, datetime.now().astimezone()
@@ -50,13 +55,19 @@ class Session:
         phases = load_phases(settings.phases, settings.participant) if settings.phases else ()
         conditions = tuple(dict.fromkeys(p.condition or p.name for p in phases if p.scored))
         declared = Declaration(settings.setup, settings.participant, conditions)
-        self._workers = [
-            ModelWorker(model, ring, layout, header.name, declared) for model in models
-        ]
-        infos = tuple(worker.info for worker in self._workers)
-        music = AudioPlayer(settings.audio) if any(phase.audio for phase in phases) else None
-        self._guide = Guide(phases, layout.sfreq)
-        self._overseer = SignalWorker(ring, layout, self._guide, infos, music)
+        fitted, infos = FittedState(writable=True), []
+        self._workers: list[Worker] = []
+        for model in models:
+            reader = RingReader(ring, layout)
+            scorer = Scorer(model, layout, header.name, declared, reader.latency_ms, fitted)
+            self._workers.append(Worker(f"The model {model.name}", reader, scorer))
+            infos.append(scorer.info)
+        guide = self._guide = Guide(phases, layout.sfreq)
+        audio = AudioPlayer(settings.audio, guide) if any(p.audio for p in phases) else None
+        self._checks = SignalEvents(layout, scoring=bool(models))
+        fit = FitStep(layout, infos, guide)
+        view = LiveView(layout, guide, fit)
+        signal_worker = SignalWorker(RingReader(ring, layout), self._checks, fit, view, audio)
         markers = outlet = None
         with ExitStack() as stack:
             if settings.markers:
@@ -68,14 +79,14 @@ class Session:
             if settings.publish:
                 outlet = Outlet(settings.publish, header, layout)
                 stack.callback(outlet.close, ended=True)
-            mirror = stack.enter_context(closing(Publisher(self.id, settings.mirror)))
-            self.address, self.listening = mirror.address, mirror.listening
-            self.folder = make_folder(self.id, settings.out, settings.sessions)
+            publisher = stack.enter_context(closing(Publisher(self.id, settings.mirror)))
+            self.address, self.listening = publisher.address, publisher.listening
+            self.folder = fitted.folder = make_folder(self.id, settings.out, settings.sessions)
             started = Started(
                 header.name,
                 layout.sfreq,
                 layout.names,
-                infos,
+                tuple(infos),
                 str(self.folder),
                 settings.participant,
                 settings.setup,
@@ -87,17 +98,18 @@ class Session:
                 header.sender,
                 session=self.id,
             )
-            log = stack.enter_context((self.folder / LOG).open("ab", buffering=0))
-            self._journal = EventLog(started, log, mirror, outlets)
+            file = stack.enter_context((self.folder / LOG).open("ab", buffering=0))
+            self._log = EventLog(started, file, publisher, outlets)
             self._resources = stack.pop_all()
         self._recorder = Recorder(self.folder / SESSION_RECORDING, header, layout)
-        readers = (self._overseer, self._workers)
+        self._consumers: list[Consumer] = [*self._workers, signal_worker]
+        consumers = signal_worker, self._consumers
         self._acquisition = Acquisition(
-            source, self._recorder, ring, self._guide, *readers, self._journal, markers, outlet
+            source, self._recorder, ring, self._guide, *consumers, self._log, markers, outlet
         )
         self._stop = threading.Event()
         self._errors: list[Exception] = []
-        self._thread = threading.Thread(target=self._conduct, name="acquisition")
+        self._thread = threading.Thread(target=self._run, name="acquisition")
         self._thread.start()
 
     def stop(self) -> None:
@@ -117,13 +129,13 @@ class Session:
         self._guide.requests.put("next")
 
     def __iter__(self) -> Iterator[Event]:
-        """Raises, after the last event, whatever ended the session early."""
+        """Yield the events. After the last, raise any error that ended the session early."""
         while True:
             with suppress(Empty):  # on Windows, Ctrl-C cannot break an endless wait
-                if (event := self._journal.queue.get(timeout=1.0)) is None:
+                if (event := self._log.queue.get(timeout=1.0)) is None:
                     break
                 yield event
-        self._journal.queue.put(None)
+        self._log.queue.put(None)
         if self._errors:
             raise self._errors[0]
 
@@ -135,47 +147,48 @@ class Session:
         self._thread.join()
 
     def _guarded(self, work: Callable[..., object], *arguments: object) -> None:
+        """Call `work`. If it fails, keep the error for the caller and end the session."""
         try:
             work(*arguments)
-        except OSError as error:
-            text = (
-                f"cannot write to {self.folder}: {error.strerror}. What was recorded is kept. "
-                "Make room, then run `rtscreen report` on that folder."
-            )
-            self._errors.append(UserError(text))
-            self.stop()
         except Exception as error:
+            if isinstance(error, OSError):
+                error = UserError(
+                    f"cannot write to {self.folder}: {error.strerror}. What was recorded is kept. "
+                    "Make room, then run `rtscreen report` on that folder."
+                )
             self._errors.append(error)
             self.stop()
 
-    def _conduct(self) -> None:
-        journal, settings = self._journal, self.settings
-        jobs: list[tuple[object, ...]] = [(w.work, journal, self.folder) for w in self._workers]
-        jobs.append((self._overseer.work, journal, self._recorder))
-        threads = [threading.Thread(target=self._guarded, args=job) for job in jobs]
-        with threadpool_limits(1, "blas"):  # idle BLAS threads spin, on matrices too small to share
-            for thread in threads:
-                thread.start()
-            self._guarded(self._acquisition.work, self._stop, settings.duration, settings.give_up)
-            self._guarded(self._source.close)
-            readers: list[ModelWorker | SignalWorker] = [*self._workers, self._overseer]
-            for reader, thread in zip(readers, threads, strict=True):
-                reader.wake(last=True)
-                thread.join()
+    def _start(self, work: Callable[..., object], *arguments: object) -> threading.Thread:
+        thread = threading.Thread(target=self._guarded, args=(work, *arguments))
+        thread.start()
+        return thread
+
+    def _run(self) -> None:
+        log, settings = self._log, self.settings
+        threads = [self._start(consumer.work, log) for consumer in self._consumers]
+        syncing = self._start(keep_synced, self._recorder, self._stop)
+        self._guarded(self._acquisition.work, self._stop, settings.duration, settings.give_up)
+        self.stop()
+        self._guarded(self._source.close)
+        for consumer, thread in zip(self._consumers, threads, strict=True):
+            consumer.wake(last=True)
+            thread.join()
+        syncing.join()
         self._guarded(self._recorder.close)
         self._guarded(self._conclude)
-        journal.show("ended", self._overseer.watch.seconds)
+        log.show("ended", self._checks.seconds)
         self._guarded(self._resources.close)
-        journal.queue.put(None)
+        log.queue.put(None)
 
     def _conclude(self) -> None:
-        for error in self._errors[:1]:
-            self._journal.emit(Notice("error", str(error)))
+        self._log.emit_each(Notice("error", str(error)) for error in self._errors[:1])
         for worker in self._workers:
-            for event in worker.conclude():
-                self._journal.emit(event)
-        self._errors += [UserError(worker.failure) for worker in self._workers if worker.failure]
-        digest, settings = SessionSummary(read_events(self.folder)), self.settings
+            if worker.failure:
+                self._errors.append(UserError(worker.failure))
+            else:
+                self._log.emit_each(worker.analyser.conclude())
+        summary, settings = SessionSummary(read_events(self.folder)), self.settings
         write_page(
-            self.folder, digest, settings.prevalence, show_unvalidated=settings.show_unvalidated
+            self.folder, summary, settings.prevalence, show_unvalidated=settings.show_unvalidated
         )

@@ -19,6 +19,14 @@ class Connection(Value, frozen=True):
     board: str | None = None  # for `brainflow`: a board's name or number
 
 
+def connection_to(
+    device: str | Connection, port: str | None, serial: str | None, board: str | None
+) -> Connection:
+    """Combine a device, or a whole Connection, with the options that say where it is."""
+    base = Connection(device) if isinstance(device, str) else device
+    return Connection(base.device, port or base.port, serial or base.serial, board or base.board)
+
+
 class Check(Value, frozen=True, tag="check"):
     """One line of `doctor`."""
 

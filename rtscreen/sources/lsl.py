@@ -32,7 +32,6 @@ class LslSource:
         self._pin = Pin(stream, header)
         self.header = replace(header, sender=self._pin.sender)
         self.layout = resolve(self.header, overrides)
-        self.wanted = 0  # above 0, a read waits out its timeout for so many samples
         self._companion: MarkerInlet | None = None
         self._notes: list[Marker | str] = []
         self._open = False
@@ -41,13 +40,16 @@ class LslSource:
         self._displaced: float | None = None  # since when another sender has stood in for ours
 
     def read(self, timeout: float) -> Chunk | None:
+        return self.read_batch(timeout, 0)
+
+    def read_batch(self, timeout: float, count: int) -> Chunk | None:
         if self._inlet is not None:
             try:
                 if not self._open:
                     self._subscribe(self._inlet)
                 asked = pylsl.local_clock()
-                if self.wanted > 0:
-                    samples, stamps = pull(self._inlet, timeout, min(self.wanted, MAX_PULL))
+                if count > 0:
+                    samples, stamps = pull(self._inlet, timeout, min(count, MAX_PULL))
                 else:
                     samples, stamps = self._inlet.pull_chunk(timeout, MAX_PULL, min_samples=1)
             except UNREACHABLE:

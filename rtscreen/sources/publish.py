@@ -7,7 +7,7 @@ from pathlib import Path
 from rtscreen.files import open_recording
 from rtscreen.layout.chunk import Marker
 from rtscreen.layout.header import NO_OVERRIDES, Overrides
-from rtscreen.sources.devices import Connection, open_device
+from rtscreen.sources.devices import Connection, connection_to, open_device
 from rtscreen.sources.network import configure
 from rtscreen.sources.outlet import Outlet
 from rtscreen.sources.playback import play
@@ -55,7 +55,7 @@ def publish(
 
 def replay(
     file: str | Path,
-    name: str | None = None,
+    name: str = "replay",
     *,
     speed: float = 1.0,
     start: float = 0.0,
@@ -75,6 +75,9 @@ def stream(
     device: str | Connection,
     name: str | None = None,
     *,
+    port: str | None = None,
+    serial: str | None = None,
+    board: str | None = None,
     network: bool = False,
     overrides: Overrides = NO_OVERRIDES,
     stop: threading.Event | None = None,
@@ -82,6 +85,6 @@ def stream(
 ) -> None:
     """Publish a device on LSL, until `stop` is set."""
     configure(network=network)
-    connection = Connection(device) if isinstance(device, str) else device
+    connection = connection_to(device, port, serial, board)
     source = open_device(connection, overrides)
     publish(source, name or connection.device, wait=False, lasting=True, stop=stop, tell=tell)

@@ -1,6 +1,6 @@
 """The protocol of a live source."""
 
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from rtscreen.layout.chunk import Chunk, Marker
 from rtscreen.layout.header import Header, Layout
@@ -24,6 +24,14 @@ class Source(Protocol):
         """
 
     def notes(self) -> list[Marker | str]:
-        """The markers, and the notices for the operator, since the last call."""
+        """Return the markers, and the notices for the operator, since the last call."""
 
     def close(self) -> None: ...
+
+
+@runtime_checkable
+class BatchingSource(Protocol):
+    """What a source may offer besides, if it can gather samples without waking Python."""
+
+    def read_batch(self, timeout: float, count: int) -> Chunk | None:
+        """Like `read`, but wait up to `timeout` for `count` samples, if it is above 0."""

@@ -7,7 +7,9 @@ from rtscreen.blas import one_blas_thread
 
 
 def threads():
-    return min(pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas")
+    """Those of numpy's BLAS; scipy has its own."""
+    pools = [pool for pool in threadpool_info() if pool["user_api"] == "blas"]
+    return max(pools, key=lambda pool: "numpy" in pool["filepath"])["num_threads"]
 
 
 def test_overlapping_limits_end_with_the_last_and_restore_the_callers():

@@ -1,7 +1,7 @@
-"""Where every thread of a session sends its events."""
+"""The event log, to which every thread of a session sends its events."""
 
 import threading
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from queue import SimpleQueue
 from typing import BinaryIO
 
@@ -12,37 +12,41 @@ from rtscreen.session.outputs.snapshot import Status
 
 
 class EventLog:
-    """The file is the record. ZeroMQ mirrors it, and `queue` hands it to the caller."""
+    """Writes each event to the file, publishes it on ZeroMQ, and queues it for the caller."""
 
     def __init__(
         self,
         started: Started,
         file: BinaryIO,
-        mirror: Publisher,
+        publisher: Publisher,
         outlets: Mapping[str, ScoreOutlet],
     ) -> None:
-        self._session, self._file = started.session, file
-        self._mirror, self._outlets = mirror, outlets
+        self._session, self.folder, self._file = started.session, started.folder, file
+        self._publisher, self._outlets = publisher, outlets
         self._status = Status(started)
         self._lock = threading.Lock()
         self.queue: SimpleQueue[Event | None] = SimpleQueue()
         self.emit(started)
 
     def emit(self, event: Event) -> None:
-        """The file comes last: when the disk is full, the operator is still told."""
+        """Write to the file last, so that when the disk is full, the operator is still told."""
         event.session = self._session
         line = encode(event)
         with self._lock:
             self._status.fold(event)
             self.queue.put(event)
-            self._mirror.send(line)
+            self._publisher.send(line)
             if self._outlets and isinstance(event, Window):
                 self._outlets[event.model].push(event)
             self._file.write(line + b"\n")
 
+    def emit_each(self, events: Iterable[Event]) -> None:
+        for event in events:
+            self.emit(event)
+
     def wants_signal(self) -> bool:
         with self._lock:
-            return self._mirror.wants_signal()
+            return self._publisher.wants_signal()
 
     def show(
         self,
@@ -51,9 +55,9 @@ class EventLog:
         prompt: Prompt | None = None,
         signal: Signal | None = None,
     ) -> None:
-        """Send what is for dashboards only."""
+        """Send dashboards the signal and a snapshot. Neither is written to the file."""
         with self._lock:
             for event in (signal, self._status.snapshot(state, seconds, prompt)):
                 if event is not None:
                     event.session = self._session
-                    self._mirror.send(encode(event))
+                    self._publisher.send(encode(event))

@@ -210,7 +210,7 @@ def test_frozen_and_killed_monitors_cost_a_session_nothing(model, edf, tmp_path)
         frozen.send_signal(signal.SIGSTOP)
         killed.kill()
         for _ in range(3000):  # 30 MB: far more than the backlog and the sockets hold
-            session._journal.emit(Notice("filler", "x" * 10_000))
+            session._log.emit(Notice("filler", "x" * 10_000))
         events = list(session)
     assert_same_results(events, list(rtscreen.screen(edf, model)))
 
