@@ -1,19 +1,18 @@
-"""The networks, in torch, and their export to ONNX."""
+"""The networks, in torch, and their export to ONNX. Their settings load without torch."""
 
 from typing import TypeAlias
 
-from rtscreen_models.baselines import AnyBaseline
-from rtscreen_models.fsc_bimamba import FscBiMambaSettings
-from rtscreen_models.fusednext import FusedNextSettings
-from rtscreen_models.grid_cnns import CustomCnnSettings, ParallelCnnSettings
-from rtscreen_models.residual_mlp import ResidualMlpSettings
+from rtscreen_models import settings
+from rtscreen_models.baselines.user_module import ImportedSettings
 
 # A new architecture joins this union.
 AnyNetwork: TypeAlias = (
-    FscBiMambaSettings
-    | FusedNextSettings
-    | CustomCnnSettings
-    | ParallelCnnSettings
-    | ResidualMlpSettings
-    | AnyBaseline
+    settings.FscBiMambaSettings
+    | settings.FusedNextSettings
+    | settings.CustomCnnSettings
+    | settings.ParallelCnnSettings
+    | settings.ResidualMlpSettings
+    | settings.PictureNetSettings
+    | settings.WaveformNetSettings
+    | ImportedSettings
 )

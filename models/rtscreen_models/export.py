@@ -7,7 +7,8 @@ import torch
 from torch import Tensor, nn
 
 from rtscreen.engines.engine import MASK, NEXT_TOKENS, SCORES, TOKENS
-from rtscreen_models.network import Network, Shapes
+from rtscreen_models.network import Network
+from rtscreen_models.settings import Shapes
 
 
 class Step(nn.Module):

@@ -1,10 +1,7 @@
 """FSC-BiMamba, the depression network. Numbers in brackets are the paper's equations."""
 
-from typing import Annotated, Literal
-
 import numpy as np
 import torch
-from msgspec import Meta
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -12,19 +9,10 @@ from rtscreen.features.extractor import BANDS
 from rtscreen.features.morlet import FREQUENCIES
 from rtscreen_models.layers.mamba import Mamba
 from rtscreen_models.layers.tiled_conv import Widen
-from rtscreen_models.network import Inputs, Logits, Network, NetworkSettings, Shapes, shape_of
+from rtscreen_models.network import Inputs, Logits, Network, shape_of
+from rtscreen_models.settings import FscBiMambaSettings, Shapes
 
 WIDTH = 64
-
-
-class FscBiMambaSettings(NetworkSettings, frozen=True, tag="fsc-bimamba"):
-    context: Annotated[int, Meta(ge=1, le=64)] = 8
-    dropout: Annotated[float, Meta(ge=0, lt=1)] = 0.2
-    standardise: bool = False  # each input by its training statistics, in place of FSDE's norm
-    without: Literal["tfme", "fsde", "adtf", "bimamba"] | None = None  # the paper's ablations
-
-    def build(self, shapes: Shapes, targets: int) -> Network:
-        return FscBiMamba(self, shapes, targets)
 
 
 def _mlp(inputs: int, hidden: int, outputs: int, dropout: float) -> list[nn.Module]:

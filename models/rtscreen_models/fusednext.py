@@ -1,41 +1,25 @@
 """FusedNeXt, the anxiety network. Numbers in brackets are the paper's equations."""
 
 import copy
-from typing import Annotated, Any, Literal, cast
+from typing import Any, cast
 
 import torch
-from msgspec import Meta
 from torch import Tensor, nn
 from torch.nn.utils.fusion import fuse_conv_bn_eval
 
 from rtscreen_models.layers.grouped_conv import Grouped
-from rtscreen_models.network import (
-    Inputs,
-    Logits,
-    Network,
-    NetworkSettings,
-    Shapes,
-    shape_of,
-    voted,
-)
+from rtscreen_models.network import Inputs, Logits, Network, shape_of, voted
+from rtscreen_models.settings import FusedNextSettings, Shapes
 
 WIDTHS = (96, 192, 384, 768)
 GROUPS = 48
 DEPTH = 2
 
 
-class FusedNextSettings(NetworkSettings, frozen=True, tag="fusednext"):
-    expansion: Annotated[int, Meta(ge=1, le=8)] = 4
-    without: Literal["spatial-path", "channel-path"] | None = None  # the paper's ablations
-
-    def build(self, shapes: Shapes, targets: int) -> Network:
-        return FusedNext(self, shape_of(shapes, "maps", 4, "scalp-maps")[0], targets)
-
-
 class Norm(nn.BatchNorm2d):
-    """Its running statistics start from the first batches, not from 0 and 1.
+    """Batch normalisation whose running statistics start from the first batches.
 
-    Through so many layers, what is left of those makes a short training's scores all alike.
+    With torch's initial 0 and 1, a short training of so deep a network scores all windows alike.
     """
 
     _steps = 0
@@ -102,8 +86,9 @@ def _body(settings: FusedNextSettings) -> nn.Sequential:
 class FusedNext(Network):
     """One network to a band, as in the paper. Several bands' scores are fused by their mean."""
 
-    def __init__(self, settings: FusedNextSettings, bands: int, targets: int) -> None:
+    def __init__(self, settings: FusedNextSettings, shapes: Shapes, targets: int) -> None:
         super().__init__()
+        bands = shape_of(shapes, "maps", 4, "scalp-maps")[0]
         self.bodies = nn.ModuleList(_body(settings) for _ in range(bands))
         self.heads = nn.ModuleList(nn.Linear(WIDTHS[-1], 2 * targets) for _ in range(bands))
 

@@ -2,39 +2,17 @@
 
 import copy
 from itertools import pairwise
-from typing import Annotated, Any
+from typing import Any
 
 import torch
-from msgspec import Meta
 from torch import Tensor, nn
 
-from rtscreen_models.network import (
-    Inputs,
-    Logits,
-    Network,
-    NetworkSettings,
-    Shapes,
-    shape_of,
-    voted,
-)
+from rtscreen_models.network import Inputs, Logits, Network, shape_of, voted
+from rtscreen_models.settings import CustomCnnSettings, ParallelCnnSettings, Shapes
 
 WIDTHS = (16, 32, 64, 128)
 SHRINK = 2 * len(WIDTHS)  # cells that the unpadded convolutions take off each side's length
 HIDDEN = 256
-
-
-class CustomCnnSettings(NetworkSettings, frozen=True, tag="custom-cnn"):
-    def build(self, shapes: Shapes, targets: int) -> Network:
-        shape = shape_of(shapes, "grids", 4, 'band-grids with arrangement = "scm"')
-        return CustomCnn(shape, targets)
-
-
-class ParallelCnnSettings(NetworkSettings, frozen=True, tag="parallel-cnn"):
-    dropout: Annotated[float, Meta(ge=0, lt=1)] = 0.5
-
-    def build(self, shapes: Shapes, targets: int) -> Network:
-        shape = shape_of(shapes, "grids", 5, 'band-grids with arrangement = "bsm"')
-        return ParallelCnn(shape, targets, self.dropout)
 
 
 def _convolutions(
@@ -61,7 +39,8 @@ class FrameNetwork(Network):
 
 
 class CustomCnn(FrameNetwork):
-    def __init__(self, shape: tuple[int, ...], targets: int) -> None:
+    def __init__(self, settings: CustomCnnSettings, shapes: Shapes, targets: int) -> None:
+        shape = shape_of(shapes, "grids", 4, 'band-grids with arrangement = "scm"')
         super().__init__(shape, HIDDEN, targets)
         _, measures, height, width = shape
         self.body = _convolutions(measures, height, width, HIDDEN, norm=False)
@@ -71,22 +50,21 @@ class CustomCnn(FrameNetwork):
 
 
 class ParallelCnn(FrameNetwork):
-    def __init__(self, shape: tuple[int, ...], targets: int, dropout: float) -> None:
+    def __init__(self, settings: ParallelCnnSettings, shapes: Shapes, targets: int) -> None:
+        shape = shape_of(shapes, "grids", 5, 'band-grids with arrangement = "bsm"')
         _, bands, measures, height, width = shape
         super().__init__(shape, bands * HIDDEN, targets)
         self.branches = nn.ModuleList(
             _convolutions(measures, height, width, 2 * HIDDEN, norm=True).extend(
-                [nn.Dropout(dropout), nn.Linear(2 * HIDDEN, HIDDEN), nn.ReLU()]
+                [nn.Dropout(settings.dropout), nn.Linear(2 * HIDDEN, HIDDEN), nn.ReLU()]
             )
             for _ in range(bands)
         )
 
     def encode(self, inputs: Inputs) -> Tensor:
         bands = inputs["grids"].flatten(0, 1).unbind(1)
-        fused = torch.cat(
-            [f(band) for f, band in zip(self.branches, bands, strict=True)], 1
-        )  # (11)
-        return fused.reshape(len(inputs["grids"]), -1)
+        encoded = [branch(band) for branch, band in zip(self.branches, bands, strict=True)]
+        return torch.cat(encoded, 1).reshape(len(inputs["grids"]), -1)  # (11)
 
     def streamlined(self) -> Network:
         twin = copy.deepcopy(self)

@@ -1,16 +1,15 @@
 """The protocol of a network: encode each window once, then decide over a block of tokens."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import NamedTuple, TypeAlias
 
 import torch
 from torch import Tensor, nn
 
 from rtscreen.errors import UserError
-from rtscreen.values import Value
+from rtscreen_models.settings import Shapes
 
 Inputs: TypeAlias = dict[str, Tensor]
-Shapes: TypeAlias = Mapping[str, tuple[int, ...]]  # of each input, for one window
 
 
 class Logits(NamedTuple):
@@ -22,6 +21,7 @@ class Logits(NamedTuple):
 
 
 def voted(votes: Tensor) -> Logits:
+    """Scores a window by the mean probability of its frames or bands."""
     return Logits(votes.softmax(-1).mean(1, keepdim=True).clamp(min=1e-12).log(), votes=votes)
 
 
@@ -66,15 +66,15 @@ class Network(nn.Module):
         return inputs | {name: scaler(inputs[name]) for name, scaler in self.scalers.items()}
 
     def encode(self, inputs: Inputs) -> Tensor:
-        """Scaled inputs, (windows, ...), to tokens, (windows, width)."""
+        """Turns scaled inputs, (windows, ...), into tokens, (windows, width)."""
         raise NotImplementedError
 
     def decide(self, tokens: Tensor, mask: Tensor) -> Logits:
-        """Tokens, (blocks, context, width), and a mask, (blocks, context), 1 where one is real."""
+        """Scores tokens, (blocks, context, width). The mask, (blocks, context), is 0 at padding."""
         raise NotImplementedError
 
     def streamlined(self) -> "Network":
-        """A network that gives the same scores sooner on one window, for export."""
+        """Returns an equivalent network that is faster on a single window, for export."""
         return self
 
 
@@ -83,8 +83,3 @@ def shape_of(shapes: Shapes, name: str, axes: int, needed: str) -> tuple[int, ..
     if len(shapes.get(name, ())) != axes:
         raise UserError(f"the recipe's network does not fit its features: it needs {needed}.")
     return shapes[name]
-
-
-class NetworkSettings(Value, frozen=True, tag_field="kind"):
-    def build(self, shapes: Shapes, targets: int) -> Network:
-        raise NotImplementedError

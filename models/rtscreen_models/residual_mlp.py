@@ -1,24 +1,15 @@
 """The deep residual MLP, the fatigue network."""
 
 from itertools import pairwise
-from typing import Annotated
 
 import torch
-from msgspec import Meta
 from torch import Tensor, nn
 
-from rtscreen_models.network import Inputs, Logits, Network, NetworkSettings, Shapes, shape_of
+from rtscreen_models.network import Inputs, Logits, Network, shape_of
+from rtscreen_models.settings import ResidualMlpSettings, Shapes
 
 WIDTHS = (512, 256, 128)
 BLOCKS = 3
-
-
-class ResidualMlpSettings(NetworkSettings, frozen=True, tag="residual-mlp"):
-    dropout: Annotated[float, Meta(ge=0, lt=1)] = 0.3
-
-    def build(self, shapes: Shapes, targets: int) -> Network:
-        (values,) = shape_of(shapes, "spectra", 1, "spectra")
-        return ResidualMlp(values, targets, self.dropout)
 
 
 def _dense(inputs: int, outputs: int) -> list[nn.Module]:
@@ -36,13 +27,14 @@ class Residual(nn.Module):
 
 
 class ResidualMlp(Network):
-    def __init__(self, values: int, targets: int, dropout: float) -> None:
+    def __init__(self, settings: ResidualMlpSettings, shapes: Shapes, targets: int) -> None:
+        (values,) = shape_of(shapes, "spectra", 1, "spectra")
         # Batch normalisation's running variance starts at 1, and takes long to reach 1e-4 or 1e4.
         super().__init__(scaled={"spectra": (values,)})
         self.body = nn.Sequential(nn.BatchNorm1d(values), nn.Linear(values, WIDTHS[0]))
-        self.body.extend(Residual(WIDTHS[0], dropout) for _ in range(BLOCKS))
+        self.body.extend(Residual(WIDTHS[0], settings.dropout) for _ in range(BLOCKS))
         for wide, narrow in pairwise(WIDTHS):
-            self.body.extend([*_dense(wide, narrow), nn.ReLU(), nn.Dropout(dropout)])
+            self.body.extend([*_dense(wide, narrow), nn.ReLU(), nn.Dropout(settings.dropout)])
         self.heads = nn.Linear(WIDTHS[-1], targets)
 
     def encode(self, inputs: Inputs) -> Tensor:

@@ -13,7 +13,7 @@ T = TypeVar("T")
 
 @contextmanager
 def bar(what: str, total: float) -> Iterator[Callable[[float], None]]:
-    """Gives a function to call with how much is done."""
+    """Shows a bar, and yields the function that sets how much of `total` is done."""
     console = Console(stderr=True)
     with Progress(console=console, refresh_per_second=2, speed_estimate_period=600) as progress:
         task = progress.add_task(escape(f"{what:<10}"), total=total)

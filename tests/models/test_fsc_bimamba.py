@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from rtscreen_models.fsc_bimamba import FscBiMambaSettings
+from rtscreen_models.settings import FscBiMambaSettings
 
 SHAPES = {"maps": (3, 45, 32), "descriptors": (140,)}
 

@@ -4,10 +4,13 @@ import pytest
 import torch
 from torch.utils.flop_counter import FlopCounterMode
 
-from rtscreen_models.fusednext import FusedNextSettings
-from rtscreen_models.grid_cnns import CustomCnnSettings, ParallelCnnSettings
 from rtscreen_models.layers.grouped_conv import Grouped
-from rtscreen_models.residual_mlp import ResidualMlpSettings
+from rtscreen_models.settings import (
+    CustomCnnSettings,
+    FusedNextSettings,
+    ParallelCnnSettings,
+    ResidualMlpSettings,
+)
 
 MAPS = {"maps": (1, 3, 32, 32)}
 

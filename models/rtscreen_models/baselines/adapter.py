@@ -3,16 +3,17 @@
 from torch import Tensor, nn
 
 from rtscreen.errors import UserError
-from rtscreen_models.network import Inputs, Logits, Network, Shapes
+from rtscreen_models.network import Inputs, Logits, Network
+from rtscreen_models.settings import Shapes
 
 
 def main_input(shapes: Shapes) -> str:
-    """The first: a recipe lists its signal or picture before any descriptors."""
+    """Names the first input: a recipe lists its signal or picture before any descriptors."""
     return next(iter(shapes))
 
 
 class Plain(Network):
-    """The module gives two logits to a target, or one."""
+    """Wraps a module that gives one or two logits for each target."""
 
     def __init__(self, module: nn.Module, shapes: Shapes, targets: int) -> None:
         name = main_input(shapes)

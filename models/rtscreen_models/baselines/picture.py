@@ -1,37 +1,35 @@
 """Networks for a picture, such as a scalp map. None is pretrained."""
 
 import math
-from typing import Any, Literal
+from typing import Any
 
 from torch import Tensor, nn
 
 from rtscreen.errors import UserError
 from rtscreen_models.baselines.adapter import Plain, main_input
-from rtscreen_models.network import Network, NetworkSettings, Shapes
+from rtscreen_models.network import Network
+from rtscreen_models.settings import PictureNetSettings, Shapes
 
 MIN_SIDE = 32  # the large networks halve a picture five times
 
 
-class PictureNetSettings(NetworkSettings, frozen=True, tag="picture-net"):
-    name: Literal["shallow-cnn", "resnet-18", "mobilenet-v2", "convnext-tiny"]
-
-    def build(self, shapes: Shapes, targets: int) -> Network:
-        shape = shapes[main_input(shapes)]
-        if len(shape) < 3:
-            raise UserError(f"{self.name} reads pictures, which this recipe does not make.")
-        planes, side = math.prod(shape[:-2]), [max(MIN_SIDE, size) for size in shape[-2:]]
-        layers: list[nn.Module] = [nn.Flatten(1, -3)]
-        if min(shape[-2:]) < MIN_SIDE:
-            layers.append(nn.Upsample(tuple(side)))
-        if self.name == "shallow-cnn":
-            layers += _shallow(planes, 2 * targets)
-        else:
-            layers.append(_Published(self.name, planes, 2 * targets))
-        return Plain(nn.Sequential(*layers), shapes, targets)
+def picture_net(settings: PictureNetSettings, shapes: Shapes, targets: int) -> Network:
+    shape = shapes[main_input(shapes)]
+    if len(shape) < 3:
+        raise UserError(f"{settings.name} reads pictures, which this recipe does not make.")
+    planes, side = math.prod(shape[:-2]), [max(MIN_SIDE, size) for size in shape[-2:]]
+    layers: list[nn.Module] = [nn.Flatten(1, -3)]
+    if min(shape[-2:]) < MIN_SIDE:
+        layers.append(nn.Upsample(tuple(side)))
+    if settings.name == "shallow-cnn":
+        layers += _shallow(planes, 2 * targets)
+    else:
+        layers.append(_Published(settings.name, planes, 2 * targets))
+    return Plain(nn.Sequential(*layers), shapes, targets)
 
 
 def _shallow(planes: int, outputs: int) -> list[nn.Module]:
-    """Our reading: the anxiety paper gives only its size."""
+    """The layers are our choice: the anxiety paper gives only this network's size."""
     layers: list[nn.Module] = []
     for inputs, width, stride in ((planes, 32, 2), (32, 64, 1), (64, 128, 1)):
         layers += [nn.Conv2d(inputs, width, 3, stride, 1, bias=False), nn.BatchNorm2d(width)]
@@ -41,7 +39,7 @@ def _shallow(planes: int, outputs: int) -> list[nn.Module]:
 
 
 class _Published(nn.Module):
-    """From the transformers library, built from its settings: nothing is downloaded."""
+    """A network of the transformers library, with random weights: nothing is downloaded."""
 
     def __init__(self, name: str, planes: int, outputs: int) -> None:
         import transformers
@@ -60,9 +58,7 @@ class _Published(nn.Module):
         )
         for layer in self.model.modules():
             if isinstance(layer, nn.BatchNorm2d):
-                layer.momentum = (
-                    0.1  # its MobileNet has TensorFlow's 0.997, where torch means 0.003
-                )
+                layer.momentum = 0.1  # its MobileNet's 0.997 is TensorFlow's way to write 0.003
 
     def forward(self, pictures: Tensor) -> Tensor:
         return self.model(pictures).logits

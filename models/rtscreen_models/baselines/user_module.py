@@ -8,20 +8,25 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any
-
-from torch import nn
+from typing import TYPE_CHECKING, Any
 
 from rtscreen.errors import UserError
-from rtscreen_models.baselines.adapter import Plain, main_input
-from rtscreen_models.network import Network, NetworkSettings, Shapes
+from rtscreen_models.settings import NetworkSettings, Shapes
+
+if TYPE_CHECKING:
+    from rtscreen_models.network import Network
 
 
 class ImportedSettings(NetworkSettings, frozen=True, tag="imported"):
     path: str  # package.module:Name, or folder/file.py:Name
 
-    def build(self, shapes: Shapes, targets: int) -> Network:
+    def build(self, shapes: Shapes, targets: int) -> "Network":
         """The class, or function, is given those of these arguments that it names."""
+        from torch import nn
+
+        from rtscreen_models.baselines.adapter import Plain, main_input
+        from rtscreen_models.network import Network
+
         make, shape = self._resolve(), shapes[main_input(shapes)]
         offered = {
             "shape": shape,
@@ -52,7 +57,7 @@ class ImportedSettings(NetworkSettings, frozen=True, tag="imported"):
         return self.path.startswith("__main__:")
 
     def sources(self) -> tuple[str, str]:
-        """Its code as it was first seen and as it is now: a process goes on running the first."""
+        """Hashes its code as first imported, which this process still runs, and as it is now."""
         make = self._resolve()
         return _first_seen(make), _code(make)
 
@@ -78,12 +83,12 @@ def _first_seen(make: Callable[..., Any]) -> str:
 
 
 def _code(make: Callable[..., Any]) -> str:
-    """A digest of its package, or of its file and those beside it."""
+    """Hashes the callable's package, or else its file and the files beside it."""
     top = sys.modules[make.__module__.partition(".")[0]]
     if folders := getattr(top, "__path__", None):
         files = [file for folder in folders for file in Path(folder).rglob("*.py")]
-    elif own := getattr(top, "__file__", None):
-        files = list(Path(own).parent.glob("*.py"))
+    elif source := getattr(top, "__file__", None):
+        files = list(Path(source).parent.glob("*.py"))
     else:
         return ""
     return hashlib.sha256(b"\0".join(file.read_bytes() for file in sorted(files))).hexdigest()

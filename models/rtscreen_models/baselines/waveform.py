@@ -5,14 +5,14 @@ A picture is read as one: its planes as the electrodes, and its cells in a row a
 
 import math
 from collections.abc import Callable
-from typing import Literal
 
 import torch
 from torch import Tensor, nn
 
 from rtscreen.errors import UserError
 from rtscreen_models.baselines.adapter import Plain, main_input
-from rtscreen_models.network import Network, NetworkSettings, Shapes
+from rtscreen_models.network import Network
+from rtscreen_models.settings import Shapes, WaveformNetSettings
 
 MIN_SAMPLES = 81
 
@@ -157,17 +157,12 @@ LAYERS = {
 }
 
 
-class WaveformNetSettings(NetworkSettings, frozen=True, tag="waveform-net"):
-    name: Literal[
-        "eegnet", "deep-convnet", "shallow-convnet", "conformer", "deprnet", "cnn-gru", "bilstm"
-    ]
-
-    def build(self, shapes: Shapes, targets: int) -> Network:
-        shape = shapes[main_input(shapes)]
-        samples = math.prod(shape[-2:]) if len(shape) > 2 else shape[-1]
-        if samples < MIN_SAMPLES:
-            raise UserError(f"{self.name} needs at least {MIN_SAMPLES} samples, not {samples}.")
-        electrodes = math.prod(shape) // samples
-        as_image = _Apply(lambda values: values.reshape(-1, 1, electrodes, samples))
-        layers = LAYERS[self.name](electrodes, samples, 2 * targets)
-        return Plain(nn.Sequential(as_image, *layers), shapes, targets)
+def waveform_net(settings: WaveformNetSettings, shapes: Shapes, targets: int) -> Network:
+    shape = shapes[main_input(shapes)]
+    samples = math.prod(shape[-2:]) if len(shape) > 2 else shape[-1]
+    if samples < MIN_SAMPLES:
+        raise UserError(f"{settings.name} needs at least {MIN_SAMPLES} samples, not {samples}.")
+    electrodes = math.prod(shape) // samples
+    as_image = _Apply(lambda values: values.reshape(-1, 1, electrodes, samples))
+    layers = LAYERS[settings.name](electrodes, samples, 2 * targets)
+    return Plain(nn.Sequential(as_image, *layers), shapes, targets)

@@ -1,4 +1,7 @@
-"""A grouped convolution whose groups may be narrower than a processor's vector registers."""
+"""A grouped convolution whose groups may be narrower than a processor's vector registers.
+
+It gives the values of `nn.Conv2d`. benchmarks/layers.py compares their speed.
+"""
 
 import math
 
@@ -23,8 +26,8 @@ class Grouped(nn.Conv2d):
         """
         outputs, narrow, *kernel = self.weight.shape
         joined = LANES // math.gcd(LANES, narrow, outputs // self.groups)
-        own = torch.eye(joined, device=self.weight.device).view(1, joined, 1, joined, 1, 1, 1)
-        blocks = self.weight.view(self.groups // joined, joined, -1, 1, narrow, *kernel) * own
+        diagonal = torch.eye(joined, device=self.weight.device).view(1, joined, 1, joined, 1, 1, 1)
+        blocks = self.weight.view(self.groups // joined, joined, -1, 1, narrow, *kernel) * diagonal
         return blocks.view(outputs, joined * narrow, *kernel), self.groups // joined
 
     def forward(self, maps: Tensor) -> Tensor:
@@ -34,7 +37,7 @@ class Grouped(nn.Conv2d):
         return functional.conv2d(maps, weight, self.bias, self.stride, self.padding, groups=groups)
 
     def widened(self) -> nn.Module:
-        """An equal module, for export."""
+        """Returns an equivalent module that ONNX Runtime runs faster, for export."""
         if self.kernel_size[0] == 3 and self.weight.shape[1] < LANES:
             return Diagonals(self)
         weight, groups = self._joined()

@@ -1,4 +1,7 @@
-"""A 1 x 1 convolution, ReLU and mean over time, trained without storing the wide map."""
+"""A 1 x 1 convolution, ReLU and mean over time, trained without storing the wide map.
+
+benchmarks/layers.py compares its speed with that of the plain form, which scoring uses.
+"""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""One fold as a job: it fits, then scores the test takes. Finished folds are kept, to resume."""
+"""Fits and scores each fold as one job. Finished folds are cached, so that a run can resume."""
 
 import hashlib
 from collections.abc import Sequence
@@ -9,17 +9,15 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 import safetensors.numpy
-import safetensors.torch
-import torch
 
 from rtscreen.errors import UserError
 from rtscreen.user_dirs import cache_folder
 from rtscreen_models.baselines.user_module import ImportedSettings
 from rtscreen_offline.crossval.protocols import Fold, Unit, holding_out, person, stratified_split
 from rtscreen_offline.disk_cache import code_key, digest, keep, kept
-from rtscreen_offline.fitting.network import Fitted, fit, window_labels
-from rtscreen_offline.fitting.predict import Scores, predict
-from rtscreen_offline.parallel.job_context import tick
+from rtscreen_offline.fitting.model import Model, Scores, fit
+from rtscreen_offline.fitting.recordings import window_labels
+from rtscreen_offline.parallel.job_context import gpu_count, tick
 from rtscreen_offline.parallel.jobs import Pool, finishing
 from rtscreen_offline.recipes.grid import Changes, changed
 from rtscreen_offline.recipes.recipe import Recipe
@@ -29,7 +27,7 @@ INNER_FOLDS = 3
 
 
 class FoldResult(NamedTuple):
-    scores: Scores  # of the test takes
+    scores: Scores  # of the test recordings
     epoch: int = 0  # the one kept
     losses: Sequence[float] = ()  # by epoch
     validation: Sequence[float] = ()  # balanced accuracy, by epoch
@@ -54,50 +52,44 @@ class FoldJob:
     def steps(self) -> int:
         return self.recipe.fitting.epochs * (1 + INNER_FOLDS * len(self.grid))
 
+    @property
+    def uses_torch(self) -> bool:
+        return not self.classical
+
     def key(self) -> str:
+        """Hashes all that decides the result."""
         network = self.recipe.network
         return digest(
-            code_key(),
-            torch.cuda.is_available(),
+            code_key(torch=self.uses_torch),
+            self.uses_torch and gpu_count() > 0,
             (self.recipe.fitting, network, self.classical, self.grid, self.seed),
             network.sources() if isinstance(network, ImportedSettings) else None,
             hashlib.sha256(self.start or b"").digest(),
-            [[(t.key, t.entry.labels, self.unit(t)) for t in part] for part in self.fold],
+            [[(r.key, r.entry.labels, self.unit(r)) for r in part] for part in self.fold],
         )
 
     def recipe_for(self, chosen: int) -> Recipe:
         return changed(self.recipe, self.grid[chosen]) if self.grid else self.recipe
 
     def __call__(self) -> FoldResult:
-        train, validation, test = self.fold
-        if self.classical:
-            from rtscreen_offline.fitting.classical import (
-                fit_classical,  # scikit-learn is slow to load
-            )
-
-            model = fit_classical(self.classical, self.recipe, train + validation, self.seed)
-            return FoldResult(model.predict(test))
         chosen = self._search() if self.grid else 0
-        fitted = self._fit(self.recipe_for(chosen), self.fold)
-        state = fitted.network.state_dict() if self.keep_weights else {}
-        weights = safetensors.torch.save({k: v.cpu().contiguous() for k, v in state.items()})
-        return FoldResult(predict(fitted.network, test), *fitted[1:], chosen, weights)
+        model = self._fit(self.recipe_for(chosen), self.fold)
+        weights = model.weights() if self.keep_weights else b""
+        return FoldResult(model.predict(self.fold.test), *model.history(), chosen, weights)
 
-    def _fit(self, recipe: Recipe, fold: Fold) -> Fitted:
-        train, validation, _ = fold
-        if recipe.fitting.keep == "last":
-            train, validation = train + validation, ()
-        return fit(recipe, train, validation, self.seed, start=self.start, on_epoch=tick)
+    def _fit(self, recipe: Recipe, fold: Fold) -> Model:
+        data = recipe, fold.train, fold.validation, self.seed
+        return fit(*data, classical=self.classical, start=self.start, on_epoch=tick)
 
     def _search(self) -> int:
-        """The candidate with the best AUC over inner folds, in which no test take has a part."""
+        """Picks the grid's candidate with the best AUC over inner folds, which hold no test data."""
         known = self.fold.train + self.fold.validation
         parts = stratified_split(known, self.unit, self.seed, INNER_FOLDS)
         inner = [holding_out(known, part, self.unit, self.seed) for part in parts]
         labels = np.vstack([window_labels(part) for part in parts])
         nobody, merits = np.zeros(len(labels), int), []
         for recipe in map(self.recipe_for, range(len(self.grid))):
-            scores = np.vstack([predict(self._fit(recipe, f).network, f.test)[0] for f in inner])
+            scores = np.vstack([self._fit(recipe, f).predict(f.test).settled for f in inner])
             scored = (Scored(*pair, nobody) for pair in zip(labels.T, scores.T, strict=True))
             aucs = [weighted(each, np.ones((1, 1)), 0.5)["auc"] for each in scored]
             merits.append(np.nansum(aucs) if np.isfinite(scores).all() else -1)
@@ -105,7 +97,7 @@ class FoldJob:
 
 
 def kept_weights(job: FoldJob) -> bytes:
-    """Of a job with `keep_weights`, once `run_folds` has run it."""
+    """Returns the weights of a job with `keep_weights` that `run_folds` has run."""
     return _read(cache_folder("folds") / f"{job.key()}.weights")
 
 
@@ -121,6 +113,7 @@ def run_folds(jobs: Sequence[FoldJob], pool: Pool, what: str = "Folds") -> list[
     networks = (job.recipe.network for job in jobs)
     if any(isinstance(network, ImportedSettings) and network.in_main for network in networks):
         pool = Pool(workers=1)
+    pool = pool._replace(torch=any(job.uses_torch for job in due.values()))
     steps, order = max(job.steps for job in jobs), list(due)
     for number, result in finishing(list(due.values()), what, steps, pool):
         file = order[number]

@@ -30,7 +30,7 @@ def prepare(
     recipe: Recipe,
     check: Callable[[Sequence[Entry]], Iterable[str]] = lambda entries: (),
 ) -> Dataset:
-    """Raises one error that lists every problem of the cohort, and those that `check` finds."""
+    """Caches the features. One error lists every problem of the cohort, with those of `check`."""
     recipe = msgspec.structs.replace(recipe, targets=cohort.targets or recipe.targets)
     recordings, left_out = [], list(cohort.left_out)
     faulty: dict[str, dict[str, None]] = defaultdict(dict)  # file names, by fault
@@ -40,15 +40,15 @@ def prepare(
             try:
                 if not entry.file.exists():
                     raise UserError(f"there is no such file in {entry.file.parent.absolute()}.")
-                found = cache.recording(entry)
-                parts = found.by_phase(recipe.graph.seconds)
+                whole = cache.recording(entry)
+                parts = whole.by_phase(recipe.graph.seconds)
             except (UserError, OSError) as error:
                 faulty[str(error)][entry.file.name] = None
                 continue
-            if len(found):
+            if len(whole):
                 recordings += parts
             else:
-                why = ", ".join(f"{reason}: {n}" for reason, n in found.info.unusable.items())
+                why = ", ".join(f"{reason}: {n}" for reason, n in whole.info.unusable.items())
                 left_out.append(f"{entry.name} has no usable window ({why or 'it is too short'}).")
     rows = cohort.entries
     cohort = replace(cohort, entries=tuple(recording.entry for recording in recordings))
@@ -59,7 +59,7 @@ def prepare(
     dropped = {id(recording) for _, copied in copies for recording in copied}
     kept = tuple(recording for recording in recordings if id(recording) not in dropped)
     left_out += [reason for reason, _ in copies]
-    # While files are at fault, they still count: mending them may be all that it takes.
+    # While files are at fault, their labels still count: mending the files may be enough.
     entries = rows if faulty else [recording.entry for recording in kept]
     labelled = [entry for entry in entries if entry.labels]
     labelling = [*_label_problems(labelled, recipe), *check(labelled)] if labelled else []
@@ -87,15 +87,16 @@ def _label_problems(entries: Sequence[Entry], recipe: Recipe) -> Iterator[str]:
             labels[entry.participant].add(entry.labels[place])
         if len(classes := set().union(*labels.values())) < 2:
             yield f"It has one class: every label of {target.name} is {classes.pop()}."
-        torn = [person for person, own in labels.items() if len(own) > 1]
-        if torn and target.kind == "trait":
+        mixed = [person for person, given in labels.items() if len(given) > 1]
+        if mixed and target.kind == "trait":
             yield (
-                f"{target.name} is a trait, but {some(torn)} have both of its labels. Mend them, "
+                f"{target.name} is a trait, but {some(mixed)} have both of its labels. Mend them, "
                 'or give the target kind = "state" in the recipe.'
             )
 
 
 def by_recording(recordings: Sequence[CachedRecording]) -> list[list[CachedRecording]]:
+    """Groups the parts that come from the same recording, such as its phases or spans."""
     groups = defaultdict(list)
     for recording in recordings:
         groups[recording.entry.file.resolve(), recording.entry.part].append(recording)
@@ -103,7 +104,7 @@ def by_recording(recordings: Sequence[CachedRecording]) -> list[list[CachedRecor
 
 
 def _copies(recordings: Sequence[CachedRecording]) -> Iterator[tuple[str, list[CachedRecording]]]:
-    """Each reason to leave takes out for holding the signal of others, and those takes."""
+    """Yields the recordings that duplicate others, each group with the reason to leave it out."""
     groups = by_recording(recordings)
     prints = [group[0].info.fingerprint for group in groups]
     pairs = [(groups[first], groups[second]) for first, second in duplicate_pairs(prints)]

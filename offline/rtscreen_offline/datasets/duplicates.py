@@ -1,4 +1,4 @@
-"""Finds recordings that hold the same signal, whatever their names, units, formats or cuts."""
+"""Finds recordings that hold the same signal, whatever their names, units, formats or ends."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ MIN_SHARED = 3
 
 
 def fingerprint(signal: Array, first: int, sfreq: float) -> bytes:
-    """Of one electrode from sample `first` on. Those of a recording's pieces can be joined.
+    """Fingerprints one electrode from sample `first` on. Pieces' fingerprints can be joined.
 
     It holds a sample, chosen by value, of the patterns of 64 rises and falls, each with its place.
     Rises are taken over one sample, and over one cycle of either mains, which leaves little hum.
@@ -35,11 +35,11 @@ def fingerprint(signal: Array, first: int, sfreq: float) -> bytes:
 
 
 def duplicate_pairs(fingerprints: Sequence[bytes]) -> list[tuple[int, int]]:
-    """The positions of each two recordings that share signal, the earlier first.
+    """Returns the positions of each two recordings that share signal, the earlier first.
 
     Under hum, strangers share patterns too, but only a copy has them all at one shift.
     """
-    sizes = [len(own) // 16 for own in fingerprints]
+    sizes = [len(each) // 16 for each in fingerprints]
     rows = np.frombuffer(b"".join(fingerprints), np.int64).reshape(-1, 2)
     order = rows[:, 0].argsort(kind="stable")
     (patterns, places), owners = rows[order].T, np.arange(len(sizes)).repeat(sizes)[order]

@@ -1,7 +1,6 @@
 """The features of one recording, made by the bedside's own stages and kept on disk."""
 
 import hashlib
-import os
 from bisect import bisect
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -12,6 +11,7 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
+from rtscreen.atomic import atomic_path, write_whole
 from rtscreen.errors import UserError
 from rtscreen.features.extractor import TwoStepExtractor
 from rtscreen.layout.chunk import Picker
@@ -26,7 +26,7 @@ from rtscreen.values import Array, Value
 from rtscreen.verdicts.evidence import UNSCORED
 from rtscreen_offline.cohorts.cohort import Entry
 from rtscreen_offline.datasets.duplicates import fingerprint
-from rtscreen_offline.disk_cache import source_digest
+from rtscreen_offline.disk_cache import file_digest, source_digest
 from rtscreen_offline.recipes.recipe import Recipe
 
 SIGNAL_PATH = (  # the packages whose code decides a recording's features
@@ -41,7 +41,7 @@ class RecordingInfo(Value, frozen=True):
     """What is known of a recording beside its features."""
 
     layout: Layout
-    electrodes: tuple[str, ...]  # those that the recipe took
+    electrodes: tuple[str, ...]  # those that the recipe uses
     columns: int
     seconds: float
     recorded: str | None
@@ -63,27 +63,31 @@ class CachedRecording:
     key: str  # changes with anything that could change the features
     path: Path
     _: KW_ONLY
-    skipped: int = 0  # the windows in the file before its own
+    skipped: int = 0  # the windows in the file before its first
     draw: Callable[[dict[str, Array]], dict[str, Array]] = dict  # stored fields to inputs
 
     def __len__(self) -> int:
         return len(self.info.starts)
 
     def read(self, first: int, count: int) -> Array:
-        """Records, with the fields of `facts.stored`."""
+        """Reads `count` windows as records, with the fields of `info.stored`."""
         record = _record(self.info.stored)
         offset = (self.skipped + first) * record.itemsize
         return np.fromfile(self.path, record, count, offset=offset)
 
+    def read_rows(self, first: int, count: int) -> Array:
+        """Reads the same as (windows, values)."""
+        return self.read(first, count).view(np.float32).reshape(count, -1)
+
     def spans(self) -> Iterator[tuple[int, int]]:
-        """The first window and the length of each stretch."""
+        """Yields the first window and the length of each unbroken stretch."""
         first = 0
         for length in self.info.stretches:
             yield first, length
             first += length
 
     def part(self, first: int, stop: int) -> "CachedRecording":
-        """Some of its windows."""
+        """Returns the windows from `first` up to `stop`, as a recording."""
         overlaps = (min(stop, at + length) - max(first, at) for at, length in self.spans())
         stretches = tuple(length for length in overlaps if length > 0)
         counts = [(p, min(stop, at + size) - max(first, at)) for p, at, size in self._blocks()]
@@ -103,19 +107,17 @@ class CachedRecording:
             first += length
 
     def by_phase(self, window_seconds: float) -> list["CachedRecording"]:
-        """A guided session as one take to a phase: those of its row's condition, if it has one."""
-        entry, starts, recordings = self.entry, self.info.starts, []
+        """Splits a guided session by phase, keeping the phases of its row's condition, if any."""
+        entry, starts, parts = self.entry, self.info.starts, []
         for phase, first, length in self._blocks():
             span = starts[first], starts[first + length - 1] + window_seconds
-            own = replace(entry, condition=phase.condition, phase=phase.name, span=span)
-            recordings += (
-                [replace(self.part(first, first + length), entry=own)] if phase.name else []
-            )
-        wanted = [recording for recording in recordings if recording.entry.is_in(entry.condition)]
+            phased = replace(entry, condition=phase.condition, phase=phase.name, span=span)
+            parts += [replace(self.part(first, first + length), entry=phased)] if phase.name else []
+        wanted = [part for part in parts if part.entry.is_in(entry.condition)]
         if not entry.condition or wanted:
-            return wanted or recordings or [self]
-        if recordings and not entry.span:
-            known = ", ".join(dict.fromkeys(recording.entry.phase for recording in recordings))
+            return wanted or parts or [self]
+        if parts and not entry.span:
+            known = ", ".join(dict.fromkeys(part.entry.phase for part in parts))
             raise UserError(f"it has no clean phase {entry.condition}; it has {known}.")
         return [self]
 
@@ -125,7 +127,7 @@ def _record(shapes: dict[str, tuple[int, ...]]) -> np.dtype[np.void]:
 
 
 def recipe_key(recipe: Recipe) -> bytes:
-    """The settings of the signal path, and the code that reads files and makes features."""
+    """Hashes the settings of the signal path, and the code that reads files and makes features."""
     digest = hashlib.sha256(msgspec.json.encode((recipe.graph, recipe.features, recipe.zero_phase)))
     digest.update(source_digest(*SIGNAL_PATH).encode())
     for values in reference_features(recipe.graph, recipe.features, 1).values():
@@ -134,7 +136,7 @@ def recipe_key(recipe: Recipe) -> bytes:
 
 
 class Cache:
-    """Of one recipe. A file that holds many entries is hashed once."""
+    """Makes and stores the features of one recipe. A file of many entries is hashed once."""
 
     def __init__(self, recipe: Recipe) -> None:
         self._recipe, self._key = recipe, recipe_key(recipe)
@@ -146,22 +148,17 @@ class Cache:
         )
 
     def recording(self, entry: Entry) -> CachedRecording:
-        """The entry's features, from the disk if they are there."""
+        """Returns the entry's features, which are computed only if they are not on disk yet."""
         if entry.file not in self._digests:
-            self._digests[entry.file] = b"".join(map(_digest, entry.files()))
+            self._digests[entry.file] = b"".join(map(file_digest, entry.files()))
         reading = repr((entry.overrides, entry.part, entry.file.suffix)).encode()
         key = hashlib.sha256(self._key + reading + self._digests[entry.file]).hexdigest()[:32]
         path = cache_folder("features") / f"{key}.f32"
         beside = path.with_suffix(".json")
         if not (info := _stored(beside, path)):
-            partial = path.with_suffix(f".{os.getpid()}")
-            try:
-                info = self._make(entry, partial)
-                partial.replace(path)
-                partial.write_bytes(msgspec.json.encode(info))
-                partial.replace(beside)
-            finally:
-                partial.unlink(missing_ok=True)
+            with atomic_path(path) as temporary:
+                info = self._extract_to(temporary, entry)
+            write_whole(beside, msgspec.json.encode(info))
         whole = CachedRecording(entry, info, key, path, draw=self._extract.draw)
         if entry.span is None:
             return whole
@@ -172,7 +169,7 @@ class Cache:
         stop = bisect(info.starts, end - self._recipe.graph.seconds + SLACK)
         return whole.part(first, max(first, stop))
 
-    def _make(self, entry: Entry, path: Path) -> RecordingInfo:
+    def _extract_to(self, path: Path, entry: Entry) -> RecordingInfo:
         recording, recipe = entry.whole(), self._recipe
         layout = recording.layout
         names = tuple(layout.names[i] for i in pick(layout.names, recipe.graph.electrodes))
@@ -183,28 +180,30 @@ class Cache:
         prints: list[bytes] = []
         unusable: Counter[str] = Counter()
         phases: list[tuple[ScoredPhase, int]] = []
-        previous, memory = -2, FittedState(entry.file)
-        read = recording_windows(recording, recipe.graph, memory, zero_phase=recipe.zero_phase)
+        previous, state = -2, FittedState(entry.file)
+        read = recording_windows(recording, recipe.graph, state, zero_phase=recipe.zero_phase)
         with path.open("wb") as file:
-            for run, made in read:
-                reasons = (cut.reason if phase else UNSCORED for cut, phase in made)
+            for stretch, labelled in read:
+                reasons = (window.reason if phase else UNSCORED for window, phase in labelled)
                 unusable.update(filter(None, reasons))
-                scored = [(cut, phase) for cut, phase in made if phase and not cut.reason]
-                cuts = [cut for cut, _ in scored]
-                previous = -2 if run.fresh else previous
-                if cuts:
-                    signal = first_electrode(run.samples)[0]
-                    prints.append(fingerprint(signal, run.first, layout.sfreq))
-                for cut, phase in scored:
-                    follows = cut.index == previous + 1
+                scored = [
+                    (window, phase) for window, phase in labelled if phase and not window.reason
+                ]
+                usable = [window for window, _ in scored]
+                previous = -2 if stretch.fresh else previous
+                if usable:
+                    signal = first_electrode(stretch.samples)[0]
+                    prints.append(fingerprint(signal, stretch.first, layout.sfreq))
+                for window, phase in scored:
+                    follows = window.index == previous + 1
                     stretches.append(stretches.pop() + 1 if follows else 1)
                     same = bool(phases) and phases[-1][0] == phase
                     phases.append((phase, phases.pop()[1] + 1 if same else 1))
-                    starts.append(cut.start)
-                    previous = cut.index
-                for first in range(0, len(cuts), BATCH):
-                    windows = np.array([cut.signal for cut in cuts[first : first + BATCH]])
-                    stored = self._extract.measure(windows)
+                    starts.append(window.start)
+                    previous = window.index
+                for first in range(0, len(usable), BATCH):
+                    signals = np.array([window.signal for window in usable[first : first + BATCH]])
+                    stored = self._extract.measure(signals)
                     np.hstack([v.reshape(len(v), -1) for v in stored.values()]).tofile(file)
         inputs = self._extract.draw({name: v[:1] for name, v in stored.items()}) if stored else {}
         return RecordingInfo(
@@ -224,14 +223,9 @@ class Cache:
 
 
 def _stored(beside: Path, features: Path) -> RecordingInfo | None:
-    """None unless both files are there, and whole."""
+    """Reads what is known of cached features. Returns None unless both files are complete."""
     with suppress(FileNotFoundError, msgspec.DecodeError):
         info = msgspec.json.decode(beside.read_bytes(), type=RecordingInfo)
         if features.stat().st_size == len(info.starts) * _record(info.stored).itemsize:
             return info
     return None
-
-
-def _digest(file: Path) -> bytes:
-    with file.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").digest()

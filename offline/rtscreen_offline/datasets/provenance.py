@@ -29,7 +29,7 @@ MIN_SHARED = 3
 
 
 def _hashes(fingerprint: bytes, partners: int) -> Array:
-    """Sorted. Each pattern is paired with the next few that follow it."""
+    """Pairs each pattern with the next `partners`, and returns the sorted hashes of the pairs."""
     rows = np.frombuffer(fingerprint, np.int64).reshape(-1, 2)
     patterns, places = rows[np.lexsort(rows.T)].T
     nearest = np.searchsorted(places, places + APART)
@@ -41,7 +41,7 @@ def _hashes(fingerprint: bytes, partners: int) -> Array:
 
 
 def fingerprints(recordings: Iterable[CachedRecording], inherited: bytes = b"") -> bytes:
-    """What a bundle keeps of the recordings that it is trained on."""
+    """Returns the hashes that a bundle keeps of the recordings that it is trained on."""
     kept = [np.frombuffer(inherited, HASH)]
     for first, *_ in by_recording(list(recordings)):
         hashes = _hashes(first.info.fingerprint, 1)
@@ -54,12 +54,12 @@ def recognises(known: bytes, fingerprint: bytes) -> bool:
     kept, hashes = np.frombuffer(known, HASH), _hashes(fingerprint, TRIED)
     if not len(kept):
         return False
-    found = kept.take(np.searchsorted(kept, hashes), mode="clip") == hashes
-    return bool(found.sum() >= MIN_SHARED)
+    shared = kept.take(np.searchsorted(kept, hashes), mode="clip") == hashes
+    return bool(shared.sum() >= MIN_SHARED)
 
 
 def with_fingerprints(bundle: Bundle, *, different_people: bool) -> Bundle:
-    """A bundle that lacks them is refused, unless the user vouches for the people.
+    """Refuses a bundle without fingerprints, unless the user vouches that the people are new.
 
     An earlier release of a shipped model has the same weights, and so the same fingerprints.
     """
@@ -83,7 +83,7 @@ def with_fingerprints(bundle: Bundle, *, different_people: bool) -> Bundle:
 def unseen(
     dataset: Dataset, bundle: Bundle, *, at_least: int, whole_people: bool = True
 ) -> tuple[Dataset, list[str]]:
-    """Without what the bundle was trained on, and whose that was.
+    """Returns the dataset less what the bundle was trained on, and the people concerned.
 
     With `whole_people`, one such recording takes all of its person's rows with it. It is an
     error if no target is then left with `at_least` people of each class.
@@ -130,7 +130,7 @@ def _smaller_class(recordings: Iterable[CachedRecording], target: int) -> int:
 
 
 def provenance_cautions(bundle: Bundle, seen: Sequence[str]) -> list[str]:
-    """For a card: they name nobody."""
+    """Returns cautions for a model's card. They name nobody."""
     cautions = []
     if seen:
         cautions.append(f"People with recordings left out, as already trained on: {len(seen)}.")

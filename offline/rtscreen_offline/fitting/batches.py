@@ -2,56 +2,15 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from rtscreen.values import Array
 from rtscreen_models.network import Inputs
 from rtscreen_offline.datasets.feature_cache import CachedRecording
-
-HELD_BYTES = 2**27
-
-
-class InMemoryRecording:
-    """A take in memory. Reading each block from its file takes longer than a small network does."""
-
-    def __init__(self, recording: CachedRecording, rows: Array | None = None) -> None:
-        """`rows`, (windows, values), stand in for the take's own."""
-        self.entry, self.info, self.draw = recording.entry, recording.info, recording.draw
-        self.rows = _rows(recording, 0, len(recording)) if rows is None else rows
-        self._spans = list(recording.spans()) if rows is None else [(0, len(rows))]
-
-    def __len__(self) -> int:
-        return len(self.rows)
-
-    def spans(self) -> list[tuple[int, int]]:
-        return self._spans
-
-
-Recordings: TypeAlias = Sequence[CachedRecording | InMemoryRecording]
-
-
-def held(recordings: Sequence[CachedRecording]) -> Recordings:
-    """In memory, if they are small enough."""
-    values = sum(
-        len(recording) * math.prod(s)
-        for recording in recordings
-        for s in recording.info.stored.values()
-    )
-    return (
-        [InMemoryRecording(recording) for recording in recordings]
-        if 4 * values <= HELD_BYTES
-        else recordings
-    )
-
-
-def _rows(recording: CachedRecording | InMemoryRecording, first: int, count: int) -> Array:
-    if isinstance(recording, InMemoryRecording):
-        return recording.rows[first : first + count]
-    return recording.read(first, count).view(np.float32).reshape(count, -1)
+from rtscreen_offline.fitting.recordings import InMemoryRecording, Recordings
 
 
 class Block(NamedTuple):
@@ -67,7 +26,7 @@ class Batch(NamedTuple):
 
 
 def live_blocks(recordings: Recordings, context: int) -> list[Block]:
-    """As the bedside forms them: full, but for the last of each stretch."""
+    """Forms blocks as a live session does: all are full but the last of each stretch."""
     return [
         Block(recording, first + offset, min(context, length - offset))
         for recording in recordings
@@ -77,7 +36,7 @@ def live_blocks(recordings: Recordings, context: int) -> list[Block]:
 
 
 def random_blocks(recordings: Recordings, context: int, rng: np.random.Generator) -> list[Block]:
-    """Every window once, in shuffled blocks. Half are full; the rest are of any length."""
+    """Puts every window in one of many shuffled blocks. Half are full, the rest of any length."""
     blocks = []
     for recording in recordings:
         for first, left in recording.spans():
@@ -90,11 +49,12 @@ def random_blocks(recordings: Recordings, context: int, rng: np.random.Generator
 
 
 def batches(blocks: Sequence[Block], size: int, device: torch.device) -> Iterator[Batch]:
-    """Of nearly equal sizes: a last batch of one would break batch normalisation."""
+    """Yields batches of nearly equal size: a last batch of one would break batch normalisation."""
     count = max(1, round(len(blocks) / size))
     for part in range(count):
         chosen = blocks[part * len(blocks) // count : (part + 1) * len(blocks) // count]
-        recording, rows = chosen[0].recording, np.concatenate([_rows(*block) for block in chosen])
+        recording = chosen[0].recording
+        rows = np.concatenate([b.recording.read_rows(b.first, b.length) for b in chosen])
         edges = np.cumsum([math.prod(shape) for shape in recording.info.stored.values()])
         fields = zip(recording.info.stored.items(), np.hsplit(rows, edges[:-1]), strict=True)
         drawn = recording.draw({name: field.reshape(-1, *shape) for (name, shape), field in fields})
@@ -105,7 +65,7 @@ def batches(blocks: Sequence[Block], size: int, device: torch.device) -> Iterato
 
 
 def pad(tokens: Tensor, ends: Tensor, lengths: Tensor, context: int) -> tuple[Tensor, Tensor]:
-    """The `lengths` tokens before each of `ends`, padded on the left, and their mask."""
+    """Returns the `lengths` tokens before each of `ends`, padded on the left, and their mask."""
     back = torch.arange(context, 0, -1, device=tokens.device)
     mask = (back <= lengths[:, None]).float()
     return tokens[(ends[:, None] - back).clamp(min=0)] * mask[..., None], mask

@@ -14,10 +14,12 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, LinearSVC
 
+from rtscreen.errors import UserError
 from rtscreen.values import Array
+from rtscreen_models.settings import Shapes
 from rtscreen_offline.datasets.feature_cache import CachedRecording
-from rtscreen_offline.fitting.network import window_labels
-from rtscreen_offline.fitting.predict import Scores
+from rtscreen_offline.fitting.model import History, Scores
+from rtscreen_offline.fitting.recordings import Recordings, window_labels
 from rtscreen_offline.fitting.smote import oversampled
 from rtscreen_offline.recipes.recipe import Recipe
 
@@ -33,8 +35,14 @@ MODELS: dict[str, Callable[..., Any]] = {
 
 
 class Classical(NamedTuple):
+    """scikit-learn pipelines as a `Model`."""
+
     powers: Array  # which features span decades, and so are logged
     models: list[Any]  # one to a target
+    context: int = 1
+
+    def history(self) -> History:
+        return 0, (), (), ()
 
     def predict(self, recordings: Sequence[CachedRecording]) -> Scores:
         parts = []
@@ -44,17 +52,20 @@ class Classical(NamedTuple):
         scores = np.vstack(parts).astype(np.float32)
         return Scores(scores, scores, np.ones(len(scores), bool))
 
+    def weights(self) -> bytes:
+        return b""  # each fit starts afresh
+
+    def onnx(self, shapes: Shapes) -> bytes:
+        raise UserError("a classical model can be compared, but not yet made into a bundle.")
+
 
 def fit_classical(
     name: str, recipe: Recipe, recordings: Sequence[CachedRecording], seed: int
 ) -> Classical:
-    if recipe.fitting.balance == "smote":
-        record, held = recordings[0].read(0, 1).dtype, oversampled(recordings, seed)
-        records = (np.ascontiguousarray(recording.rows).view(record)[:, 0] for recording in held)
-        labels = [window_labels([recording]) for recording in held]
-    else:
-        records = (recording.read(0, len(recording)) for recording in recordings)
-        labels = [window_labels([recording]) for recording in recordings]
+    smote, record = recipe.fitting.balance == "smote", recordings[0].read(0, 1).dtype
+    training: Recordings = oversampled(recordings, seed) if smote else recordings
+    records = (np.ascontiguousarray(r.read_rows(0, len(r))).view(record)[:, 0] for r in training)
+    labels = [window_labels([recording]) for recording in training]
     step = math.ceil(sum(map(len, labels)) / MAX_WINDOWS)
     rows = np.vstack([_vectors(some[::step]) for some in records])
     powers = (rows.min(axis=0) > 0) & (rows.max(axis=0) > 100 * rows.min(axis=0))
@@ -69,7 +80,7 @@ def fit_classical(
 
 
 def _vectors(records: Array) -> Array:
-    """A window's vectors of features if it has any; otherwise, all that the cache keeps of it."""
+    """Returns a row for each window: its feature vectors or, if it has none, all its features."""
     fields = {name: records[name] for name in records.dtype.names or ()}
     if "signal" in fields:  # a waveform's samples mean nothing one by one
         fields["signal"] = np.log(np.abs(np.fft.rfft(fields["signal"])) + 1e-6)

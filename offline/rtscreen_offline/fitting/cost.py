@@ -1,4 +1,4 @@
-"""What a network costs."""
+"""Measures a network's size, arithmetic and latency."""
 
 import time
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 import torch
 from torch.utils.flop_counter import FlopCounterMode
 
-from rtscreen_models.network import Shapes
+from rtscreen_models.settings import Shapes
 from rtscreen_offline.recipes.recipe import Recipe
 
 ROUNDS = 7

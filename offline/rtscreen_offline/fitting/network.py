@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
 import numpy as np
 import safetensors.torch
@@ -11,41 +11,47 @@ from torch import Tensor
 from torch.nn import functional
 
 from rtscreen.errors import UserError
-from rtscreen.values import Array
+from rtscreen_models.export import export_onnx
 from rtscreen_models.network import Network
+from rtscreen_models.settings import Shapes
 from rtscreen_offline.datasets.feature_cache import CachedRecording
 from rtscreen_offline.fitting.augment import augment
-from rtscreen_offline.fitting.batches import (
-    Batch,
-    Recordings,
-    batches,
-    held,
-    live_blocks,
-    pad,
-    random_blocks,
-)
+from rtscreen_offline.fitting.batches import Batch, batches, live_blocks, pad, random_blocks
+from rtscreen_offline.fitting.model import History, Scores
 from rtscreen_offline.fitting.predict import predict
+from rtscreen_offline.fitting.recordings import Recordings, in_memory_if_small, window_labels
 from rtscreen_offline.fitting.smote import oversampled
 from rtscreen_offline.recipes.recipe import Fitting, Recipe
 
 OPTIMISERS = {"adamw": torch.optim.AdamW, "adam": torch.optim.Adam}
 
 
-class Fitted(NamedTuple):
+@dataclass
+class Fitted:
+    """A network as a `Model`, with the course of its training."""
+
     network: Network
-    epoch: int  # after which it was kept, from 1
-    losses: list[float]
-    validation: list[float]  # balanced accuracy, by epoch
-    validation_losses: list[float]  # cross-entropy with the classes weighted alike, by epoch
+    epoch: int = 0  # after which it was kept, from 1
+    losses: list[float] = field(default_factory=list)
+    validation: list[float] = field(default_factory=list)  # balanced accuracy, by epoch
+    validation_losses: list[float] = field(default_factory=list)  # the classes weighted alike
 
+    @property
+    def context(self) -> int:
+        return self.network.context
 
-def window_labels(recordings: Recordings) -> Array:
-    """(windows, targets)"""
-    return np.repeat(
-        [recording.entry.labels for recording in recordings],
-        [len(recording) for recording in recordings],
-        axis=0,
-    )
+    def history(self) -> History:
+        return self.epoch, self.losses, self.validation, self.validation_losses
+
+    def predict(self, recordings: Sequence[CachedRecording]) -> Scores:
+        return predict(self.network, recordings)
+
+    def weights(self) -> bytes:
+        state = self.network.state_dict()
+        return safetensors.torch.save({name: v.cpu().contiguous() for name, v in state.items()})
+
+    def onnx(self, shapes: Shapes) -> bytes:
+        return export_onnx(self.network, shapes)
 
 
 def fit(
@@ -57,23 +63,25 @@ def fit(
     start: bytes | None = None,
     on_epoch: Callable[[], None] | None = None,
 ) -> Fitted:
-    """Without validation takes, the last epoch is kept. `start`: safetensors to begin from."""
+    """Keeps the best epoch or, without `validation`, the last. `start` is weights to begin from."""
     fitting = recipe.fitting
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     torch.manual_seed(seed)
     rng = np.random.default_rng(seed)
     network = recipe.network.build(train[0].info.shapes, len(train[0].entry.labels)).to(device)
-    taught, judged = held(train), held(validation)
+    training, validating = in_memory_if_small(train), in_memory_if_small(validation)
     if start is not None:
         network.load_state_dict(safetensors.torch.load(start))
     else:
         for name, scaler in network.scalers.items():
-            scaler.fit(b.inputs[name] for b in batches(live_blocks(taught, 8), 8, device))  # type: ignore[operator]
+            scaler.fit(b.inputs[name] for b in batches(live_blocks(training, 8), 8, device))  # type: ignore[operator]
     if fitting.balance == "smote":
         if network.context > 1:
             raise UserError("SMOTE makes single windows, so it cannot train a model with context.")
-        taught = oversampled(train, seed)
-    positive = torch.tensor(window_labels(taught).mean(axis=0), dtype=torch.float32, device=device)
+        training = oversampled(train, seed)
+    positive = torch.tensor(
+        window_labels(training).mean(axis=0), dtype=torch.float32, device=device
+    )
     weights = 0.5 / torch.stack((1 - positive, positive), dim=1).clamp(min=1e-6)
     if fitting.balance == "none":
         weights.fill_(1)
@@ -81,11 +89,11 @@ def fit(
         network.parameters(), fitting.learning_rate, weight_decay=fitting.weight_decay, fused=True
     )
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, fitting.epochs)
-    best, record = Fitted(network, fitting.epochs, [], [], []), -np.inf
+    best, best_merit = Fitted(network, fitting.epochs), -np.inf
     for epoch in range(1, fitting.epochs + 1):
         network.train()
         epoch_losses = []
-        for batch in batches(random_blocks(taught, network.context, rng), fitting.batch, device):
+        for batch in batches(random_blocks(training, network.context, rng), fitting.batch, device):
             scaled = batch._replace(inputs=network.scale(batch.inputs))
             loss = _loss(network, augment(scaled, network, fitting, rng), weights, fitting)
             optimiser.zero_grad()
@@ -101,17 +109,17 @@ def fit(
             raise UserError(f"training diverged in epoch {epoch}. Lower fitting.learning_rate.")
         if on_epoch:
             on_epoch()
-        if not judged:
+        if not validating:
             continue
-        accuracy, entropy = _judge(network, judged)
+        accuracy, entropy = _validate(network, validating)
         best.validation.append(accuracy)
         best.validation_losses.append(entropy)
         merit = -entropy if fitting.best_by == "loss" else accuracy
         if fitting.keep == "last":
             continue
-        if merit > record + fitting.min_gain:
+        if merit > best_merit + fitting.min_gain:
             optimiser.zero_grad()
-            best, record = best._replace(network=copy.deepcopy(network), epoch=epoch), merit
+            best.network, best.epoch, best_merit = copy.deepcopy(network), epoch, merit
         elif fitting.patience and epoch >= max(fitting.min_epochs, best.epoch + fitting.patience):
             break
     best.network.zero_grad()
@@ -138,15 +146,15 @@ def _loss(network: Network, batch: Batch, weights: Tensor, fitting: Fitting) -> 
     return loss
 
 
-def _judge(network: Network, recordings: Recordings) -> tuple[float, float]:
+def _validate(network: Network, recordings: Recordings) -> tuple[float, float]:
     """Accuracy and cross-entropy, each the mean over every class of every target."""
-    figures = []
+    by_class = []
     for scores, labels in zip(
         predict(network, recordings).settled.T, window_labels(recordings).T, strict=True
     ):
         for label in np.unique(labels):
-            own = scores[labels == label].astype(np.float64)
-            chances = np.maximum(own if label else 1 - own, 1e-7)
-            figures.append((np.mean((own >= 0.5) == label), -np.log(chances).mean()))
-    accuracy, entropy = np.mean(figures, axis=0)
+            given = scores[labels == label].astype(np.float64)
+            chances = np.maximum(given if label else 1 - given, 1e-7)
+            by_class.append((np.mean((given >= 0.5) == label), -np.log(chances).mean()))
+    accuracy, entropy = np.mean(by_class, axis=0)
     return float(accuracy), float(entropy)

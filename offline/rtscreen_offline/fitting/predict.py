@@ -1,22 +1,13 @@
-"""Scores in torch, as the bedside would give them."""
-
-from typing import NamedTuple
+"""Scores recordings with a network in torch, as a live session would score them."""
 
 import torch
 
-from rtscreen.values import Array
 from rtscreen_models.network import Network
-from rtscreen_offline.fitting.batches import Recordings, batches, live_blocks, pad
+from rtscreen_offline.fitting.batches import batches, live_blocks, pad
+from rtscreen_offline.fitting.model import Scores
+from rtscreen_offline.fitting.recordings import Recordings
 
 WINDOWS = 32  # in a batch
-
-
-class Scores(NamedTuple):
-    """Of every usable window, take after take."""
-
-    settled: Array  # (windows, targets)
-    provisional: Array  # (windows, targets)
-    full: Array  # (windows,): whether its block was a full one
 
 
 @torch.inference_mode()

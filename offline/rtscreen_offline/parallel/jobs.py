@@ -2,25 +2,20 @@
 
 import math
 import tempfile
-from collections import Counter
+import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, wait
+from concurrent.futures import BrokenExecutor
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, TypeAlias, TypeVar
+from typing import NamedTuple, TypeVar
 
-import torch
-from joblib import cpu_count
-from joblib.externals.loky import get_reusable_executor
-from joblib.externals.loky.process_executor import TerminatedWorkerError
+from joblib import Parallel, cpu_count, delayed, parallel_config
 
 from rtscreen.errors import UserError
-from rtscreen_offline.parallel.job_context import perform
+from rtscreen_offline.parallel.job_context import gpu_count, perform
 from rtscreen_offline.progress import bar
 
 T = TypeVar("T")
-
-Heard: TypeAlias = Callable[[int], None]  # takes the number of a job that has made a step
 
 
 class Pool(NamedTuple):
@@ -28,6 +23,7 @@ class Pool(NamedTuple):
 
     workers: int | None = None  # processes of this machine; 1 is this very process
     scheduler: str | None = None  # a Dask scheduler's address
+    torch: bool = True  # whether the jobs use torch; if not, no process imports it
 
 
 LOCAL = Pool()
@@ -36,7 +32,7 @@ LOCAL = Pool()
 def run_jobs(
     jobs: Sequence[Callable[[], T]], what: str, steps: int = 1, pool: Pool = LOCAL
 ) -> list[T]:
-    """Each job may call `worker.tick` up to `steps` times."""
+    """Returns the jobs' results, in order. Each job may call `tick` up to `steps` times."""
     results = dict(finishing(jobs, what, steps, pool))
     return [results[number] for number in range(len(jobs))]
 
@@ -44,61 +40,73 @@ def run_jobs(
 def finishing(
     jobs: Sequence[Callable[[], T]], what: str, steps: int, pool: Pool
 ) -> Iterator[tuple[int, T]]:
-    """The number and the result of each job, as soon as it ends."""
+    """Yields the number and the result of each job, as soon as it ends."""
     if not jobs:
         return
-    made: Counter[int] = Counter()
+    done = [0] * len(jobs)
     with bar(what, steps * len(jobs)) as show:
 
-        def heard(number: int, count: int = 1) -> None:
-            made[number] = min(steps, made[number] + count)
-            show(made.total())
+        def on_step(number: int, count: int = 1) -> None:
+            done[number] = min(steps, done[number] + count)
+            show(sum(done))
 
         if pool.scheduler:
             from rtscreen_offline.parallel.dask import on_cluster
 
-            results = on_cluster(jobs, pool.scheduler, heard)
-        elif (workers := pool.workers or _workers(len(jobs))) > 1:
-            results = _in_processes(jobs, workers, heard)
+            results = on_cluster(jobs, pool.scheduler, on_step, torch=pool.torch)
+        elif (workers := pool.workers or _workers(len(jobs), pool)) > 1:
+            results = _in_processes(jobs, pool._replace(workers=workers), on_step)
         else:
-            results = ((n, perform(job, n, partial(heard, n))) for n, job in enumerate(jobs))
+            results = (_run(job, n, partial(on_step, n), pool) for n, job in enumerate(jobs))
         for number, result in results:
-            heard(number, steps)
+            on_step(number, steps)
             yield number, result
 
 
-def _workers(jobs: int) -> int:
-    cores = min(cpu_count(), 2 * torch.cuda.device_count() or jobs)
+def _run(job: Callable[[], T], number: int, step: Callable[[], None], pool: Pool) -> tuple[int, T]:
+    return number, perform(job, number, step, torch=pool.torch)
+
+
+def _workers(jobs: int, pool: Pool) -> int:
+    cores = min(cpu_count(), (pool.torch and 2 * gpu_count()) or jobs)
     # Five folds on two cores take three rounds in two processes, and two and a half in three.
     rounds = max(1, jobs // cores)
     return min(jobs, math.ceil(jobs / rounds) if rounds < 4 and jobs % cores else cores)
 
 
 def _in_processes(
-    jobs: Sequence[Callable[[], T]], workers: int, heard: Heard
+    jobs: Sequence[Callable[[], T]], pool: Pool, on_step: Callable[[int], None]
 ) -> Iterator[tuple[int, T]]:
+    """Workers report their steps through a file, which a thread of this process follows."""
     # Unlike multiprocessing, loky does not run the user's script again in each process.
-    executor = get_reusable_executor(workers, timeout=30, env={"OMP_NUM_THREADS": "1"})
+    with parallel_config("loky", inner_max_num_threads=1, idle_worker_timeout=30):
+        parallel = Parallel(
+            pool.workers, return_as="generator_unordered", batch_size=1, max_nbytes=None
+        )
     with tempfile.TemporaryDirectory() as folder, (Path(folder) / "steps").open("a+") as log:
-        pending = {
-            executor.submit(perform, job, number, partial(_note, log.name, number)): number
-            for number, job in enumerate(jobs)
-        }
-        try:
-            while pending:
-                done, _ = wait(pending, 0.5, FIRST_COMPLETED)
+
+        def follow() -> None:
+            while not finished.wait(0.5):
                 for line in log.readlines():
-                    heard(int(line))
-                for future in done:
-                    yield pending.pop(future), future.result()
-        except TerminatedWorkerError as error:
+                    on_step(int(line))
+
+        finished, follower = threading.Event(), threading.Thread(target=follow, daemon=True)
+        follower.start()
+        try:
+            yield from parallel(
+                delayed(_run)(job, number, partial(_note, log.name, number), pool)
+                for number, job in enumerate(jobs)
+            )
+        except BrokenExecutor as error:
+            if error.__cause__:  # a job or a result could not be unpickled, and no worker died
+                raise
             raise UserError(
                 "a worker was killed, most likely for want of memory. Run the command again with "
                 "fewer --workers: it resumes at the unfinished folds."
             ) from error
         finally:
-            if pending:
-                executor.shutdown(kill_workers=True)
+            finished.set()
+            follower.join()
 
 
 def _note(log: str, number: int) -> None:

@@ -39,15 +39,15 @@ def described(changes: Changes) -> str:
 
 def candidates(recipe: Recipe, grid: Grid) -> tuple[Changes, ...]:
     """Every combination of the grid's values, checked against the recipe."""
-    found: list[Changes] = []
+    combinations: list[Changes] = []
     if other := [name for name in grid if not name.startswith(("fitting.", "network."))]:
         raise UserError(f"a grid searches fitting.* and network.* settings, not {other[0]}.")
     for values in product(*grid.values()) if grid else ():
-        if len(found) == MAX_CANDIDATES:
+        if len(combinations) == MAX_CANDIDATES:
             raise UserError(f"the grid has over {MAX_CANDIDATES} combinations. Try fewer values.")
-        found.append(dict(zip(grid, values, strict=True)))
-        changed(recipe, found[-1])
-    return tuple(found)
+        combinations.append(dict(zip(grid, values, strict=True)))
+        changed(recipe, combinations[-1])
+    return tuple(combinations)
 
 
 def parse_grid(texts: Sequence[str]) -> Grid:

@@ -11,9 +11,10 @@ from rtscreen.features.scalp import ScalpMaps
 from rtscreen_offline.api.simulate import simulate
 from rtscreen_offline.cohorts import load_cohort
 from rtscreen_offline.datasets.dataset import prepare
-from rtscreen_offline.fitting import batches as blocks
-from rtscreen_offline.fitting.network import fit, window_labels
+from rtscreen_offline.fitting import recordings as held
+from rtscreen_offline.fitting.network import fit
 from rtscreen_offline.fitting.predict import predict
+from rtscreen_offline.fitting.recordings import window_labels
 from rtscreen_offline.fitting.smote import oversampled
 from rtscreen_offline.recipes.recipe import load_recipe
 
@@ -84,7 +85,7 @@ def test_it_stops_when_the_validation_loss_does_and_keeps_the_best_epoch(cohorts
 def test_a_cohort_too_large_for_memory_trains_alike_from_disk(cohorts, monkeypatch):
     recipe, train, _ = prepared(cohorts[0], "emotion", 1)
     in_memory = fit(recipe, train[:12], (), 0).losses
-    monkeypatch.setattr(blocks, "HELD_BYTES", 0)
+    monkeypatch.setattr(held, "HELD_BYTES", 0)
     assert fit(recipe, train[:12], (), 0).losses == in_memory
 
 
