@@ -13,12 +13,12 @@ from rtscreen_offline.crossval.protocols import cyclic
 from rtscreen_offline.datasets.dataset import Dataset
 
 
-def sequences(takes, context):
+def sequences(recordings, context):
     """In memory, as the paper forms them: full blocks only, which are a little less work."""
     blocks = [
-        (take.read(at, context), take.entry.labels[0])
-        for take in takes
-        for first, length in take.spans()
+        (recording.read(at, context), recording.entry.labels[0])
+        for recording in recordings
+        for first, length in recording.spans()
         for at in range(first, first + length - context + 1, context)
     ]
     inputs = (np.stack([block[name] for block, _ in blocks]) for name in ("maps", "descriptors"))
@@ -50,8 +50,8 @@ def five_folds(dataset: Dataset, *, stock: bool) -> list[float]:
     """One after another, each on every core."""
     torch.set_num_threads(len(os.sched_getaffinity(0)))
     fitting, results = dataset.recipe.fitting, []
-    for fold in cyclic(dataset.takes, 0):
-        network = dataset.recipe.network.build(dataset.takes[0].facts.shapes, 1)
+    for fold in cyclic(dataset.recordings, 0):
+        network = dataset.recipe.network.build(dataset.recordings[0].info.shapes, 1)
         if stock:
             widen = network.tfme.encoder[-1]
             network.tfme.encoder[-1] = StockWiden(widen.in_channels, widen.out_channels, 1)

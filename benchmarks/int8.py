@@ -62,10 +62,10 @@ def scores(folder):
     """anxiety-small, trained on 12 people of EEGMAT and run on the other 12."""
     recipe = load_recipe("anxiety-small")
     cohort = load_cohort(Path(os.environ["RTSCREEN_DATA"], "eegmat"), ("workload",))
-    takes = prepare(cohort, recipe).takes
-    pair = engines(fit(recipe, takes[:24], (), 0).network, takes[0].facts.shapes, folder)
+    recordings = prepare(cohort, recipe).recordings
+    pair = engines(fit(recipe, recordings[:24], (), 0).network, recordings[0].info.shapes, folder)
     windows = [
-        t.draw({"powers": t.read(i, 1)["powers"]}) for t in takes[24:] for i in range(len(t))
+        t.draw({"powers": t.read(i, 1)["powers"]}) for t in recordings[24:] for i in range(len(t))
     ]
     exact, rough = (np.ravel([engine.run(w)["scores"] for w in windows]) for engine in pair)
     moved = np.abs(exact - rough)

@@ -57,23 +57,26 @@ def with_stages(recipe, *stages):
 
 def fold_scores(recipe, train, *tests):
     network = fit(recipe, train, (), 0).network
-    return [[predict(network, [take]).settled.mean() for take in test] for test in tests]
+    return [[predict(network, [recording]).settled.mean() for recording in test] for test in tests]
 
 
 def study(name, recipe, part=None, augmented=False):
     cohort = load_cohort(DATA / "mumtaz2016", ("depression",))
     entries = tuple(replace(entry, part=part) for entry in cohort.entries)
-    takes, cache = prepare(replace(cohort, entries=entries), recipe).takes, Cache(recipe)
+    recordings, cache = prepare(replace(cohort, entries=entries), recipe).recordings, Cache(recipe)
     files = sorted((DATA / "eegmat").glob("*_1.edf"))
-    strangers = [cache.take(Entry(file, file.name, (0,), part=part)) for file in files]
+    strangers = [cache.recording(Entry(file, file.name, (0,), part=part)) for file in files]
     # Each quarter of a training recording comes through another made-up amplifier.
-    lessons = {id(take): [take] for take in takes}
-    for number, take in enumerate(takes if augmented else ()):
-        copies = [cache.take(replace(take.entry, part=Changed(4 * number + k))) for k in range(4)]
-        lessons[id(take)] = [
+    lessons = {id(recording): [recording] for recording in recordings}
+    for number, recording in enumerate(recordings if augmented else ()):
+        copies = [
+            cache.recording(replace(recording.entry, part=Changed(4 * number + k)))
+            for k in range(4)
+        ]
+        lessons[id(recording)] = [
             copy.part(k * len(copy) // 4, (k + 1) * len(copy) // 4) for k, copy in enumerate(copies)
         ]
-    folds = cyclic(takes, 0)
+    folds = cyclic(recordings, 0)
     jobs = [
         partial(
             fold_scores,

@@ -23,7 +23,7 @@ def corrupted(recordings, folder):
     for recording in recordings:
         size = recording.read(0, len(recording)).nbytes // 4
         noise = np.random.default_rng(0).normal(50, 100, size).astype(np.float32)
-        noise.tofile(path := folder / f"corrupt-{take.key}")
+        noise.tofile(path := folder / f"corrupt-{recording.key}")
         entry = replace(recording.entry, labels=(1 - recording.entry.labels[0],))
         made.append(replace(recording, entry=entry, path=path))
     return tuple(made)

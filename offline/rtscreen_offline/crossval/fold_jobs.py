@@ -82,7 +82,7 @@ class FoldJob:
         return fit(*data, classical=self.classical, start=self.start, on_epoch=tick)
 
     def _search(self) -> int:
-        """Picks the grid's candidate with the best AUC over inner folds, which hold no test data."""
+        """Picks the candidate with the best AUC over inner folds, which hold no test data."""
         known = self.fold.train + self.fold.validation
         parts = stratified_split(known, self.unit, self.seed, INNER_FOLDS)
         inner = [holding_out(known, part, self.unit, self.seed) for part in parts]

@@ -164,7 +164,7 @@ class Cache:
             return whole
         start, end = entry.span
         if start >= info.seconds and not any(at >= start for at in info.starts):
-            raise UserError(f"it starts at {start:g} s, but the file has {facts.seconds:g} s.")
+            raise UserError(f"it starts at {start:g} s, but the file has {info.seconds:g} s.")
         first = bisect(info.starts, start - SLACK)
         stop = bisect(info.starts, end - self._recipe.graph.seconds + SLACK)
         return whole.part(first, max(first, stop))

@@ -2,19 +2,24 @@
 
 import json
 import os
+import platform
+import signal
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from subprocess import DEVNULL
 
 import numpy as np
 import pytest
+import torch
 from distributed import Client
 
 from rtscreen.errors import UserError
 from rtscreen_offline import evaluate
 from rtscreen_offline.crossval import fold_jobs as folds
-from rtscreen_offline.parallel import jobs
+from rtscreen_offline.disk_cache import file_digest
+from rtscreen_offline.parallel import dask, jobs
 from rtscreen_offline.recipes.grid import changed
 from tests.support.cached import quick
 from tests.support.cohorts import planted_cohort
@@ -107,13 +112,13 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_result(cohort, tmp_path):
     recipe = quick(epochs=8)
     with ExitStack() as stack:
 
-        def dask(kind, *arguments, **variables):
+        def start(kind, *arguments, **variables):
             command = (sys.executable, "-m", f"distributed.cli.dask_{kind}")
             shared = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
             options = {"stdout": DEVNULL, "stderr": DEVNULL, "env": os.environ | variables}
             return stack.enter_context(started(*arguments, *shared, command=command, **options))
 
-        dask("scheduler", "--port", 0, "--scheduler-file", file := tmp_path / "scheduler.json")
+        start("scheduler", "--port", 0, "--scheduler-file", file := tmp_path / "scheduler.json")
         wait_until(lambda: file.exists() and file.read_text().endswith("}"))
         address = json.loads(file.read_text())["address"]
         # Each has a cache of its own, as on another machine, and threads that would share a seed.
@@ -127,7 +132,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_result(cohort, tmp_path):
             tmp_path,
         )
         workers = {
-            name: dask(
+            name: start(
                 "worker", address, *options, "--name", name, RTSCREEN_CACHE=str(tmp_path / name)
             )
             for name in ("a", "b")
@@ -152,3 +157,74 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_result(cohort, tmp_path):
 def test_an_address_that_is_none_is_refused(cohort):
     with pytest.raises(UserError, match="no Dask scheduler answers"):
         evaluate(cohort, quick(), scheduler="nonsense://127.0.0.1")
+
+
+def test_a_killed_worker_is_explained():
+    def die():
+        os.kill(os.getpid(), signal.SIGTERM)
+
+    with pytest.raises(UserError, match="a worker was killed"):
+        jobs.run_jobs([die, die], "Folds", pool=jobs.Pool(2, torch=False))
+
+
+def test_a_job_leaves_torchs_threads_and_random_state_as_they_were():
+    def job():
+        torch.manual_seed(1)
+        return torch.get_num_threads()
+
+    threads, state = torch.get_num_threads(), torch.manual_seed(7).get_state()
+    torch.set_num_threads(3)
+    try:
+        assert (jobs.run_jobs([job], "Fit"), torch.get_num_threads()) == ([1], 3)
+    finally:
+        torch.set_num_threads(threads)
+    assert torch.equal(torch.get_rng_state(), state)
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="only glibc's allocator is tuned")
+def test_freed_memory_is_kept_only_while_a_job_runs():
+    def resident_megabytes():
+        return (
+            int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE") / 1e6
+        )
+
+    def kept_of_200_megabytes():
+        before = resident_megabytes()
+        np.ones(25_000_000)
+        return resident_megabytes() - before
+
+    jobs.run_jobs([int], "Fit")  # gives back what earlier tests freed
+    assert jobs.run_jobs([kept_of_200_megabytes], "Fit")[0] > 100
+    assert kept_of_200_megabytes() < 100
+
+
+def test_a_cluster_worker_asks_again_for_a_damaged_feature_file(tmp_path, monkeypatch):
+    monkeypatch.setenv("RTSCREEN_CACHE", str(tmp_path))
+    (original := tmp_path / "original").write_bytes(b"features")
+    files = {"a.f32": file_digest(original)}
+    assert dask._absent(files) == files
+    for content, lacking in ((b"feat", files), (b"feAtures", files), (b"features", {})):
+        dask._keep("a.f32", content)
+        assert dask._absent(files) == lacking
+
+
+WITHOUT_TORCH = """
+import sys
+from rtscreen_offline.cohorts import load_cohort
+from rtscreen_offline.crossval.fold_jobs import FoldJob, run_folds
+from rtscreen_offline.crossval.protocols import grouped
+from rtscreen_offline.datasets.dataset import prepare
+from rtscreen_offline.parallel.jobs import Pool
+from rtscreen_offline.recipes.recipe import load_recipe
+
+dataset = prepare(load_cohort(sys.argv[1], ("depression",)), load_recipe("depression"))
+folds = grouped(dataset.recordings, 0)
+jobs = [FoldJob(dataset.recipe, fold, 0, classical="logistic") for fold in folds]
+print(len(run_folds(jobs, Pool(1))), "torch" in sys.modules)
+"""
+
+
+def test_a_classical_model_is_cross_validated_without_torch(cohort):
+    with started("-c", WITHOUT_TORCH, cohort, command=(sys.executable,)) as process:
+        printed, errors = process.communicate()
+    assert printed.split() == ["5", "False"], errors
