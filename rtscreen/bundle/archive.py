@@ -35,7 +35,7 @@ def shipped() -> list[str]:
 
 
 def read_bundle(model: str | Path) -> Bundle:
-    """`model` is a shipped model's name, or a path."""
+    """Read a bundle, given a shipped model's name or a path."""
     path = SHIPPED / f"{model}{SUFFIX}" if model in shipped() else Path(model)
     if not path.is_file():
         raise UserError(
@@ -62,7 +62,7 @@ def read_bundle(model: str | Path) -> Bundle:
 
 
 def refuse_existing(path: Path) -> None:
-    """Before the work that leads to a bundle, not after it."""
+    """Refuse to overwrite a bundle. Call this before training, so that no work is wasted."""
     if path.exists():
         raise UserError(f"{path} exists already. Delete it, or give another --out.")
 

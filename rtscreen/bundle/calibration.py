@@ -24,11 +24,11 @@ class Calibration(Value, frozen=True):
     controls: dict[Call, int] = {}
 
     def probability(self, score: float) -> float:
-        """Among people of whom half have the condition."""
+        """Return the probability of the condition, at a prevalence of one half."""
         return 0.5 + 0.5 * math.tanh((self.slope * logit(score) + self.intercept) / 2)
 
     def call(self, low: float, high: float) -> Call:
-        """Of an interval of probabilities."""
+        """Return the verdict for an interval of probabilities."""
         if low > self.band[1]:
             return "positive"
         return "negative" if high < self.band[0] else "inconclusive"

@@ -44,7 +44,7 @@ class Card(Value, frozen=True):
 
 
 class Reference(Value, frozen=True):
-    """What the model made of the reference signal when it was exported."""
+    """The model's features and scores for the reference signal, as they were at export."""
 
     features: dict[str, tuple[float, ...]]
     scores: tuple[float, ...]
@@ -62,4 +62,4 @@ class Manifest(Value, frozen=True):
     reference: Reference
     simulated: bool = False
     person: str | None = None  # the sealed code of the one person whom it is for
-    fingerprinted: bool = False  # whether the bundle has those of all that it was trained on
+    fingerprinted: bool = False  # whether it holds a fingerprint of every training recording

@@ -1,7 +1,7 @@
 """Ties a per-person model to its person, without naming them.
 
-A seal is `2:salt:key`, of the code's identity. The first format was `salt:key`, of the code's
-letters and digits alone: all that such a seal can be asked is whether those are the same.
+A seal is `2:salt:key`, where the key is a salted hash of the normalised participant code. The first
+format, `salt:key`, hashed only the code's letters and digits, so only those can be compared.
 """
 
 import hashlib

@@ -11,7 +11,7 @@ TOKENS, MASK, NEXT_TOKENS = "tokens", "mask", "next_tokens"  # only where there 
 
 class Engine(Protocol):
     name: str
-    tolerance: float  # by which it may miss a bundle's reference scores
+    tolerance: float  # how far its scores may be from a bundle's reference scores
     shapes: Mapping[str, tuple[int, ...]]  # of the inputs
 
     def run(self, inputs: Mapping[str, Array]) -> dict[str, Array]:

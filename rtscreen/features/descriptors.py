@@ -19,7 +19,7 @@ _SIZES = np.abs(_CONTRASTS)
 
 
 class Descriptors:
-    """(windows, 3, samples) to (windows, 140): 28 rows of five bands.
+    """Turns (windows, 3, samples) into (windows, 140), which is 28 rows of five bands.
 
     Rows: power (3), bipolar power (3), asymmetry (2) and its normalised form (2), then coherence,
     imaginary coherence, phase locking and wPLI (3 pairs each), and log-covariance (6).

@@ -7,7 +7,7 @@ from typing import ClassVar, TypeAlias
 from rtscreen.values import Array, Value
 
 Extractor: TypeAlias = Callable[[Array], dict[str, Array]]
-"""(windows, electrodes, samples) in µV to the network's named float32 inputs, (windows, ...)."""
+"""Turns (windows, electrodes, samples) in µV into the network's named float32 inputs."""
 
 BANDS = {
     "delta": (1.0, 4.0),
@@ -20,7 +20,7 @@ BANDS = {
 
 @dataclass(frozen=True)
 class TwoStepExtractor:
-    """An extractor whose inputs are large pictures of a few numbers. A cache keeps the numbers."""
+    """Measures a few numbers, then draws large pictures of them. Only the numbers are cached."""
 
     measure: Extractor
     draw: Callable[[dict[str, Array]], dict[str, Array]]

@@ -13,7 +13,7 @@ BAND_HZ = 24.0  # outside it, a wavelet's response is under 1e-5 of its peak
 
 
 class MorletMaps:
-    """(windows, electrodes, samples) to log power, (windows, electrodes, 45, 32).
+    """Turns (windows, electrodes, samples) into log power, (windows, electrodes, 45, 32).
 
     With cycles in proportion to frequency, every wavelet passes an equally narrow band. Power does
     not depend on where that band lies, so one small inverse transform serves them all.

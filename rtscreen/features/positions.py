@@ -1,4 +1,8 @@
-"""Where the 10-10 system puts each electrode on a spherical head."""
+"""Where the 10-10 system puts each electrode on a spherical head.
+
+These are the positions of MNE's `spherical_1005` montage, and a test holds them to it. MNE rounds
+them to four decimals, though, which is enough to make a stored anxiety bundle fail its self-test.
+"""
 
 import re
 
@@ -15,7 +19,7 @@ NAME = re.compile(r"([A-Za-z]+?)(z|[1-9]|10)")
 
 
 def position(electrode: str) -> Array:
-    """Seen from above with the nose up: (right, front), at its angle from the vertex in radians."""
+    """Return (right, front) as seen from above. Its length is the angle from Cz, in radians."""
     match = NAME.fullmatch(electrode)
     if match is None or match[1] not in ROWS:
         raise UserError(f"{electrode} has no place on a scalp map. Use 10-10 electrodes.")
@@ -27,13 +31,13 @@ def position(electrode: str) -> Array:
 
 
 def _point(from_vertex: float, forwards: float) -> Array:
-    """On the right of the head."""
+    """Return the point at these two angles on the right half of the unit sphere."""
     across = np.sin(from_vertex)
     return np.array([across * np.cos(forwards), across * np.sin(forwards), np.cos(from_vertex)])
 
 
 def _on_row(row: int, share: float) -> Array:
-    """Along the circle through a row's middle and its two ends, such as Fz, F7 and F8."""
+    """Return the point `share` of the way from a row's middle to its end, such as Fz to F8."""
     middle, end = _point(row * STEP, np.pi / 2), _point(4 * STEP, row * STEP)
     axis = np.cross(end - middle, (1, 0, 0))
     centre = axis * (axis @ middle) / (axis @ axis)

@@ -20,7 +20,7 @@ Band = Literal["theta", "alpha", "beta"]
 
 
 class ScalpMaps(FeatureSettings, frozen=True, tag="scalp-maps"):
-    """`maps`, (windows, bands, 3, size, size): red, green and blue from 0 to 1, black outside."""
+    """Gives the input `maps`, (windows, bands, 3, size, size): RGB from 0 to 1, black outside."""
 
     scale_free = True
 
@@ -36,7 +36,7 @@ class ScalpMaps(FeatureSettings, frozen=True, tag="scalp-maps"):
 
 
 class BandPowers:
-    """To `powers`, (windows, bands, electrodes) in µV², by a zero-phase FIR inside each window."""
+    """Measures `powers`, (windows, bands, electrodes) in µV², with a zero-phase FIR filter."""
 
     def __init__(self, bands: tuple[Band, ...], sfreq: float, samples: int) -> None:
         self._half = round(FILTER_SECONDS * sfreq / 2)
@@ -61,7 +61,7 @@ class BandPowers:
 
 
 class Painter:
-    """From `powers` to `maps`. Each map's colours span its own lowest to highest electrode."""
+    """Draws `maps` from `powers`. Each map's colours span its own lowest to highest electrode."""
 
     def __init__(self, electrodes: tuple[str, ...], size: int) -> None:
         self._size = size
@@ -83,7 +83,7 @@ class Painter:
 
 
 def interpolation(points: Array, size: int) -> Array:
-    """(electrodes, pixels): cubic, as in MNE's maps, and zero outside the head.
+    """Return cubic interpolation weights, (electrodes, pixels), that are zero outside the head.
 
     A ring of points around the head carries the map to its edge; each takes its neighbours' mean.
     """

@@ -1,1 +1,1 @@
-"""Is this EEG? Its amplitude, each electrode's fit, and its likeness to a set-up's signal."""
+"""Checks of the signal: its amplitude, each electrode's fit, and its likeness to a set-up's."""

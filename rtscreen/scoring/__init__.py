@@ -1,1 +1,1 @@
-"""From runs of samples to scores and verdicts."""
+"""Turns contiguous samples into scores and verdicts."""

@@ -27,7 +27,7 @@ class Model(NamedTuple):
     name: str
     manifest: Manifest
     engine: Engine
-    path: str = ""  # by which to load it again: a shipped name, or an absolute path
+    path: str = ""  # a shipped name or an absolute path, with which to load it again
 
 
 Models: TypeAlias = str | Path | Model | Sequence[str | Path | Model]

@@ -1,4 +1,4 @@
-"""One model on one source: runs in, events out."""
+"""Scores one source with one model: it takes contiguous samples and yields events."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -22,7 +22,7 @@ from rtscreen.values import Array
 from rtscreen.verdicts.evidence import Evidence
 from rtscreen.verdicts.setups import UNDECLARED, Declaration
 
-BATCH_VALUES = 2**14  # of signal, whose features are made at once: they stay in the cache
+BATCH_VALUES = 2**14  # signal values per batch of features; this many fit the CPU's cache
 
 
 class Scorer:
@@ -103,7 +103,7 @@ class Scorer:
         yield from self._settle()
 
     def conclude(self) -> Iterator[Event]:
-        """After `finish`. The last event is the summary."""
+        """Yield the closing events, of which the summary is last. Call `finish` first."""
         name, usable, profile = self.info.name, len(self._evidence), self._evidence.profile
         spectrum = dict(
             zip(self.info.electrodes, profile.spectrum().round(4).tolist(), strict=True)

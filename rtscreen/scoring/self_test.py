@@ -15,14 +15,14 @@ FEATURE_TOLERANCE = 1e-3  # of an input's root mean square
 
 
 def _noise(*shape: int) -> Array:
-    """Uniform in ±1. It is part of the bundle format, so it uses the bits that numpy freezes."""
+    """Return noise in ±1. Bundles depend on it, so it uses raw bits that numpy never changes."""
     return np.random.PCG64(2016).random_raw(shape) / 2.0**63 - 1
 
 
 def reference_features(
     graph: GraphSettings, features: AnyFeatures, windows: int
 ) -> dict[str, Array]:
-    """The features of a raw signal with an offset, rhythms and mains, at another rate."""
+    """Return the features of a raw signal with an offset, rhythms and mains, at another rate."""
     sfreq, count = graph.sfreq * 1.024, len(graph.names)
     seconds = graph.settling_seconds + graph.learning_seconds + (windows + 1) * graph.seconds
     times = np.arange(round(seconds * sfreq))[:, None] / sfreq
@@ -44,14 +44,14 @@ def reference_features(
 
 
 def probe(values: Array) -> tuple[float, ...]:
-    """An input's root mean square, then four fixed projections of it."""
+    """Summarise an input as its root mean square and four fixed projections of it."""
     flat = values.astype(np.float64).ravel()
     projections = _noise(4, len(flat)) @ flat / np.sqrt(len(flat))
     return (float(np.sqrt(np.mean(flat**2))), *projections.tolist())
 
 
 def measure(graph: GraphSettings, features: AnyFeatures, context: Context) -> Reference:
-    """Fill one block and start the next."""
+    """Score the reference signal for one whole block of context and one window more."""
     inputs = reference_features(graph, features, context.size + 1)
     scores = np.concatenate([context.step(inputs, row) for row in range(context.size + 1)])
     probes = {name: probe(values) for name, values in inputs.items()}
@@ -59,7 +59,7 @@ def measure(graph: GraphSettings, features: AnyFeatures, context: Context) -> Re
 
 
 def disagreement(manifest: Manifest, engine: Engine) -> str | None:
-    """How this code and this engine fail to reproduce the bundle, if they do."""
+    """Say how this code and engine fail to reproduce the bundle's outputs, if they do."""
     expected = manifest.reference
     actual = measure(manifest.graph, manifest.features, Context(engine, manifest.context))
     for name, probes in actual.features.items():

@@ -1,4 +1,4 @@
-"""What is said of the signal itself, whatever the models: gaps, markers, a wrong rate or unit."""
+"""Events about the signal itself, with or without a model: gaps, markers, a wrong rate or unit."""
 
 from collections.abc import Iterable, Iterator
 
@@ -32,7 +32,7 @@ class SignalEvents:
             self._rate_complaint = (
                 f"The source declares {self._sfreq:g} Hz, but its stamps show "
                 f"{stretch.wrong_sfreq:.0f} samples a second. Nothing is scored meanwhile. "
-                "Mend the sender, or give the true rate with --sfreq."
+                "Correct the sender, or give the true rate with --sfreq."
             )
             yield from self._tell("rate", self._rate_complaint)
         self._amplitude.push(stretch.samples)

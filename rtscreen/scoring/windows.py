@@ -54,7 +54,7 @@ def recording_windows(
     *,
     zero_phase: bool = False,
 ) -> Iterator[tuple[Contiguous, list[PhasedWindow]]]:
-    """Each stretch of a recording as it is read, and the windows that end in it."""
+    """Yield each stretch of a recording as it is read, with the windows that end in it."""
     layout, markers = recording.layout, recording.contents.markers
     windows = Windows(settings, layout, fitted_state, markers, zero_phase=zero_phase)
     stretches = Timeline(layout).runs(recording.chunks())
@@ -63,7 +63,7 @@ def recording_windows(
 
 
 def _segments(stretches: Iterable[Contiguous]) -> Iterator[Contiguous]:
-    """Each segment as one run."""
+    """Join the stretches between two breaks into one."""
     segments: list[list[Contiguous]] = []
     for stretch in stretches:
         if stretch.fresh or not segments:

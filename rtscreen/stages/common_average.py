@@ -6,7 +6,7 @@ from rtscreen.values import Array
 
 
 class CommonAverage(StageSettings, frozen=True, tag="common-average"):
-    """Over the model's electrodes alone, so that a cap's other electrodes change nothing."""
+    """Subtracts the mean of the model's electrodes, so a cap's other electrodes change nothing."""
 
     mixes = True
 

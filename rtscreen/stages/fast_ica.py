@@ -11,19 +11,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 ITERATIONS, TOLERANCE = 200, 1e-5
-# FastICA divides each turn by how far two sources are from Gaussian, and flips it by the side that
-# they are on. Without a floor under the first and a ramp in the second it wanders on real EEG, and
-# the last bit of a sample can change which components are removed.
+# FastICA divides each step by how far two sources are from Gaussian, and signs it by whether they
+# are peaked or flat. Without a floor under the divisor and a ramp in the sign it does not converge
+# on real EEG, and the last bit of a sample can change which components are removed.
 MIN_CURVATURE, NEARLY_GAUSSIAN = 0.1, 0.03
-EYE_CORRELATION, EYE_HZ, EYE_SHARE = 0.6, 5, 0.5  # the eyes have so much power below that frequency
-MUSCLE_HZ, BRAIN_HZ = (25, 40), (5, 20)  # a muscle's spectrum is the higher in the first
+EYE_CORRELATION, EYE_HZ, EYE_SHARE = 0.6, 5, 0.5  # eye sources have this share of power below 5 Hz
+MUSCLE_HZ, BRAIN_HZ = (25, 40), (5, 20)  # muscle has more power in the first band
 KURTOSIS = 8.0  # in excess of a Gaussian's
 
 
 def fast_ica(signal: NDArray[Any], components: int) -> NDArray[Any]:
-    """Centred (electrodes, samples) to the unmixing matrix, (components, electrodes).
+    """Return the unmixing matrix, (components, electrodes), of centred (electrodes, samples).
 
-    Symmetric FastICA with the log cosh contrast, as Newton's turns of each pair of sources.
+    This is symmetric FastICA with the log cosh contrast. Each iteration rotates every pair of
+    sources by a Newton step.
     """
     samples = signal.shape[1]
     variances, axes = np.linalg.eigh(signal @ signal.T / samples)
@@ -55,7 +56,7 @@ def _orthogonal(matrix: NDArray[Any]) -> NDArray[Any]:
 def cleaning(
     signal: NDArray[Any], sfreq: float, eyes: NDArray[Any], components: int, most: int
 ) -> NDArray[Any]:
-    """The (electrodes, electrodes) projection that removes the `most` clearest artefacts.
+    """Return the (electrodes, electrodes) projection that removes up to `most` artefacts.
 
     `eyes` are the rows that stand in for EOG.
     """

@@ -1,4 +1,4 @@
-"""Where a stage keeps what it fitted, so that a session screens again as it ran."""
+"""Stores what a stage fitted, so that screening a session reproduces its live scores."""
 
 from pathlib import Path
 
@@ -9,7 +9,7 @@ from rtscreen.values import Array
 
 
 class FittedState:
-    """A live session writes to its folder; screening that folder only reads. A file has none."""
+    """A live session writes to its folder, and `screen` only reads it. A plain file has none."""
 
     def __init__(self, folder: Path | None = None, *, writable: bool = False) -> None:
         self.folder, self.live = folder, writable

@@ -18,7 +18,7 @@ class Gate(Value, frozen=True):
     min_slope_uv_per_s: float = 12.5  # in any quarter of the window: a lead that drops out
 
     def faults(self, windows: Array, sfreq: float, mixed: Array | None = None) -> Array:
-        """(windows, electrodes, samples) in µV to (windows, electrodes) positions in FAULTS.
+        """Judge (windows, electrodes, samples) in µV. Returns (windows, electrodes) into FAULTS.
 
         Where stages mix the electrodes, flatness is judged before them, and amplitude on `mixed`.
         """
@@ -37,13 +37,13 @@ class Gate(Value, frozen=True):
 
 
 class CountScale:
-    """Makes the gate's limits relative, for raw counts: the usual window so far counts as 10 µV."""
+    """Scales raw counts for the gate, by taking the median window so far to be 10 µV RMS."""
 
     def __init__(self) -> None:
         self._sizes: deque[float] = deque(maxlen=REMEMBERED)
 
     def uv_per_unit(self, windows: Array) -> Array:
-        """(windows, 1, 1): the microvolts that a count stands for, in each window."""
+        """Return the microvolts that one count stands for in each window, as (windows, 1, 1)."""
         uv_per_unit = np.zeros((len(windows), 1, 1))
         for row, size in enumerate(np.median(windows.std(axis=2), axis=1)):
             if size >= 0.5:  # less than a count is a dead input

@@ -1,4 +1,4 @@
-"""The causal graph: from runs of raw samples to gated windows at the model's rate."""
+"""The causal graph: from contiguous raw samples to gated windows at the model's rate."""
 
 import math
 from itertools import pairwise
@@ -31,7 +31,7 @@ class GraphSettings(Value, frozen=True):
     stages: tuple[AnyStage, ...]
     gate: Gate = Gate()
     settling_seconds: Annotated[float, Meta(ge=0, le=600)] = 2.0
-    accepts_counts: bool = False  # of unknown worth; the gate is then relative
+    accepts_counts: bool = False  # in an unknown unit; the gate's limits are then relative
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -43,7 +43,7 @@ class GraphSettings(Value, frozen=True):
 
     @property
     def learning_seconds(self) -> float:
-        """Of sound signal, before the first window can be used."""
+        """The seconds of clean signal that the stages need before a window can be used."""
         return sum(stage.learning_seconds for stage in self.stages)
 
 
@@ -71,7 +71,7 @@ class Graph:
     ) -> None:
         """With `every`, it takes all of the layout's electrodes, whatever their names.
 
-        With `zero_phase` it is not causal, and each run must be a whole segment.
+        With `zero_phase` it is not causal, and each pushed stretch must be a whole segment.
         """
         self._settings = settings
         chosen = range(len(layout.eeg)) if every else pick(layout.names, settings.electrodes)
@@ -139,7 +139,7 @@ class Graph:
         return [self._window(stretch, *parts) for parts in zip(windows, faults, spans, strict=True)]
 
     def _raw_spans(self, count: int) -> list[Array]:
-        """Of the next windows. Where the rates do not divide, their lengths differ by a sample."""
+        """Return the raw samples of the next `count` windows. Lengths may differ by a sample."""
         size, done = self._settings.samples, self._windows_done
         ends = [self._resampler.inputs_for((done + n) * size) for n in range(count + 1)]
         before = ends[0] if done else 0

@@ -18,7 +18,7 @@ from rtscreen.stages.fitted_state import FittedState
 from rtscreen.stages.stage import StageSettings
 from rtscreen.values import Array
 
-# A second is learnt from unless an electrode is dead in it or off the head. Blinks must pass.
+# The fit skips each second in which an electrode is dead or off the head, but keeps blinks.
 MIN_RMS_UV, MAX_PEAK_UV = 0.5, 1000.0
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 
@@ -36,7 +36,7 @@ class Ica(StageSettings, frozen=True, tag="ica"):
         return self.seconds
 
     def arguments(self, electrodes: tuple[str, ...], sfreq: float) -> tuple[float, Array, int, int]:
-        """Those of `cleaning`, after the signal."""
+        """Return the arguments that `cleaning` takes after the signal."""
         if missing := [name for name in self.eyes if name not in electrodes]:
             raise UserError(f"ICA looks for the eyes at {', '.join(missing)}: set its `eyes`.")
         eyes = np.array([electrodes.index(name) for name in self.eyes])
@@ -61,7 +61,7 @@ def _is_clean(second: Array) -> bool:
 
 
 class Cleaner:
-    """It takes effect at the sample after the last that it learnt from, however long it fits."""
+    """Applies ICA from the sample after its training data, however long the fit takes."""
 
     def __init__(
         self, settings: Ica, electrodes: tuple[str, ...], sfreq: float, fitted_state: FittedState
@@ -74,7 +74,7 @@ class Cleaner:
         self._projection: Future[Array] | None = None
 
     def reset(self) -> None:
-        """The head is the same after a break, so what was learnt stays."""
+        """Drop the unfinished second. The fit stays, since the head is the same after a break."""
         self._rest = self._rest[:, :0]
 
     def push(self, signal: Array) -> Array:
@@ -115,7 +115,7 @@ class Cleaner:
 
 
 def _cleaning_in_subprocess(signal: Array, *arguments: float | Array) -> Array:
-    """In another process: a busy thread here would hold up acquisition and the other models."""
+    """Fit in another process, since a busy thread would delay acquisition and other models."""
     given = io.BytesIO()
     np.savez(given, signal, *arguments)
     done = subprocess.run(

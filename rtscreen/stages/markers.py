@@ -15,7 +15,7 @@ LATE = 0.5  # seconds by which a marker may be recorded before or after its samp
 
 
 def clock_spans(stamps: Array) -> Iterator[tuple[int, int]]:
-    """The start and stop of each stretch between two steps back of the clock."""
+    """Yield the start and stop of each stretch between two steps back of the clock."""
     steps_back = np.flatnonzero(stamps[1:] < stamps[:-1] - TOLERANCE) + 1
     return pairwise((0, *steps_back.tolist(), len(stamps)))
 
@@ -40,7 +40,7 @@ class MarkerQueue:
         heapq.heappush(self._ahead, (earliest, next(self._order), marker))
 
     def reached(self, first: int, stamps: Array) -> Iterator[tuple[float, Marker]]:
-        """The markers up to these samples, each with its seconds since the sample `first`."""
+        """Yield the markers that these samples reach, with their seconds since sample `first`."""
         if self._ahead or self._awaited:
             for start, stop in clock_spans(stamps):
                 before = stamps[start - 1] if start else self._last_stamp
@@ -52,7 +52,7 @@ class MarkerQueue:
         self._last_stamp = stamps[-1]
 
     def rest(self) -> list[Marker]:
-        """Those that no sample has claimed, by stamp."""
+        """Remove and return the markers that no sample has reached, sorted by stamp."""
         waiting, self._ahead, self._awaited = self._ahead + self._awaited, [], []
         return [marker for *_, marker in sorted(waiting, key=lambda w: (w[2].stamp, w[1]))]
 
@@ -62,7 +62,7 @@ class MarkerQueue:
         return [marker for *_, marker in taken]
 
     def _within(self, first: int, stamps: Array) -> Iterator[tuple[float, Marker]]:
-        """For stamps of one clock."""
+        """Yield the markers that these stamps reach. The clock must not step back among them."""
         end, of_a_later_clock = first + len(stamps), []
         while self._ahead and self._ahead[0][0] <= end:
             _, order, marker = heapq.heappop(self._ahead)
@@ -85,7 +85,7 @@ class MarkerTimes:
 
     def __init__(self, sfreq: float, markers: Iterable[Marker] = ()) -> None:
         self._sfreq, self._queue = sfreq, MarkerQueue(sfreq, markers)
-        self._last: Contiguous | None = None  # that held samples
+        self._last: Contiguous | None = None  # the latest stretch that held samples
         self.add = self._queue.add
 
     def push(self, stretch: Contiguous) -> Iterator[tuple[float, str]]:
@@ -95,7 +95,7 @@ class MarkerTimes:
                 yield max(0.0, stretch.start + seconds), marker.text
 
     def finish(self) -> Iterator[tuple[float, str]]:
-        """Those that came after their samples; then, at the end, those that are stamped later."""
+        """Yield the markers that arrived late. Any stamped after the last sample go at the end."""
         for marker in self._queue.rest():
             self.add(marker._replace(near=None))
         stretch = self._last

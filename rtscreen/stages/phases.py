@@ -1,4 +1,4 @@
-"""The phases of a session, as its markers tell them."""
+"""The phases of a session, as its markers record them."""
 
 import math
 import re
@@ -25,7 +25,7 @@ WHOLE = ScoredPhase("", "")  # the one phase of a session without a plan
 
 
 def condition_key(condition: str) -> str:
-    """One spelling for `Rest, eyes closed` and `rest_eyes-closed`."""
+    """Give one spelling to `Rest, eyes closed` and `rest_eyes-closed`."""
     return " ".join(re.findall(r"[^\W_]+", condition.casefold()))
 
 
@@ -56,7 +56,7 @@ class Phases:
         self._phases.append(None if text == PAUSED else self._unpaused)
 
     def of(self, start: float, seconds: float) -> ScoredPhase | None:
-        """None for a window in a break or a pause, or across a change of phase."""
+        """Return a window's phase, or None if it is in a break or a pause, or spans two phases."""
         at = bisect_right(self._starts, start + OVERLAP)
         if at < len(self._starts) and start + seconds > self._starts[at] + OVERLAP:
             return None

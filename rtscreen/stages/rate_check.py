@@ -1,4 +1,4 @@
-"""Notices a stream whose stamps belie its declared rate."""
+"""Notices a stream whose timestamps contradict its declared sampling rate."""
 
 from collections import deque
 from statistics import median

@@ -42,7 +42,7 @@ class Resampler:
         self._taken = 0  # of the open block
 
     def inputs_for(self, outputs: int) -> int:
-        """How many samples of a segment it takes to make so many outputs."""
+        """Return how many input samples of a segment are needed for this many outputs."""
         return (outputs - 1) * self._down // self._up + 1
 
     def push(self, signal: Array) -> Array:
@@ -75,7 +75,7 @@ class Resampler:
 
 
 def _kernel(up: int, down: int) -> Array:
-    """A low-pass at half the slower rate, in whole phases."""
+    """Design a low-pass at half the slower rate, padded to a whole number of phases."""
     slower = max(up, down)
     times = np.arange(-HALF_WIDTH * slower, HALF_WIDTH * slower + 1) / slower
     kernel = np.sinc(times) * np.kaiser(len(times), 7.0)

@@ -8,7 +8,7 @@ from rtscreen.values import Array, Value
 
 class Stage(Protocol):
     def push(self, signal: Array) -> Array:
-        """(electrodes, samples) in, the same out; NaN while it is still learning."""
+        """Transform (electrodes, samples). The output is NaN while the stage is still learning."""
 
     def reset(self) -> None:
         """Forget the past: a new segment starts."""
@@ -17,18 +17,18 @@ class Stage(Protocol):
 class StageSettings(Value, frozen=True, tag_field="kind"):
     """The settings of a stage that runs at the model's rate, as a manifest stores them."""
 
-    mixes: ClassVar[bool] = False  # electrodes: a dead one then carries its neighbours' signal
+    mixes: ClassVar[bool] = False  # whether it mixes electrodes, which can hide a dead one
 
     @property
     def learning_seconds(self) -> float:
-        """Of signal, before it gives any."""
+        """The seconds of signal that the stage needs before it gives any output."""
         return 0.0
 
     def build(self, electrodes: tuple[str, ...], sfreq: float, fitted_state: FittedState) -> Stage:
         raise NotImplementedError
 
     def whole(self, signal: Array, electrodes: tuple[str, ...], sfreq: float) -> Array:
-        """What a paper does offline, with all of a segment at hand."""
+        """Transform a whole segment at once, as the papers do offline. It need not be causal."""
         return self.build(electrodes, sfreq, FittedState()).push(signal)
 
 

@@ -32,11 +32,11 @@ class Contiguous(NamedTuple):
     start: float  # seconds from the stream's first sample, gaps included
     fresh: bool  # whether a new segment starts here
     breaks: tuple[Break, ...]  # those that ended just before it
-    wrong_sfreq: float | None  # the measured rate, where it belies the declared one
+    wrong_sfreq: float | None  # the measured rate, where it contradicts the declared one
 
 
 def stamp_unit(stamps: Array, sfreq: float) -> float:
-    """The seconds in one unit of a stream's stamps, judged by its first second of samples."""
+    """Return the seconds in one unit of a stream's stamps, judged by its first second."""
     stamps = stamps[: round(sfreq) + 1]
     ratio = (stamps[-1] - stamps[0]) * sfreq / len(stamps)
     in_milliseconds = 300 < ratio < 3000 and (np.diff(stamps) >= 1).sum() > 1
@@ -44,16 +44,16 @@ def stamp_unit(stamps: Array, sfreq: float) -> float:
 
 
 def largest_valid(layout: Layout, samples: Array) -> float:
-    """The largest stored value that can be a measurement, judged by a stream's first second."""
+    """Return the largest stored value that can be real, judged by a stream's first second."""
     first = np.abs(samples[: round(layout.sfreq) + 1, [e.column for e in layout.eeg]], dtype=float)
     limit = MAX_UV / min(e.microvolts for e in layout.eeg) if layout.calibrated else 2.0**32
     usual = float(np.median(np.nan_to_num(first, posinf=0)))
-    # A signal that is all too large is in another unit than it states, and must be told so.
+    # A signal that is all too large has the wrong unit, which the amplitude check reports.
     return limit if usual < limit / 5 else 1e3 * usual
 
 
 def counter_moves(counter: Counter, samples: Array, before: float | None) -> tuple[Array, float]:
-    """The steps to each sample (1 where it follows on), and the last count."""
+    """Return the counter's steps at each sample (1 if none is missing), and its last value."""
     counts = np.rint(samples[:, counter.column], dtype=np.float64)  # EDF scales them inexactly
     moves = np.diff(counts, prepend=counts[0] - counter.step if before is None else before)
     moves = (moves % counter.modulus if counter.modulus else moves) / counter.step
@@ -63,7 +63,7 @@ def counter_moves(counter: Counter, samples: Array, before: float | None) -> tup
 
 
 class Timeline:
-    """Cuts chunks into runs. Every sample is kept.
+    """Splits chunks into contiguous stretches. Every sample is kept.
 
     The first second is held back until it is whole, to learn the unit of the stamps. A change in
     which electrodes are valid starts a segment, so an invalid one is flat all through its own.
@@ -115,7 +115,7 @@ class Timeline:
         self._rate.spoil()
 
     def finish(self) -> list[Contiguous]:
-        """What is still held, and the invalid stretch that the stream ended in, if any."""
+        """Return the samples still held, and the break for any invalid values at the very end."""
         stretches = self._release() if self._held_samples else []
         if breaks := self._recovered(np.ones_like(self._valid), self.seconds):
             nothing = np.empty((0, max(self._layout.columns) + 1))
@@ -127,7 +127,7 @@ class Timeline:
         return stretches
 
     def runs(self, chunks: Iterable[Chunk]) -> Iterator[Contiguous]:
-        """Of a whole recording."""
+        """Yield the contiguous stretches of a whole recording."""
         for chunk in chunks:
             yield from self.push(chunk)
         yield from self.finish()
@@ -199,7 +199,7 @@ class Timeline:
         return stretches
 
     def _count_steps(self, samples: Array, suspect: Array) -> Array | None:
-        """By how many steps the counter moved at each sample. Marks the wrong ones as suspect."""
+        """Return the counter's steps at each sample, and mark any but 1 as suspect."""
         counter = self._layout.counter
         if counter is None:
             return None
@@ -208,7 +208,7 @@ class Timeline:
         return moves
 
     def _validate(self, samples: Array, suspect: Array) -> tuple[Array, Array | None]:
-        """The samples with invalid values zeroed, and which were valid (None if all were)."""
+        """Return the samples with invalid values zeroed, and which were valid (None if all)."""
         flag = self._layout.validity
         real: Array = _ALL if flag is None else np.rint(samples[:, flag.column, None]) == flag.valid
         if flag and flag.excuses_one:
@@ -234,7 +234,7 @@ class Timeline:
     def _judge(
         self, at: int, sample: int, step: float, counted: Array | None, i: int
     ) -> tuple[float, Cause] | None:
-        """The seconds missing before a suspect sample, and why; None if it follows on."""
+        """Return the seconds missing before a suspect sample and why, or None if none are."""
         late = float(step) - self._period
         if counted is not None and self._layout.counter and np.isfinite(counted[i]):
             return self._judge_count(self._layout.counter, float(counted[i]), late, sample)

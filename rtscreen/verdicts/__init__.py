@@ -1,1 +1,1 @@
-"""From scores to a verdict, and whether either has grounds."""
+"""Turns scores into a verdict, and decides whether validation supports ("grounds") either."""

@@ -28,7 +28,7 @@ Outcomes = dict[str, Outcome]
 
 CHECKING, UNSCORED = "checking the signal", "not in a scored phase"
 UNLIKE = "signal unlike the set-up's"
-FITTING_SECONDS = 10.0  # less clean signal than this, between two times off, is nobody's
+FITTING_SECONDS = 10.0  # a shorter time of wearing is only the headset being fitted
 
 
 class Evidence:
@@ -57,7 +57,7 @@ class Evidence:
         return len(self._starts)
 
     def add(self, windows: list[SignalWindow], scores: Array) -> None:
-        """A block's windows and their settled scores, (windows, targets)."""
+        """Take a block's windows and their settled scores, (windows, targets)."""
         self._scores.extend(scores.ravel().tolist())
         for window in windows:
             self._starts.append(window.start)
@@ -73,11 +73,11 @@ class Evidence:
 
     @property
     def lasting_caveats(self) -> dict[str, str]:
-        """By target: why no score of this session will have grounds."""
+        """The reason, for each target, why no score of this session will have grounds."""
         return {name: objection.caveat for name, objection in self._objections.items() if objection}
 
     def caveats(self, phase: ScoredPhase | None) -> dict[str, str]:
-        """By target: why a window's score in this phase has no grounds, as known so far."""
+        """Say for each target why a score in this phase has no grounds, as far as is known yet."""
         caveats = {}
         for target in self._manifest.targets:
             objection = self._objection(target, [phase] if phase else [])
@@ -92,10 +92,10 @@ class Evidence:
         return caveats
 
     def conclude(self) -> tuple[Outcomes, dict[str, Outcomes]]:
-        """The outcomes of the session, and of each of its parts.
+        """Return the outcomes of the session, and of each of its parts.
 
-        The phases of the set-up's own condition speak for the session: no verdict pools two
-        conditions. Nor does one pool what two people may have worn.
+        The session's outcome uses only the phases in the condition that the set-up was tested in.
+        No verdict pools two conditions, or signal that may come from two people.
         """
         seconds, starts = self._manifest.graph.seconds, np.array(self._starts)
         of_window = [self._phases.of(start, seconds) for start in self._starts]
@@ -121,7 +121,7 @@ class Evidence:
         return self._judge(chosen, tested, several), parts
 
     def _wearings(self, starts: Array, scored: Array) -> dict[str, Array]:
-        """The windows of each time that the headset was worn, by its span; a lone one has none."""
+        """Mask the windows of each time the headset was worn, by time span (empty if just one)."""
         everything = {"": np.ones(len(starts), bool)}
         if not len(starts) or (self._declared.participant and self._phases.planned):
             return everything  # an operator guides one participant
@@ -138,7 +138,7 @@ class Evidence:
         return {f"{clock(starts[w][0])} to {clock(starts[w][-1] + seconds)}": w for w in worn}
 
     def _no_eeg(self) -> Array:
-        """The windows that passed the gate though no head gave them, as on a desk."""
+        """Mark the windows that passed the gate but are not EEG, as from a headset on a desk."""
         stretches, place = np.unique(self.profile.statistics(), axis=0, return_inverse=True)
         any_cohort = dict.fromkeys(
             self._setup.signal_ranges if self._setup else (), (-math.inf, math.inf)

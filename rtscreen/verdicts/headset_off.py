@@ -4,7 +4,7 @@ from rtscreen.stages.graph import SignalWindow
 from rtscreen.stages.timeline import Contiguous
 
 SILENT_SECONDS = 5.0  # without samples, or with most electrodes flat, railed or out of contact
-SPOILT_SECONDS = 10.0  # the same, or with most electrodes beyond the gate's amplitude
+SPOILT_SECONDS = 10.0  # like that, or with most electrodes over the gate's amplitude limit
 
 
 class HeadsetOff:
@@ -24,7 +24,7 @@ class HeadsetOff:
             dead = sum(fault != "amplitude" for fault in window.faults.values())
             self._silent += self._window * (dead > half)
             return
-        # One long window with a movement in it is no time off.
+        # One long window with a movement in it does not mean that the headset was off.
         if self._silent >= SILENT_SECONDS or self._spoilt >= max(SPOILT_SECONDS, 2 * self._window):
             self.put_on.append(window.start)
         self._silent = self._spoilt = 0.0

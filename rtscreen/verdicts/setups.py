@@ -30,7 +30,7 @@ class Objection(NamedTuple):
 
 
 def find_setup(manifest: Manifest, declared: str | None) -> Setup | None:
-    """One person's own model has one set-up, which their code declares."""
+    """Find the declared set-up. A per-person model has only one, which needs no declaring."""
     if manifest.person:
         return next(iter(manifest.setups), None)
     wanted = declared and declared.casefold()
@@ -40,7 +40,7 @@ def find_setup(manifest: Manifest, declared: str | None) -> Setup | None:
 def setup_objection(
     manifest: Manifest, declared: str | None, layout: Layout, electrodes: tuple[str, ...]
 ) -> Objection | None:
-    """The source's own facts can only disqualify a set-up, never stand in for its name."""
+    """Object unless a known set-up is declared and the source's metadata agree with it."""
     if setup := find_setup(manifest, declared):
         return _difference(manifest, setup, layout, electrodes)
     if manifest.person:
@@ -104,7 +104,7 @@ def model_objection(manifest: Manifest, setup: Setup | None, target: Target) -> 
 def condition_objection(
     setup: Setup, phase: ScoredPhase, conditions: Iterable[str]
 ) -> Objection | None:
-    """For a trait. `conditions` are all of the session's, whether or not it got to them."""
+    """Object to a trait's score in an untested condition. `conditions` are all those planned."""
     if phase is WHOLE:  # without a plan, declaring the set-up declares its condition
         return None
     if not setup.condition:

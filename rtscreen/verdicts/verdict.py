@@ -1,4 +1,4 @@
-"""From a session's settled scores to an outcome."""
+"""Turns a session's settled scores into an outcome."""
 
 import numpy as np
 from scipy.special import stdtrit
@@ -34,7 +34,7 @@ def judge(
     calibration: Calibration | None,
     objection: Objection | None,
 ) -> Outcome:
-    """`scores` are of windows of `seconds` each; `objection` says why they have no grounds."""
+    """Judge the scores of windows of `seconds` each. An `objection` rules out a verdict."""
     clean = len(scores) * seconds
     score = mean = float(scores.mean()) if len(scores) else None
     bounds = interval(scores, seconds)

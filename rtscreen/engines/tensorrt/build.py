@@ -41,7 +41,7 @@ def library(module: str) -> Library:
 
 
 def build_plan(graph: bytes, flavour: Flavour) -> bytes:
-    """tensorrt-rtx needs no GPU for this; tensorrt tunes its plan on the one that will run it."""
+    """Build a plan. tensorrt tunes it on the GPU that will run it; tensorrt-rtx needs no GPU."""
     trt, logger = library(flavour.module)
     if flavour.precision == FLOAT16:
         from rtscreen.engines.tensorrt.float16 import halved
@@ -63,7 +63,7 @@ def build_plan(graph: bytes, flavour: Flavour) -> bytes:
 def kept_plan(
     graph: bytes, flavour: Flavour, gpu: "Gpu | None", folder: Path | None = None
 ) -> Path:
-    """The plan for this graph, version and GPU. It is built unless `folder` has it whole."""
+    """Return the plan for this graph, version and GPU. Build it if it is missing or damaged."""
     # A plan of tensorrt-rtx serves every GPU that it supports.
     target = gpu.name if gpu and flavour.library == TENSORRT else ""
     key = f"{FORMAT} {library(flavour.module).trt.__version__} {target} ".encode() + graph

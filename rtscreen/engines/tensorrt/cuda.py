@@ -49,7 +49,7 @@ class Stream:
 
 
 class Buffer:
-    """A float32 tensor on the GPU, and its page-locked twin, which copies without a detour."""
+    """A float32 tensor on the GPU, with a page-locked copy on the host for quick transfers."""
 
     def __init__(self, shape: tuple[int, ...]) -> None:
         count = math.prod(shape)

@@ -1,4 +1,8 @@
-"""A graph in float16. TensorRT has no switch for that: it follows the types in the graph."""
+"""A graph in float16. TensorRT has no switch for that: it follows the types in the graph.
+
+The converter is not part of ONNX Runtime's stable interface, so the TensorRT extras pin its
+version. onnxconverter-common's converter makes a depression graph that does not load.
+"""
 
 import warnings
 
@@ -11,7 +15,7 @@ FULL_PRECISION = ["LayerNormalization", "ReduceMean", "ReduceSum", "ReduceL2", "
 
 
 def halved(graph: bytes) -> bytes:
-    """Inputs and outputs stay float32."""
+    """Convert a graph to float16. Its inputs and outputs stay float32."""
     with warnings.catch_warnings(action="ignore"):
         model = convert_float_to_float16(
             onnx.load_from_string(graph),

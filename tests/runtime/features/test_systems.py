@@ -37,7 +37,7 @@ def test_positions_are_mnes_spherical_ones():
     for name in [*CELLS, "AF7", "FT8", "TP7", "F5", "P2", "POz", "T9", "F10"]:
         x, y, z = montage[name] / np.linalg.norm(montage[name])
         expected = np.arccos(z) * np.exp(1j * np.arctan2(y, x))
-        assert complex(*position(name)) == pytest.approx(expected, abs=1e-3), name
+        assert complex(*position(name)) == pytest.approx(expected, abs=1e-4), name
 
 
 def test_band_power_is_the_mean_square_after_mnes_zero_phase_fir():
