@@ -1,4 +1,4 @@
-"""What this machine does with a bundle, measured on a simulated signal."""
+"""Timing a bundle on this machine, with a simulated signal."""
 
 import math
 import tempfile
@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 import psutil
-from threadpoolctl import threadpool_limits
 
+from rtscreen.blas import one_blas_thread
 from rtscreen.errors import UserError
 from rtscreen.events import Window
 from rtscreen.layout.chunk import Chunk
@@ -55,7 +55,7 @@ def bench(
     sfreq: float | None = None,
     windows: int = 100,
 ) -> Timing:
-    """`sfreq` is the amplifier's rate; by default, the model's own."""
+    """Time a model here. `sfreq` is the amplifier's rate, and by default the model's."""
     if not 1 <= windows <= 100_000:
         raise UserError(f"--windows must be from 1 to 100,000, not {windows}.")
     if sfreq is not None and not (50 <= sfreq <= 50_000 and sfreq == round(sfreq)):
@@ -64,7 +64,7 @@ def bench(
     graph = loaded.manifest.graph
     electrodes = tuple(map(Electrode, graph.names, range(len(graph.names))))
     layout = Layout(float(round(sfreq or graph.sfreq)), electrodes)
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         stages = np.median(list(islice(_stage_seconds(loaded, layout), min(windows, 20))), axis=0)
     speed = graph.seconds / (REST + 2 * stages.sum())
     latencies, idle = _live(loaded, layout, speed, windows), _idle_share(layout)
@@ -91,7 +91,7 @@ def bench(
 
 
 def _chunks(layout: Layout, seconds: float) -> Iterator[Chunk]:
-    """Endless chunks of so many seconds. The signal is made first, so as not to be timed."""
+    """Yield chunks for ever. The signal is simulated first, so that this is not timed."""
     signal = np.vstack(list(islice(simulate(layout.names, layout.sfreq, blinks=False), POOL)))
     size = round(seconds * layout.sfreq)
     for first in count(0, size):
@@ -100,12 +100,12 @@ def _chunks(layout: Layout, seconds: float) -> Iterator[Chunk]:
 
 
 def _patience(settings: GraphSettings) -> float:
-    """The seconds of signal within which a window should be usable."""
+    """Return the seconds of signal within which a window should be usable."""
     return settings.settling_seconds + 2 * settings.learning_seconds + POOL + 3 * settings.seconds
 
 
 def _stage_seconds(model: Model, layout: Layout) -> Iterator[list[float]]:
-    """What each stage takes, for each usable window."""
+    """Yield the seconds that each stage takes, for each usable window."""
     manifest, settings = model.manifest, model.manifest.graph
     timeline, graph = Timeline(layout), Graph(settings, layout)
     extract = manifest.features.build(settings.names, settings.sfreq, settings.samples)
@@ -116,9 +116,9 @@ def _stage_seconds(model: Model, layout: Layout) -> Iterator[list[float]]:
             raise UserError(f"the gate of {model.name} rejects the simulated signal.")
         time.sleep(REST * bool(scored))
         moments = [time.perf_counter()]
-        runs = timeline.push(chunk)
+        stretches = timeline.push(chunk)
         moments.append(time.perf_counter())
-        usable = [cut.signal for run in runs for cut in graph.push(run) if cut.reason is None]
+        usable = [w.signal for part in stretches for w in graph.push(part) if w.reason is None]
         moments.append(time.perf_counter())
         if usable:
             features = extract(usable[-1][None])
@@ -134,7 +134,7 @@ def _source(layout: Layout, seconds: float, speed: float) -> Playback:
 
 
 def _live(model: Model, layout: Layout, speed: float, windows: int) -> list[float]:
-    """The latencies of a real session, recorder and all, whose signal comes faster than life."""
+    """Measure the latencies of a real session, recorder included, fed faster than real time."""
     graph = model.manifest.graph
     source = _source(layout, 10.5 * graph.seconds, speed)
     most = _patience(graph) + 2 * windows * graph.seconds
@@ -147,7 +147,7 @@ def _live(model: Model, layout: Layout, speed: float, windows: int) -> list[floa
 
 
 def _idle_share(layout: Layout) -> float:
-    """The share of a core that it takes to acquire, record and watch, in real time."""
+    """Measure the share of a core that acquisition, recording and signal checks take."""
     with (
         tempfile.TemporaryDirectory() as folder,
         Session(_source(layout, 2 * IDLE_SECONDS, 1.0), [], SessionSettings(out=folder)),

@@ -19,7 +19,7 @@ _EXTRAS = {
 
 
 def doctor() -> list[Check]:
-    """A session needs the checks that are `essential`; the others are for some uses only."""
+    """Check this machine. Every session needs the `essential` checks; some uses need others."""
     return [
         _tried("LSL", _lsl, "Allow ports 16571-16699 on loopback, and reinstall pylsl."),
         _tried("Models", _models, "Reinstall rtscreen and onnxruntime."),

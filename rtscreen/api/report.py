@@ -1,10 +1,9 @@
-"""The report again. What the session's record lacks comes from its recording."""
+"""Writing a session's report again. Events that its log lacks are recovered from its recording."""
 
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from rtscreen.api.screen import screen
 from rtscreen.errors import UserError
@@ -22,83 +21,79 @@ INTERRUPTED = "The session was interrupted; its results were finished from the r
 RESTORED = "A result was damaged in the record, and was made again from the recording."
 
 
-class Remade(NamedTuple):
-    path: Path
-    summaries: list[Summary]
-    remarks: list[str]  # what was passed over or mended; they are on the page too
-
-
 def report(
     folder: str | Path,
     *,
     prevalence: float | None = None,
     model: Models | None = None,
     show_unvalidated: bool = False,
+    tell: Callable[[str], object] = lambda _: None,
+    on_summary: Callable[[Summary], object] = lambda _: None,
 ) -> Path:
-    """Write the session's report.
+    """Write the session's report, and return its path.
 
     `model` scores a session that only recorded. For any other, it says where its bundles are now.
+    `tell` hears what was skipped or repaired, and `on_summary` gets each model's result.
     """
-    return remake(Path(folder), prevalence, model, show_unvalidated).path
-
-
-def remake(
-    folder: Path, prevalence: float | None, model: Models | None, show_unvalidated: bool
-) -> Remade:
+    folder = Path(folder)
     check_prevalence(prevalence)
     record = Record(folder)
-    digest = SessionSummary(record)
+    session = SessionSummary(record)
     remarks = record.remarks
     given = load_models(model) if model else None
     if given is not None:
-        _check_given(folder, digest, given)
-    if digest.session in running_sessions():
-        if digest.unfinished or (given and not digest.models):
+        _check_given(folder, session, given)
+    if session.session in running_sessions():
+        if session.unfinished or (given and not session.models):
             raise UserError(f"the session in {folder} is still running. End it first.")
     else:
         with suppress(UserError, FileNotFoundError):  # no signal came, or not a byte was written
             remarks += filter(None, [trim(folder / SESSION_RECORDING)])
-    if digest.started is None:
+    if session.started is None:
         remarks.append("The record's first event is lost, and with it the participant and set-up.")
 
-    own = digest.started.model_files if digest.started else list(digest.models)
-    if digest.unfinished:
-        missing = _missing(folder, record, own if given is None else given, digest.session)
-        concluded = record.damaged and all(m.background for m in digest.models.values())
+    models = session.started.model_files if session.started else list(session.models)
+    if session.unfinished:
+        missing = _missing(folder, record, models if given is None else given, session.session)
+        concluded = record.damaged and all(m.background for m in session.models.values())
         text = RESTORED if concluded else INTERRUPTED
-        missing.insert(0, Notice("interrupted", text, session=digest.session))
+        missing.insert(0, Notice("interrupted", text, session=session.session))
         _append(folder, missing)
-        digest.add(missing)
+        session.add(missing)
     elif given:
-        if not digest.models:
+        if not session.models:
             names = ", ".join(m.name for m in given)
             remarks.append(f"The session only recorded; {names} scored it for this report.")
-        digest.add(_missing(folder, record, given, digest.session))
+        session.add(_missing(folder, record, given, session.session))
     elif record.damaged:
         try:
-            if missing := _missing(folder, record, own, digest.session):
+            if missing := _missing(folder, record, models, session.session):
                 remarks.append(f"Events recovered from the recording: {len(missing)}.")
-                digest.add(missing)
+                session.add(missing)
         except UserError as error:  # the results themselves are whole
             remarks.append(f"They were not recovered from the recording: {error}")
 
-    digest.notices.update(remarks)
-    prevalence = prevalence or (digest.started.prevalence if digest.started else None)
-    path = write_page(folder, digest, prevalence, show_unvalidated=show_unvalidated)
-    return Remade(path, digest.summaries, remarks)
+    session.notices.update(remarks)
+    prevalence = prevalence or (session.started.prevalence if session.started else None)
+    path = write_page(folder, session, prevalence, show_unvalidated=show_unvalidated)
+    for remark in remarks:
+        tell(remark)
+    for summary in session.summaries:
+        on_summary(summary)
+    return path
 
 
-def _check_given(folder: Path, digest: SessionSummary, given: list[Model]) -> None:
+def _check_given(folder: Path, session: SessionSummary, given: list[Model]) -> None:
     names = {model.name for model in given}
-    if digest.models and (names - digest.models.keys() or not (names or digest.unfinished)):
+    if session.models and (names - session.models.keys() or not (names or session.unfinished)):
         raise UserError(
-            f"the session's models are {', '.join(digest.models)}, and --model only says where "
+            f"the session's models are {', '.join(session.models)}, and --model only says where "
             f"they are now. For another model, run `rtscreen screen {folder} --model M`."
         )
 
 
 def _identity(event: Event) -> Hashable:
-    """What an event of the session shares with the same one from its recording."""
+    """Return a key that is equal for a live event and for the same event screened later."""
     match event:
         case Window():
             return Window, event.model, event.index
@@ -113,7 +108,7 @@ def _identity(event: Event) -> Hashable:
     return type(event), getattr(event, "model", "")
 
 
-def _missing(folder: Path, record: Record, models: Models, session: str) -> list[Event]:
+def _missing(folder: Path, record: Record, models: Models, session_id: str) -> list[Event]:
     """Screen the recording, and return the events that the record lacks."""
     known = Counter(map(_identity, record))
     live = {(e.model, e.index): e.scores for e in record if isinstance(e, Window)}
@@ -130,7 +125,7 @@ def _missing(folder: Path, record: Record, models: Models, session: str) -> list
                 )
         known[_identity(event)] -= 1
         if known[_identity(event)] < 0:
-            event.session = session
+            event.session = session_id
             missing.append(event)
     return missing
 

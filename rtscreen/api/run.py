@@ -1,12 +1,17 @@
 """Starting a session on a stream, a device, a file or the simulated headset."""
 
+import functools
+import inspect
 import secrets
 import threading
-from collections.abc import Iterator, Sequence
+import warnings
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import ParamSpec
 
+from rtscreen.api.site_file import with_site_defaults
 from rtscreen.errors import UserError
 from rtscreen.files import open_recording
 from rtscreen.layout.header import NO_OVERRIDES, Overrides
@@ -14,41 +19,71 @@ from rtscreen.scoring.model import Models, load_models
 from rtscreen.session.session import Session
 from rtscreen.session.settings import SessionSettings
 from rtscreen.sources import simulated
-from rtscreen.sources.devices import Connection, open_device
+from rtscreen.sources.devices import Connection, connection_to, open_device
 from rtscreen.sources.lsl import LslSource
 from rtscreen.sources.network import configure
 from rtscreen.sources.playback import play
 from rtscreen.sources.publish import publish
 from rtscreen.sources.source import Source
 
+Fields = ParamSpec("Fields")
 
-def run(
-    *,
-    stream: str | None = None,
-    device: str | Connection | None = None,
-    file: str | Path | None = None,
-    model: Models = "depression",
-    engine: str = "auto",
-    speed: float = 1.0,
-    peers: Sequence[str] = (),
-    overrides: Overrides = NO_OVERRIDES,
-    **settings: Any,
-) -> Session:
-    """Start a live session. `settings` are the fields of `SessionSettings`."""
-    if [stream, device, file].count(None) != 2:
+
+@dataclass(frozen=True, kw_only=True)
+class RunSettings(SessionSettings):
+    """Every option of `run`: those of the session, and those that choose its source and models."""
+
+    site: str | Path | None = None  # a TOML file of defaults for the other options
+    stream: str | None = None
+    device: str | Connection | None = None
+    file: str | Path | None = None
+    port: str | None = None
+    serial: str | None = None
+    board: str | None = None
+    speed: float = 1.0
+    peer: str | Sequence[str] = ()
+    overrides: Overrides = NO_OVERRIDES
+    model: Models = "depression"
+    engine: str = "auto"
+
+
+def _keywords_of(
+    settings: Callable[Fields, RunSettings],
+) -> Callable[[Callable[[RunSettings], Session]], Callable[Fields, Session]]:
+    """Make a function take the fields of `settings` as typed keywords, site file included."""
+
+    def decorate(start: Callable[[RunSettings], Session]) -> Callable[Fields, Session]:
+        @functools.wraps(start)
+        def twin(*args: Fields.args, **given: Fields.kwargs) -> Session:
+            signature.bind(*args, **given)
+            options = with_site_defaults(RunSettings, given, warnings.warn)
+            options.pop("json", None)
+            return start(RunSettings(**options))
+
+        signature = inspect.signature(settings).replace(return_annotation=Session)
+        twin.__signature__ = signature  # type: ignore[attr-defined]
+        return twin
+
+    return decorate
+
+
+@_keywords_of(RunSettings)
+def run(settings: RunSettings) -> Session:
+    """Start a live session. The keywords are the options of `rtscreen run`."""
+    if [settings.stream, settings.device, settings.file].count(None) != 2:
         raise UserError("give one source: --stream NAME, --device NAME or --file FILE.")
-    checked = SessionSettings(**settings)
-    configure(peers)
-    models = load_models(model, engine)
+    configure([settings.peer] if isinstance(settings.peer, str) else settings.peer)
+    models = load_models(settings.model, settings.engine)
     source: Source
-    if stream is not None:
-        source = LslSource(stream, overrides)
-    elif file is not None:
-        source = play(open_recording(file, overrides), speed)
-    elif device is not None:
-        source = open_device(Connection(device) if isinstance(device, str) else device, overrides)
+    if settings.stream is not None:
+        source = LslSource(settings.stream, settings.overrides)
+    elif settings.file is not None:
+        source = play(open_recording(settings.file, settings.overrides), settings.speed)
+    elif settings.device is not None:
+        connection = connection_to(settings.device, settings.port, settings.serial, settings.board)
+        source = open_device(connection, settings.overrides)
     try:
-        return Session(source, models, checked)
+        return Session(source, models, settings)
     except BaseException:
         source.close()
         raise
@@ -56,7 +91,7 @@ def run(
 
 @contextmanager
 def demo(duration: float = 30.0, out: str | Path | None = None) -> Iterator[Session]:
-    """A session on the simulated headset, over real LSL."""
+    """Run a session on the simulated headset, over real LSL."""
     configure()
     name, stop = f"demo-{secrets.token_hex(2)}", threading.Event()
     headset = simulated.connect(Connection("simulated"), NO_OVERRIDES)

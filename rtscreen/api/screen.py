@@ -1,12 +1,15 @@
-"""A recording through the bedside's pipeline, at full speed."""
+"""Running recordings through the live pipeline, at full speed."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
+from os import PathLike
 from pathlib import Path
 
 from msgspec import DecodeError
-from threadpoolctl import threadpool_limits
 
+from rtscreen.blas import one_blas_thread
+from rtscreen.errors import UserError
 from rtscreen.events import LOG, Event, Notice, Started, decode
 from rtscreen.files import open_recording
 from rtscreen.files.recording import Recording
@@ -20,7 +23,7 @@ from rtscreen.verdicts.setups import Declaration
 
 
 def screen(
-    file: str | Path,
+    file: str | Path | Sequence[str | Path],
     model: Models = "depression",
     *,
     setup: str | None = None,
@@ -28,47 +31,66 @@ def screen(
     engine: str = "auto",
     overrides: Overrides = NO_OVERRIDES,
 ) -> Iterator[Event]:
-    """The events of a recording or a session's folder; the last are the models' summaries.
+    """Yield the events of a recording or a session's folder; the last are the models' summaries.
 
     A session keeps the set-up and the participant that it was run with, unless others are given.
+    Of several files, one that is refused gives no events, and its error is raised after the rest.
     """
+    if not isinstance(file, str | PathLike):
+        models = load_models(model, engine)
+        one = partial(screen, setup=setup, participant=participant, overrides=overrides)
+        return _each(file, partial(one, model=models))
     recording = open_recording(file, overrides)
     declared = Declaration(setup, participant)
     if started := read_started(Path(file)):
         declared = Declaration(
             setup or started.setup, participant or started.participant, started.conditions
         )
-    memory, markers = FittedState(Path(file)), recording.contents.markers
+    fitted, markers = FittedState(Path(file)), recording.contents.markers
     scorers = [
-        Scorer(m, recording.layout, str(file), declared, fitted_state=memory, markers=markers)
+        Scorer(m, recording.layout, str(file), declared, fitted_state=fitted, markers=markers)
         for m in load_models(model, engine)
     ]
     return _named(_events(recording, scorers), Path(file).name)
 
 
 def read_started(folder: Path) -> Started | None:
-    """The signal can be screened without it, also where the record is lost or damaged."""
+    """Return a session's first event, or None if its log is missing or damaged."""
     with suppress(OSError, DecodeError), (folder / LOG).open("rb") as log:
         event = decode(log.readline())
         return event if isinstance(event, Started) else None
     return None
 
 
+def _each(
+    files: Sequence[str | Path], screen_one: Callable[[str | Path], Iterator[Event]]
+) -> Iterator[Event]:
+    refusals = []
+    for file in files:
+        try:
+            yield from screen_one(file) if len(files) == 1 else list(screen_one(file))
+        except UserError as error:
+            refusals.append(str(error) if Path(file).name in str(error) else f"{file}: {error}")
+    if refusals:
+        raise UserError("\n".join(refusals))
+
+
 def _events(recording: Recording, scorers: list[Scorer]) -> Iterator[Event]:
     yield from (Notice("source", text) for text in recording.contents.notices)
-    watch = SignalEvents(recording.layout, recording.contents.markers, scoring=bool(scorers))
-    consumers: list[SignalEvents | Scorer] = [watch, *scorers]
-    for run in Timeline(recording.layout).runs(recording.chunks()):
-        for consumer in consumers:
-            yield from consumer.push(run)
-    for consumer in consumers:
-        yield from consumer.finish()
-    for scorer in scorers:
-        yield from scorer.conclude()
+    signal = SignalEvents(recording.layout, recording.contents.markers, scoring=bool(scorers))
+    consumers: list[SignalEvents | Scorer] = [signal, *scorers]
+    # The caller's code runs at each yield, so the BLAS limit is released before it.
+    for stretch in Timeline(recording.layout).runs(recording.chunks()):
+        with one_blas_thread():
+            events = [event for consumer in consumers for event in consumer.push(stretch)]
+        yield from events
+    with one_blas_thread():
+        events = [event for consumer in consumers for event in consumer.finish()]
+        events += [event for scorer in scorers for event in scorer.conclude()]
+    yield from events
 
 
 def _named(events: Iterator[Event], session: str) -> Iterator[Event]:
-    with threadpool_limits(1, "blas"):  # the matrices are too small to share out
-        for event in events:
-            event.session = session
-            yield event
+    for event in events:
+        event.session = session
+        yield event

@@ -34,17 +34,18 @@ class StreamFacts(msgspec.Struct, tag="stream"):
 
 
 def streams(
-    models: Sequence[str | Path] = (),
+    model: str | Path | Sequence[str | Path] = (),
     *,
-    peers: Sequence[str] = (),
+    peer: str | Sequence[str] = (),
     overrides: Overrides = NO_OVERRIDES,
 ) -> list[StreamFacts]:
-    """Every stream, held against `models` or the shipped ones. No sample is drawn."""
-    configure(peers)
-    bundles = [read_bundle(model) for model in models or shipped() if model != "none"]
+    """List every stream, and say whether `model` or the shipped ones fit it. No sample is read."""
+    configure([peer] if isinstance(peer, str) else peer)
+    models = [model] if isinstance(model, str | Path) else model or shipped()
+    bundles = [read_bundle(name) for name in models if name != "none"]
     with ThreadPoolExecutor(16) as pool:  # a frozen sender takes seconds to give up on
-        found = pool.map(lambda stream: _facts(stream, bundles, overrides), look(WAIT))
-        return sorted(found, key=lambda facts: (facts.name, facts.host))
+        listed = pool.map(lambda stream: _facts(stream, bundles, overrides), look(WAIT))
+        return sorted(listed, key=lambda facts: (facts.name, facts.host))
 
 
 def _facts(stream: pylsl.StreamInfo, bundles: list[Bundle], overrides: Overrides) -> StreamFacts:

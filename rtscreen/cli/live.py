@@ -1,4 +1,4 @@
-"""Attending a live session from a terminal, or without one."""
+"""Showing a live session: as a dashboard in a terminal, and otherwise as lines."""
 
 import os
 import select
@@ -40,7 +40,7 @@ def attend(session: Session, *, json: bool) -> None:
 
 
 def _end(session: Session) -> None:
-    """Output that nobody takes must not keep the command from ending."""
+    """Stop the session, and discard output that nobody reads, so that the command can end."""
     session.stop()
     if os.name == "posix":
         for stream in (sys.stdout, sys.stderr):

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 
 def tell(message: str) -> None:
-    """To the operator, and never into the JSON."""
+    """Print a message for the operator on standard error, so that it never mixes with JSON."""
     print(printable(message), file=sys.stderr, flush=True)
 
 

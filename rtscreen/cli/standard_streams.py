@@ -1,4 +1,4 @@
-"""Standard streams that are closed, or lose their reader, must cost no work."""
+"""Keeping a command at work when a standard stream is closed or loses its reader."""
 
 import io
 import os
@@ -21,7 +21,7 @@ class _Remarks(io.TextIOWrapper):
 
 
 def prepare() -> None:
-    """A closed one is filled, lest a recording take its number and a library's words with it."""
+    """Point closed streams at the null device, or a recording could get their descriptor."""
     closed = [name for name in ("stdin", "stdout", "stderr") if getattr(sys, name) is None]
     for name in closed:
         nowhere = os.open(os.devnull, os.O_RDWR)
@@ -35,14 +35,14 @@ def prepare() -> None:
 
 
 def discard(stream: TextIO) -> None:
-    """From now on it leads nowhere, and so does whatever is waiting to be written to it."""
+    """Send this stream, and whatever is still buffered for it, to the null device."""
     nowhere = os.open(os.devnull, os.O_WRONLY)
     os.dup2(nowhere, stream.fileno())
     os.close(nowhere)
 
 
 def flush_output() -> None:
-    """Now, and once: a failure as Python exits would be told in a programmer's words."""
+    """Flush standard output now, since a failure during Python's exit prints a traceback."""
     try:
         sys.stdout.flush()
     except OSError:

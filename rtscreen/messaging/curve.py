@@ -29,7 +29,7 @@ class KeyFolders(NamedTuple):
     monitor: Path  # for the monitor's computer
 
 
-def keys(folder: str | Path, monitor: str = MONITOR) -> KeyFolders:
+def keys(folder: str | Path = "ward-keys", monitor: str = MONITOR) -> KeyFolders:
     """Make the keys of one monitor, and those of the beds unless `folder` has them already."""
     if monitor.lower() == BEDS or not re.fullmatch(r"[A-Za-z0-9][\w-]{0,63}", monitor, re.ASCII):
         raise UserError(f"--monitor is a name of letters and digits, other than {BEDS}.")

@@ -73,13 +73,13 @@ class Session:
             if settings.markers:
                 markers = MarkerInlet(find(settings.markers, markers=True), local_clock=True)
                 stack.callback(markers.close)
-            scores = settings.publish_scores
+            scores = settings.name if settings.publish_scores else None
             outlets = {info.name: ScoreOutlet(scores, info) for info in infos} if scores else {}
             stack.callback(outlets.clear)
             if settings.publish:
-                outlet = Outlet(settings.publish, header, layout)
+                outlet = Outlet(settings.name, header, layout)
                 stack.callback(outlet.close, ended=True)
-            publisher = stack.enter_context(closing(Publisher(self.id, settings.mirror)))
+            publisher = stack.enter_context(closing(Publisher(self.id, settings.publisher)))
             self.address, self.listening = publisher.address, publisher.listening
             self.folder = fitted.folder = make_folder(self.id, settings.out, settings.sessions)
             started = Started(

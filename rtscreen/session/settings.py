@@ -1,16 +1,16 @@
-"""The settings of a live session."""
+"""The settings of a live session. Each has the name of its option of `rtscreen run`."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from rtscreen.errors import UserError
-from rtscreen.messaging.publisher import LOCAL_ONLY, PublisherSettings
+from rtscreen.messaging.publisher import PublisherSettings
 from rtscreen.participants import check_code
 from rtscreen.reporting.page import check_prevalence
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class SessionSettings:
     out: str | Path | None = None  # the session's folder
     sessions: str | Path = "sessions"  # where a folder is made for it otherwise
@@ -21,13 +21,17 @@ class SessionSettings:
     audio: str | Path | None = None
     prevalence: float | None = None  # for the report
     markers: str | None = None  # an LSL stream's name
-    publish: str | None = None  # the name under which the signal goes out on LSL
-    publish_scores: str | None = None  # the same for scores; each model's name is added
+    publish: bool = False  # whether the signal goes out on LSL
+    publish_scores: bool = False  # whether each model's scores do
+    name: str = "rtscreen"  # of the published stream; a stream of scores adds its model's name
     give_up: float = 60.0  # seconds without signal that end the session
-    show_unvalidated: bool = False  # scores without grounds, marked as such
-    mirror: PublisherSettings = LOCAL_ONLY
+    show_unvalidated: bool = False  # whether scores without grounds are shown, marked as such
+    listen: str | None = None  # HOST or HOST:PORT, for other people's monitors
+    keys: str | Path | None = None  # the beds' folder, from `rtscreen keys`
+    publisher: PublisherSettings = field(init=False)  # `listen` and `keys`, checked
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "publisher", PublisherSettings(self.listen, self.keys))
         check_prevalence(self.prevalence)
         if self.duration is not None and not 0 < self.duration < math.inf:
             raise UserError(f"--duration must be above 0 seconds, not {self.duration:g}.")

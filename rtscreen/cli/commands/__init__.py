@@ -1,1 +1,1 @@
-"""One module to a command, holding a function of its own name."""
+"""One module for each command. Its function of the same name is registered by itself."""

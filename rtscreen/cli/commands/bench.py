@@ -19,18 +19,18 @@ def bench(
     """Time a model on this machine, and estimate how many beds it can carry."""
     from rtscreen.api.bench import bench
 
-    found = bench(model, engine=engine, sfreq=sfreq, windows=windows)
+    timing = bench(model, engine=engine, sfreq=sfreq, windows=windows)
     if json:
-        print_json(found)
+        print_json(timing)
         return
     print(
-        f"{printable(found.model)} on {found.engine}: {found.channels} channels at "
-        f"{found.sfreq:g} Hz, in windows of {found.window_seconds:g} s",
-        *(f"  {stage:<9}{ms:8.2f} ms" for stage, ms in found.stages_ms.items()),
-        f"Latency over {found.windows} windows: "
-        + ", ".join(f"{name} {ms:.1f} ms" for name, ms in found.latency_ms.items()),
-        f"A bed takes {found.cpu_percent:.1f}% of a core and {found.megabytes:.0f} MB.",
-        f"With {found.cores} cores, this machine can carry about {found.beds} beds "
-        f"(limited by {found.limit}).",
+        f"{printable(timing.model)} on {timing.engine}: {timing.channels} channels at "
+        f"{timing.sfreq:g} Hz, in windows of {timing.window_seconds:g} s",
+        *(f"  {stage:<9}{ms:8.2f} ms" for stage, ms in timing.stages_ms.items()),
+        f"Latency over {timing.windows} windows: "
+        + ", ".join(f"{name} {ms:.1f} ms" for name, ms in timing.latency_ms.items()),
+        f"A bed takes {timing.cpu_percent:.1f}% of a core and {timing.megabytes:.0f} MB.",
+        f"With {timing.cores} cores, this machine can carry about {timing.beds} beds "
+        f"(limited by {timing.limit}).",
         sep="\n",
     )

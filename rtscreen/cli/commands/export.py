@@ -1,11 +1,14 @@
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from rtscreen.cli.options.shared import with_overrides
 from rtscreen.cli.output import tell
 from rtscreen.escaping import printable
+
+if TYPE_CHECKING:
+    from rtscreen.layout.header import Overrides
 
 
 @with_overrides
@@ -19,7 +22,7 @@ def export(
         Path | None, Option(metavar="PATH", help="[default: in the session's folder]")
     ] = None,
     participant: Annotated[str | None, Option(metavar="CODE", help="For BIDS.")] = None,
-    overrides: Any,
+    overrides: "Overrides",
 ) -> None:
     """Write a session's EEG as EDF+, BDF+, BIDS or CSV."""
     from rtscreen.exporting import export

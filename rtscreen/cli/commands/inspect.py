@@ -1,5 +1,5 @@
 import textwrap
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument
 
@@ -9,6 +9,7 @@ from rtscreen.escaping import printable
 
 if TYPE_CHECKING:
     from rtscreen.api.inspect import BundleFacts, RecordingFacts
+    from rtscreen.layout.header import Overrides
 
 MOST_GAPS = 5
 
@@ -18,7 +19,7 @@ def inspect(
     file: Annotated[str, Argument(help="A recording, a session's folder, or a model.")],
     *,
     json: Json = False,
-    overrides: Any,
+    overrides: "Overrides",
 ) -> None:
     """Say what a recording or a model holds."""
     from rtscreen.api.inspect import RecordingFacts, inspect

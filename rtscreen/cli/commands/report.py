@@ -12,17 +12,20 @@ def report(
     prevalence: Prevalence = None,
     model: Annotated[
         list[str] | None,
-        Option(metavar="M", help="Scores a session that only recorded; else its own, if moved."),
+        Option(metavar="M", help="Scores a session that had no model, or finds a moved bundle."),
     ] = None,
     show_unvalidated: ShowUnvalidated = False,
     json: Json = False,
 ) -> None:
     """Write a session's report again. An interrupted session is finished first."""
-    from rtscreen.api.report import remake
+    from rtscreen.api.report import report
 
-    path, summaries, remarks = remake(folder, prevalence, model, show_unvalidated)
-    for remark in remarks:
-        tell(remark)
-    for summary in summaries:
-        print_event(summary, json=json, show_unvalidated=show_unvalidated)
+    path = report(
+        folder,
+        prevalence=prevalence,
+        model=model,
+        show_unvalidated=show_unvalidated,
+        tell=tell,
+        on_summary=lambda event: print_event(event, json=json, show_unvalidated=show_unvalidated),
+    )
     tell(f"The report is {path}")

@@ -1,46 +1,39 @@
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
+from typer import Context, Option
 
-from rtscreen.cli.options.device import with_connection
-from rtscreen.cli.options.listen import with_mirror
-from rtscreen.cli.options.shared import (
-    Engine,
-    Json,
-    Model,
-    Out,
-    Participant,
-    Prevalence,
-    Setup,
-    ShowUnvalidated,
-    with_overrides,
-)
-from rtscreen.cli.options.site_file import Site
+from rtscreen.cli.options import shared
+from rtscreen.cli.output import tell
+
+if TYPE_CHECKING:
+    from rtscreen.layout.header import Overrides
 
 
-@with_mirror
-@with_overrides
-@with_connection
+@shared.with_overrides
 def run(
+    context: Context,
     *,
-    site: Site = None,
+    site: Annotated[
+        Path | None,
+        Option(metavar="FILE", envvar="RTSCREEN_SITE", help="A TOML file of defaults for these."),
+    ] = None,
     stream: Annotated[str | None, Option(metavar="NAME", help="An LSL stream.")] = None,
     device: Annotated[str | None, Option(metavar="NAME", help="A device, directly.")] = None,
     file: Annotated[Path | None, Option(metavar="PATH", help="A recording, in real time.")] = None,
-    model: Model = None,
-    setup: Setup = None,
-    participant: Participant = None,
+    model: shared.Model = None,
+    setup: shared.Setup = None,
+    participant: shared.Participant = None,
     phases: Annotated[
         str | None, Option(metavar="PLAN", help="rest, fatigue or a TOML file.")
     ] = None,
     audio: Annotated[Path | None, Option(metavar="PATH", help="For a phase with music.")] = None,
     duration: Annotated[float | None, Option(metavar="S", help="Seconds of signal.")] = None,
-    out: Out = None,
+    out: shared.Out = None,
     sessions: Annotated[
         Path, Option(metavar="DIR", help="Where sessions go, without --out.")
     ] = Path("sessions"),
-    prevalence: Prevalence = None,
+    prevalence: shared.Prevalence = None,
     markers: Annotated[
         str | None, Option(metavar="STREAM", help="Record these markers too.")
     ] = None,
@@ -51,45 +44,34 @@ def run(
     publish_scores: Annotated[
         bool, Option("--publish-scores", help="Also send scores on LSL.")
     ] = False,
-    name: Annotated[str, Option(metavar="STREAM", help="Of what is published.")] = "rtscreen",
-    speed: Annotated[float, Option(metavar="X", help="Of --file.")] = 1.0,
+    name: Annotated[str, Option(metavar="STREAM", help="What to publish as.")] = "rtscreen",
+    speed: Annotated[float, Option(metavar="X", help="Play --file at X times real time.")] = 1.0,
     give_up: Annotated[float, Option(metavar="S", help="End after so long without signal.")] = 60,
-    engine: Engine = "auto",
-    show_unvalidated: ShowUnvalidated = False,
-    json: Json = False,
-    connection: Any,
-    overrides: Any,
-    mirror: Any,
+    engine: shared.Engine = "auto",
+    show_unvalidated: shared.ShowUnvalidated = False,
+    json: shared.Json = False,
+    port: shared.Port = None,
+    serial: shared.Serial = None,
+    board: shared.Board = None,
+    listen: Annotated[
+        str | None,
+        Option(metavar="HOST[:PORT]", help="Also serve monitors that have --keys there."),
+    ] = None,
+    keys: Annotated[
+        Path | None, Option(metavar="DIR", help="For --listen: the beds' folder of keys.")
+    ] = None,
+    overrides: "Overrides",
 ) -> None:
     """Run a live session. It is always recorded.
 
     Keys: m marks an event, p pauses, n goes to the next phase, q or Ctrl-C ends it.
     """
-    from rtscreen.api.run import run
+    from rtscreen.api.run import RunSettings, run
+    from rtscreen.api.site_file import with_site_defaults
     from rtscreen.cli.live import attend
 
-    with run(
-        stream=stream,
-        device=connection(device) if device else None,
-        file=file,
-        model=model or "depression",
-        engine=engine,
-        speed=speed,
-        peers=peer or (),
-        overrides=overrides,
-        out=out,
-        sessions=sessions,
-        duration=duration,
-        setup=setup,
-        participant=participant,
-        phases=phases,
-        audio=audio,
-        prevalence=prevalence,
-        markers=markers,
-        publish=name if publish else None,
-        publish_scores=name if publish_scores else None,
-        give_up=give_up,
-        mirror=mirror,
-        show_unvalidated=show_unvalidated,
-    ) as session:
+    given = shared.given_options(context) | {"overrides": overrides}
+    options = with_site_defaults(RunSettings, given, tell)
+    json = options.pop("json", False)
+    with run(**options) as session:
         attend(session, json=json)

@@ -1,49 +1,44 @@
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument
 
-from rtscreen.cli.options.shared import (
-    Engine,
-    Json,
-    Model,
-    Participant,
-    Setup,
-    ShowUnvalidated,
-    with_overrides,
-)
+from rtscreen.cli.options import shared
 from rtscreen.cli.output import print_event
-from rtscreen.errors import UserError
+
+if TYPE_CHECKING:
+    from rtscreen.layout.header import Overrides
 
 
-@with_overrides
+@shared.with_overrides
 def screen(
-    files: Annotated[list[Path], Argument(help="Recordings, or sessions' folders.")],
+    file: Annotated[list[Path], Argument(help="Recordings, or sessions' folders.")],
     *,
-    model: Model = None,
-    setup: Setup = None,
-    participant: Participant = None,
-    engine: Engine = "auto",
-    show_unvalidated: ShowUnvalidated = False,
-    json: Json = False,
-    overrides: Any,
+    model: shared.Model = None,
+    setup: shared.Setup = None,
+    participant: shared.Participant = None,
+    engine: shared.Engine = "auto",
+    show_unvalidated: shared.ShowUnvalidated = False,
+    json: shared.Json = False,
+    overrides: "Overrides",
 ) -> None:
     """Score recordings at full speed, as a live session would."""
     from rtscreen.api.screen import screen
     from rtscreen.events import Window
-    from rtscreen.scoring.model import load_models
     from rtscreen.wording import DISCLAIMER
 
-    models, refusals = load_models(model or "depression", engine), []
-    for file in files:
-        try:
-            events = screen(file, models, setup=setup, participant=participant, overrides=overrides)
-            # Plain lines wait for the file's end, so that a refusal stands alone.
-            for event in events if json else [e for e in events if not isinstance(e, Window)]:
-                print_event(event, json=json, show_unvalidated=show_unvalidated, flush=False)
-        except UserError as error:  # the other files are still screened
-            refusals.append(str(error) if file.name in str(error) else f"{file}: {error}")
-    if refusals:
-        raise UserError("\n".join(refusals))
+    events = screen(
+        file,
+        model or "depression",
+        setup=setup,
+        participant=participant,
+        engine=engine,
+        overrides=overrides,
+    )
+    if len(file) == 1 and not json:  # wait for the file's end, so that a refusal stands alone
+        events = iter([event for event in events if not isinstance(event, Window)])
+    for event in events:
+        if json or not isinstance(event, Window):
+            print_event(event, json=json, show_unvalidated=show_unvalidated, flush=False)
     if not json:
         print(DISCLAIMER)

@@ -1,25 +1,29 @@
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
-from rtscreen.cli.options.device import with_connection
-from rtscreen.cli.options.shared import Network, with_overrides
+from rtscreen.cli.options.shared import Board, Network, Port, Serial, given_options, with_overrides
 from rtscreen.cli.output import tell
+
+if TYPE_CHECKING:
+    from rtscreen.layout.header import Overrides
 
 DEVICES = "cyton, unicorn, brainflow, emotiv, gusbamp, ghiamp, gnautilus or simulated."
 
 
 @with_overrides
-@with_connection
 def stream(
+    context: Context,
     device: Annotated[str, Argument(help=DEVICES)],
     *,
     name: Annotated[str | None, Option(metavar="STREAM", help="[default: DEVICE]")] = None,
     network: Network = False,
-    connection: Any,
-    overrides: Any,
+    port: Port = None,
+    serial: Serial = None,
+    board: Board = None,
+    overrides: "Overrides",
 ) -> None:
     """Publish a device on LSL, until Ctrl-C."""
     from rtscreen.sources.publish import stream
 
-    stream(connection(device), name, network=network, overrides=overrides, tell=tell)
+    stream(**given_options(context), overrides=overrides, tell=tell)

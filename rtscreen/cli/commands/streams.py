@@ -1,10 +1,13 @@
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from rtscreen.cli.options.shared import Json, with_overrides
 from rtscreen.cli.output import print_json, tell
 from rtscreen.escaping import printable
+
+if TYPE_CHECKING:
+    from rtscreen.layout.header import Overrides
 
 
 @with_overrides
@@ -13,15 +16,15 @@ def streams(
     model: Annotated[list[str] | None, Option(metavar="M", help="[default: the shipped]")] = None,
     peer: Annotated[list[str] | None, Option(metavar="HOST", help="Look there too.")] = None,
     json: Json = False,
-    overrides: Any,
+    overrides: "Overrides",
 ) -> None:
     """List what is on LSL, and which models fit it."""
     from rtscreen.api.streams import streams
 
-    found = streams(model or (), peers=peer or (), overrides=overrides)
-    if not found:
+    listed = streams(model or (), peer=peer or (), overrides=overrides)
+    if not listed:
         tell("Nothing is on LSL. Start a sender; for one on another computer, add --peer HOST.")
-    for facts in found:
+    for facts in listed:
         if json:
             print_json(facts)
             continue

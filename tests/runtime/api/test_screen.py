@@ -5,6 +5,7 @@ from importlib.metadata import version
 
 import numpy as np
 import pytest
+from threadpoolctl import ThreadpoolController
 
 import rtscreen
 from rtscreen.events import Gap, Mark, Notice, Settled, Window
@@ -153,3 +154,17 @@ def test_inspect_gives_the_size_of_a_known_rhythm(tmp_path):
 
 def test_the_version_is_the_distributions():
     assert cli("--version").stdout.split() == ["rtscreen", version("rtscreen")]
+
+
+def test_the_callers_blas_threads_are_its_own_between_events(edf, model):
+    blas = ThreadpoolController().select(user_api="blas")
+    with blas.limit(limits=2):
+        threads = {lib["num_threads"] for _ in rtscreen.screen(edf, model) for lib in blas.info()}
+    assert threads == {2}
+
+
+def test_of_several_files_one_that_is_refused_is_raised_after_the_rest(edf, model, tmp_path):
+    events = []
+    with pytest.raises(rtscreen.UserError, match=r"missing\.edf"):
+        events.extend(rtscreen.screen([tmp_path / "missing.edf", edf], model))
+    assert outcome(events) == outcome(rtscreen.screen(edf, model))

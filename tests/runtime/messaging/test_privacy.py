@@ -85,7 +85,7 @@ def heard(mirror, feed):
 
 @as_root
 def test_only_its_owner_can_watch_a_session_or_find_it(commons, edf):
-    options = {"sessions": commons / "ward/sessions", "mirror": PublisherSettings("localhost")}
+    options = {"sessions": commons / "ward/sessions", "listen": "localhost"}
     with rtscreen.run(file=edf, model="none", participant="P7", **options) as session:
         assert watch(commons, 0, session.address) == ("watched", True)
         assert watch(commons, 0, session.listening) == ("watched", False)
@@ -107,8 +107,8 @@ def test_a_group_can_watch_a_service_and_nobody_else(commons, edf):
     for path in (shared, *shared.iterdir()):  # as docs/deployment.md installs them
         os.chown(path, 0, WATCHERS)
         path.chmod(0o750 if path.is_dir() else 0o640)
-    mirror = PublisherSettings("localhost", made.beds)
-    with rtscreen.run(file=edf, model="none", out=commons / "s", mirror=mirror) as session:
+    options = {"listen": "localhost", "keys": made.beds}
+    with rtscreen.run(file=edf, model="none", out=commons / "s", **options) as session:
         assert watch(commons, NURSE, session.listening, shared, WATCHERS) == ("watched", False)
         told, plain = watch(commons, STRANGER, session.listening, shared)
         assert ("join its group" in told, plain) == (True, False)
@@ -117,8 +117,8 @@ def test_a_group_can_watch_a_service_and_nobody_else(commons, edf):
 @as_root
 def test_without_unix_sockets_a_session_is_its_owners_too(commons, edf, monkeypatch):
     monkeypatch.setattr(zmq, "has", lambda _: False)
-    mirror = PublisherSettings("localhost", (made := rtscreen.keys(commons / "made")).beds)
-    with rtscreen.run(file=edf, model="none", out=commons / "s", mirror=mirror) as session:
+    options = {"listen": "localhost", "keys": (made := rtscreen.keys(commons / "made")).beds}
+    with rtscreen.run(file=edf, model="none", out=commons / "s", **options) as session:
         assert session.address.startswith("tcp://127.0.0.1:")
         assert watch(commons, STRANGER, session.address) == ("refused", False)
         assert next(rtscreen.monitor()).session == session.id

@@ -5,7 +5,6 @@ import pytest
 import pyxdf
 
 import rtscreen
-from rtscreen.api.report import remake
 from rtscreen.bundle.archive import SHIPPED
 from rtscreen.events import Summary
 from rtscreen.files import open_recording
@@ -111,7 +110,8 @@ def course(folder):
 
 def test_a_score_without_grounds_is_on_the_page_only_on_request(scored):
     page = Page(scored / "report.html")
-    (outcome,) = remake(scored, None, None, False).summaries[0].targets.values()
+    rtscreen.report(scored, on_summary=(summaries := []).append)
+    (outcome,) = summaries[0].targets.values()
     assert f"no score shown: {outcome.caveat}" in page.text
     assert not any(words in page.text for words in ("95% interval", "over time", "PPV:"))
     shown = Page(rtscreen.report(scored, show_unvalidated=True))
@@ -147,9 +147,8 @@ def test_unknown_types_and_fields_are_passed_over(scored):
     first, rest = log.read_text().replace('"version"', '"new":[1],"version"').split("\n", 1)
     log.write_text(f'{first}\n{{"type":"weather","version":1}}\n{rest}')
     assert course(scored) == expected
-    assert remake(scored, None, None, False).remarks == [
-        "Passed over events of unknown types in events.jsonl: weather."
-    ]
+    rtscreen.report(scored, tell=(remarks := []).append)
+    assert remarks == ["Passed over events of unknown types in events.jsonl: weather."]
 
 
 def test_a_recording_only_session_has_its_length_and_can_be_scored(recorded, model):

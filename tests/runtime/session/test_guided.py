@@ -143,7 +143,8 @@ def test_a_site_file_gives_defaults_that_options_outrank(tmp_path):
 
 def test_scores_go_out_on_lsl_on_request(model, tmp_path):
     sender = outlet(name := unique())
-    with rtscreen.run(stream=name, model=model, out=tmp_path, publish_scores=name) as session:
+    options = {"publish_scores": True, "name": name}
+    with rtscreen.run(stream=name, model=model, out=tmp_path, **options) as session:
         inlet = pylsl.StreamInlet(pylsl.resolve_byprop("name", f"{name}-depression", timeout=30)[0])
         assert inlet.info(10).get_channel_labels() == ["depression"]
         inlet.open_stream(10)

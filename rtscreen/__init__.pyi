@@ -1,0 +1,19 @@
+# The public names. Type checkers read this file, and so does __init__.py, to load them lazily.
+from .api.bench import bench as bench
+from .api.compile import compile as compile
+from .api.doctor import doctor as doctor
+from .api.inspect import inspect as inspect
+from .api.report import report as report
+from .api.run import demo as demo
+from .api.run import run as run
+from .api.screen import screen as screen
+from .api.streams import streams as streams
+from .dashboard.feed import monitor as monitor
+from .errors import UserError as UserError
+from .exporting import export as export
+from .layout.header import Overrides as Overrides
+from .messaging.curve import keys as keys
+from .scoring.model import load_model as load_model
+from .sources.devices import Connection as Connection
+from .sources.publish import replay as replay
+from .sources.publish import stream as stream

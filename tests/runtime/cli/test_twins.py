@@ -1,0 +1,77 @@
+"""Each command's options are its Python twin's."""
+
+import inspect
+import subprocess
+import sys
+from pathlib import Path
+from typing import Unpack, get_args, get_origin, get_type_hints
+
+import pytest
+from typer.main import get_command
+
+import rtscreen
+import rtscreen_offline
+from rtscreen.cli import app
+
+COMMANDS = get_command(app).commands
+REQUIRED, UNSTATED = inspect.Parameter.empty, object()
+OVERRIDES = set(rtscreen.Overrides.__struct_fields__)  # five options, and one keyword
+RENAMED = {"from": "start"}
+PRESENTATION = {"json", "screen.show_unvalidated", "monitor.show_unvalidated"}
+PYTHON_ONLY = {"stop", "tell", "on_summary"}  # in place of Ctrl-C and of printing
+TWINS_DEFAULT = {
+    "run.model": "depression",  # repeatable, so the command fills it in afterwards
+    "screen.model": "depression",
+    "validate.model": REQUIRED,  # it comes before two positional arguments that have no default
+}
+
+
+def plain(default):
+    """An option that is left out is None on the command line, also where it is repeatable."""
+    return None if default == () else str(default) if isinstance(default, Path) else default
+
+
+def options_of(command):
+    options = {}
+    for option in COMMANDS[command].params:
+        name = option.opts[0].removeprefix("--").replace("-", "_").lower()
+        default = TWINS_DEFAULT.get(f"{command}.{name}", plain(option.default))
+        if not {name, f"{command}.{name}"} & PRESENTATION:
+            options[RENAMED.get(name, name)] = REQUIRED if option.required else default
+    if options.keys() >= OVERRIDES:
+        options = {name: options[name] for name in options.keys() - OVERRIDES}
+        options["overrides"] = rtscreen.Overrides()
+    return options
+
+
+def keywords_of(twin):
+    keywords = {}
+    for name, parameter in inspect.signature(twin).parameters.items():
+        assert parameter.annotation is not parameter.empty, name
+        if parameter.kind is parameter.VAR_KEYWORD:
+            hint = get_type_hints(twin)[name]
+            assert get_origin(hint) is Unpack, f"**{name} is not typed"
+            keywords |= dict.fromkeys(get_type_hints(get_args(hint)[0]), UNSTATED)
+        elif name not in PYTHON_ONLY:
+            keywords[name] = plain(parameter.default)
+    return keywords
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_a_command_and_its_twin_have_the_same_options_and_defaults(command):
+    twin = getattr(rtscreen if command in dir(rtscreen) else rtscreen_offline, command)
+    options, keywords = options_of(command), keywords_of(twin)
+    assert options.keys() == keywords.keys()
+    stated = {name: default for name, default in keywords.items() if default is not UNSTATED}
+    assert {name: options[name] for name in stated} == stated
+
+
+def test_help_needs_no_numpy():
+    script = "import sys, rtscreen.cli as c; c.app(['run', '--help'], standalone_mode=False)"
+    script += "; assert 'numpy' not in sys.modules"
+    assert b"--publish" in subprocess.check_output([sys.executable, "-c", script])
+
+
+def test_an_unknown_keyword_is_refused():
+    with pytest.raises(TypeError, match="json"):
+        rtscreen.run(device="simulated", json=True)
