@@ -1,6 +1,6 @@
 """Training and evaluation, on the signal path that the bedside runs.
 
-Each command has a twin here. They load on first use, so that a worker imports only what it runs.
+Each command is a function here. They load on first use, so a worker imports only what it runs.
 """
 
 from importlib import import_module
@@ -17,22 +17,15 @@ if TYPE_CHECKING:
     from rtscreen_offline.api.train import train as train
     from rtscreen_offline.api.validate import validate as validate
 
-_HOMES = {
-    "ablate": "api.compare",
-    "compare": "api.compare",
-    "evaluate": "api.evaluate",
-    "explain": "api.explain",
-    "simulate": "api.simulate",
-    "train": "api.train",
-    "validate": "api.validate",
-}
+_TWINS = ("ablate", "compare", "evaluate", "explain", "simulate", "train", "validate")
 
 
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+def __getattr__(name: str) -> object:
+    if name not in _TWINS:
         raise AttributeError(f"module 'rtscreen_offline' has no attribute {name!r}")
-    return getattr(import_module(f"rtscreen_offline.{_HOMES[name]}"), name)
+    module = "compare" if name == "ablate" else name
+    return getattr(import_module(f"rtscreen_offline.api.{module}"), name)
 
 
 def __dir__() -> list[str]:
-    return sorted(_HOMES)
+    return list(_TWINS)

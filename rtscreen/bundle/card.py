@@ -1,69 +1,62 @@
-"""A model's card, in words."""
+"""Describes a model's training data, results and set-ups in lines of text."""
 
 from collections.abc import Iterator
 
-from rtscreen.bundle.manifest import Manifest
+from msgspec import convert
+
+from rtscreen.bundle.manifest import Card, Manifest
+from rtscreen.bundle.metrics import Metrics
 
 
-def site_key(setup: str) -> str:
-    """Where a card's results hold those of a set-up that `validate` added."""
-    return f"set-up {setup}"
+def setup_key(site: str | None = None) -> str:
+    """Return the key in `Card.results` of the training set-up, or of one that `validate` added."""
+    return "set-up" if site is None else f"set-up {site}"
+
+
+def setup_metrics(card: Card, site: str | None = None) -> dict[str, Metrics]:
+    """Return the metrics of a set-up's held-out people, by target."""
+    return convert(card.results.get(setup_key(site), {}), dict[str, Metrics])
 
 
 def card_lines(manifest: Manifest) -> list[tuple[str, str]]:
     card = manifest.card
-    by_trial = manifest.targets[0].kind == "state"
-    results = (
-        f"{found['accuracy']:.1%} of {noun} right (AUC {found['auc']:.2f})"
-        for level, noun in (
-            ("window", "windows"),
-            ("participant", "trials" if by_trial else "people"),
-        )
-        if (found := card.results.get(level)) and found.get("auc") is not None
+    units = "trials" if manifest.targets[0].kind == "state" else "people"
+    results = "; ".join(
+        f"{metrics.accuracy:.1%} of {noun} right (AUC {metrics.auc:.2f})"
+        for level, noun in (("window", "windows"), ("participant", units))
+        if level in card.results
+        and (metrics := convert(card.results[level], Metrics)).auc is not None
     )
-    setups = (
-        ", ".join(filter(None, (s.name, s.device, f"{s.sfreq:g} Hz", s.reference, s.condition)))
-        + f"; {_people(s.people)}"
-        for s in manifest.setups
-    )
-    sites = list(_sites(manifest))
-    return [
-        *sites,
-        ("Data", f"{_people(card.people)}. {card.data}"),
-        (
-            "Training results" if sites else "Results",
-            f"{'; '.join(results)}. Protocol: {card.protocol}.",
-        ),
-        *(("Set-up", setup) for setup in setups),
-        *(
-            [("Person", "It is one person's own model, and runs for them only.")]
-            if manifest.person
-            else []
-        ),
-        *([("Cautions", " ".join(card.cautions))] if card.cautions else []),
-    ]
+    lines = list(_site_lines(manifest))
+    title = "Training results" if lines else "Results"
+    lines.append(("Data", f"{_people(card.people)}. {card.data}"))
+    lines.append((title, f"{results}. Protocol: {card.protocol}."))
+    for setup in manifest.setups:
+        facts = (setup.name, setup.device, f"{setup.sfreq:g} Hz", setup.reference, setup.condition)
+        lines.append(("Set-up", f"{', '.join(filter(None, facts))}; {_people(setup.people)}"))
+    if manifest.person:
+        lines.append(("Person", "It is one person's own model, and runs for them only."))
+    if card.cautions:
+        lines.append(("Cautions", " ".join(card.cautions)))
+    return lines
 
 
-def _sites(manifest: Manifest) -> Iterator[tuple[str, str]]:
-    """What each site found on its own people, the latest first."""
-    card = manifest.card
+def _site_lines(manifest: Manifest) -> Iterator[tuple[str, str]]:
+    """Yield what each site found on its own people, the latest site first."""
     for setup in reversed(manifest.setups):
-        sentences = []
-        for target, found in card.results.get(site_key(setup.name), {}).items():
-            low, high = found["intervals"]["auc"]
-            given, right = (found.get("verdicts", {}).get(name) for name in ("given", "right"))
-            verdicts = (
-                f"{given['count']} got a verdict, {right['count']} the right one"
-                if given and right
-                else "it earned no verdicts"
-            )
-            sentences.append(
-                f"{target}: AUC {found['auc']:.2f} (95% interval {low:.2f} to {high:.2f}) in "
-                f"{_people(found['count'])}; {verdicts}."
-            )
-        if sentences:
-            cautions = card.site_cautions.get(setup.name, ())
+        if results := setup_metrics(manifest.card, setup.name):
+            cautions = manifest.card.site_cautions.get(setup.name, ())
+            sentences = map(_sentence, results, results.values())
             yield f"Results at {setup.name}", " ".join((*sentences, *cautions))
+
+
+def _sentence(target: str, metrics: Metrics) -> str:
+    bounds = " to ".join(f"{bound:.2f}" for bound in metrics.intervals["auc"] or ())
+    verdicts = "it did not qualify for verdicts"
+    if counts := metrics.verdicts:
+        verdicts = f"{counts['given'].count} got a verdict, {counts['right'].count} the right one"
+    auc = f"AUC {metrics.auc:.2f} (95% interval {bounds})"
+    return f"{target}: {auc} in {_people(metrics.count)}; {verdicts}."
 
 
 def _people(count: int) -> str:

@@ -1,10 +1,13 @@
-"""Printing what a set-up has earned."""
+"""The options and the output that `train` and `validate` share."""
 
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from rtscreen.escaping import printable
+
+if TYPE_CHECKING:
+    from rtscreen.bundle.metrics import Metrics
 
 Sensitivity = Annotated[
     float | None,
@@ -15,14 +18,13 @@ Trust = Annotated[
 ]
 
 
-def print_people(results: dict[str, dict[str, Any]]) -> None:
-    """Each figure with its 95% interval."""
-    for target, found in results.items():
-        print(printable(f"{target}, {found['count']} held-out people:"))
+def print_people(results: dict[str, "Metrics"]) -> None:
+    """Print each target's metrics on the held-out people, with their 95% intervals."""
+    for target, metrics in results.items():
+        print(printable(f"{target}, {metrics.count} held-out people:"))
         for name in ("auc", "balanced_accuracy"):
-            if bounds := found["intervals"][name]:
+            if bounds := metrics.intervals[name]:
                 title = "AUC" if name == "auc" else "balanced accuracy, before calibration"
-                print(f"  {title}: {found[name]:.2f} ({bounds[0]:.2f} to {bounds[1]:.2f})")
-        for name, share in found.get("verdicts", {}).items():
-            bounds = " ({:.0%} to {:.0%})".format(*share["interval"]) if share["interval"] else ""
-            print(f"  verdicts {name}: {share['count']} of {share['of']}{bounds}")
+                print(f"  {title}: {metrics[name]:.2f} ({bounds[0]:.2f} to {bounds[1]:.2f})")
+        for name, share in metrics.verdicts.items():
+            print(f"  verdicts {name}: {share}")

@@ -1,5 +1,10 @@
 """`compare` and `ablate`: a recipe against variants of it, on identical folds."""
 
+from rtscreen.bundle.metrics import Metrics
+from rtscreen_offline.crossval.results import FORMAT, ComparisonSummary, ModelSummary, TargetComparison
+from rtscreen_offline.stats import significance
+from typing import Unpack
+from rtscreen_offline.api.options import OptionKeywords
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -12,75 +17,64 @@ from rtscreen.errors import UserError
 from rtscreen_offline.api.evaluate import publish
 from rtscreen_offline.api.options import Options
 from rtscreen_offline.api.variants import Variant, ablations, rivals
-from rtscreen_offline.crossval.evaluation import FORMAT, Evaluation, complete, keeping_weights
+from rtscreen_offline.crossval.evaluation import Evaluation, complete, keeping_weights
 from rtscreen_offline.datasets.dataset import Dataset
 from rtscreen_offline.fitting.cost import Cost, cost
 from rtscreen_offline.parallel.job_context import perform
 from rtscreen_offline.recipes.recipe import Recipe
 from rtscreen_offline.report.files import make_folder, write_comparison
-from rtscreen_offline.stats.significance import (
-    TESTED,
-    cochran,
-    consensus,
-    corrected,
-    differences,
-    mcnemar_p,
-)
+from rtscreen_offline.stats.significance import McNemar, consensus, differences, holm, mcnemar_p
 
 LEVELS = ("window", "participant", "participant_vote")
 
 
 @dataclass(frozen=True)
 class Comparison:
-    evaluations: dict[str, Evaluation]  # by name; the recipe's own is the first
-    costs: dict[str, Cost]  # of the networks
+    evaluations: dict[str, Evaluation]  # by the model's name; the reference is the first
+    costs: dict[str, Cost]  # by name, for the networks only
 
     @property
     def reference(self) -> Evaluation:
         return next(iter(self.evaluations.values()))
 
     def metrics(self) -> dict[str, Any]:
-        """The content of comparison.json or ablation.json."""
-        return dict(self._metrics)
+        """Return `summary` as the dictionaries of comparison.json or ablation.json."""
+        return msgspec.to_builtins(self.summary)
 
     @cached_property
-    def _metrics(self) -> dict[str, Any]:
-        own = self.reference
-        return {
-            "format": FORMAT,
-            "reference": own.recipe.name,
-            "costs": {name: each._asdict() for name, each in self.costs.items()},
-            "targets": {t.name: self._target(k) for k, t in enumerate(own.recipe.targets)},
+    def summary(self) -> ComparisonSummary:
+        recipe = self.reference.recipe
+        targets = {target.name: self._target(k) for k, target in enumerate(recipe.targets)}
+        return ComparisonSummary(FORMAT, recipe.name, self.costs, targets)
+
+    def _target(self, target: int) -> TargetComparison:
+        unit, evaluations = self.reference.unit(target), self.evaluations.values()
+        mcnemars: list[McNemar | None] = [None] * len(evaluations)
+        cochran = None
+        if unit == "participant":  # these tests need independent observations, which trials are not
+            threshold = self.reference.threshold(unit, target)
+            right = [consensus(each.repeats(unit, target), threshold) for each in evaluations]
+            p_values = [mcnemar_p(right[0], theirs) for theirs in right[1:]]
+            mcnemars[1:] = map(McNemar, p_values, holm(p_values))
+            cochran = significance.cochran(right)
+        levels = {level: self._level(level, target) for level in LEVELS}
+        models = {
+            name: ModelSummary(mcnemars[k], **{level: levels[level][k] for level in LEVELS})
+            for k, name in enumerate(self.evaluations)
         }
+        return TargetComparison(unit, models, cochran)
 
-    def _target(self, target: int) -> dict[str, Any]:
-        own, *others = evaluations = list(self.evaluations.values())
-        models = [{level: e.level(level, target) for level in LEVELS} for e in evaluations]
-        for level in LEVELS:
-            ours, threshold = own.repeats(level, target), own.threshold(level, target)
-            tests = [differences(ours, e.repeats(level, target), threshold) for e in others]
-            for name in TESTED:
-                for kind in ("p_bootstrap", "p_permutation"):
-                    _holm([test[name] for test in tests], kind)
-            for model, test in zip(models[1:], tests, strict=True):
-                model[level]["against_reference"] = test
-        found: dict[str, Any] = {
-            "unit": own.unit(target),
-            "models": dict(zip(self.evaluations, models, strict=True)),
-        }
-        if found["unit"] == "participant":  # these two need independent calls, which trials are not
-            threshold = own.threshold("participant", target)
-            right = [consensus(e.repeats("participant", target), threshold) for e in evaluations]
-            for model, theirs in zip(models[1:], right[1:], strict=True):
-                model["mcnemar"] = {"p": mcnemar_p(right[0], theirs)}
-            _holm([model["mcnemar"] for model in models[1:]], "p")
-            found["cochran"] = cochran(right)
-        return found
-
-
-def _holm(family: Sequence[dict[str, Any]], key: str) -> None:
-    for test, p in zip(family, corrected([test[key] for test in family]), strict=True):
-        test[f"{key}_holm"] = p
+    def _level(self, level: str, target: int) -> list[Metrics]:
+        """Return each model's metrics at one level, with its tests against the reference."""
+        reference, *others = self.evaluations.values()
+        ours, threshold = reference.repeats(level, target), reference.threshold(level, target)
+        tests = significance.corrected(
+            [differences(ours, other.repeats(level, target), threshold) for other in others]
+        )
+        return [
+            msgspec.structs.replace(each.level(level, target), against_reference=test)
+            for each, test in zip(self.evaluations.values(), [{}, *tests], strict=True)
+        ]
 
 
 def compare(
@@ -89,9 +83,9 @@ def compare(
     out: str | Path | None = None,
     *,
     against: Sequence[str] = (),
-    **options: Any,
+    **options: Unpack[OptionKeywords],
 ) -> Comparison:
-    """Against baselines, other recipes or import paths; by default, its paper's baselines."""
+    """Test a recipe against baselines, recipes or import paths; by default, its paper's."""
     return _study("compare", rivals, against, cohort, recipe, out, Options(**options))
 
 
@@ -101,9 +95,9 @@ def ablate(
     out: str | Path | None = None,
     *,
     vary: Sequence[str] = (),
-    **options: Any,
+    **options: Unpack[OptionKeywords],
 ) -> Comparison:
-    """`vary` names families of ablations, or `setting=value,value`; by default, every family."""
+    """Test a recipe against variants of it. `vary` names families, or `setting=value,value`."""
     return _study("ablate", ablations, vary, cohort, recipe, out, Options(**options))
 
 
@@ -119,10 +113,10 @@ def _study(
     out: str | Path | None,
     options: Options,
 ) -> Comparison:
-    names, own = [names] if isinstance(names, str) else names, options.recipe(recipe)
-    if own.protocol == "segments" and not options.test:
+    names, reference = [names] if isinstance(names, str) else names, options.recipe(recipe)
+    if reference.protocol == "segments" and not options.test:
         raise UserError("the segment split is optimistic, so models are not ranked by it.")
-    variants = [Variant(own.name, own), *choose(own, names, options.epochs)]
+    variants = [Variant(reference.name, reference), *choose(reference, names, options.epochs)]
     if len({variant.name for variant in variants}) < len(variants):
         raise UserError("two of the models have the same name. Name each once.")
     folder = make_folder(out)
@@ -146,7 +140,7 @@ def _study(
     if folder:
         stem, flag = _WORDS[command]
         line = options.command(command, cohort, recipe, *(w for n in names for w in (flag, n)))
-        write_comparison(folder / stem, comparison.evaluations, comparison.metrics(), line)
+        write_comparison(folder / stem, comparison.evaluations, comparison.summary, line)
         publish(done[0], folder, options.command("evaluate", cohort, recipe))
     return comparison
 
@@ -157,7 +151,7 @@ def _plan(options: Options, variant: Variant, datasets: Sequence[Dataset]) -> Ev
 
 
 def _in_common(datasets: Sequence[Dataset]) -> list[Dataset]:
-    """Each without the entries that another could not use: the same entries give the same folds."""
+    """Drop the entries that any dataset lacks, so that all the models get the same folds."""
     common = set.intersection(*({take.entry for take in each.takes} for each in datasets))
     return [
         replace(

@@ -1,5 +1,7 @@
 """`evaluate`: from a cohort to a folder of results."""
 
+from typing import Unpack
+from rtscreen_offline.api.options import OptionKeywords
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,7 +13,7 @@ from rtscreen_offline.report.files import make_folder, write_evaluation
 
 
 def evaluate(
-    cohort: str | Path, recipe: str | Path | Recipe, out: str | Path | None = None, **options: Any
+    cohort: str | Path, recipe: str | Path | Recipe, out: str | Path | None = None, **options: Unpack[OptionKeywords]
 ) -> Evaluation:
     """Cross-validate a recipe, and write its results into `out`. See `Options` for the rest."""
     chosen = Options(**options)
@@ -20,8 +22,8 @@ def evaluate(
     if planned[0].protocol.optimistic:
         grouped = replace(chosen, protocol="grouped").recipe(datasets[0].recipe)
         planned.append(chosen.plan([replace(datasets[0], recipe=grouped)]))
-    evaluation, *beside = complete(planned, chosen.pool)
-    evaluation = replace(evaluation, grouped=beside[0] if beside else None)
+    evaluation, *extra = complete(planned, chosen.pool)
+    evaluation = replace(evaluation, grouped=extra[0] if extra else None)
     if folder:
         publish(evaluation, folder, chosen.command("evaluate", cohort, recipe))
     return evaluation

@@ -5,6 +5,10 @@ replaced by that of a training window, and the features are made again. So any r
 explained, and a descriptor that mixes electrodes needs no rule for sharing its credit.
 """
 
+from rtscreen_offline.crossval.results import FORMAT, AttributionSummary, Gate, TargetAttribution
+from functools import cached_property
+from typing import Unpack
+from rtscreen_offline.api.options import OptionKeywords
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -26,7 +30,7 @@ from rtscreen.values import Array
 from rtscreen_models.network import Network
 from rtscreen_offline.api.evaluate import publish
 from rtscreen_offline.api.options import Options
-from rtscreen_offline.crossval.evaluation import FORMAT, Evaluation, complete, keeping_weights
+from rtscreen_offline.crossval.evaluation import Evaluation, complete, keeping_weights
 from rtscreen_offline.crossval.fold_jobs import kept_weights
 from rtscreen_offline.crossval.protocols import person
 from rtscreen_offline.datasets.feature_cache import Cache, CachedRecording
@@ -36,16 +40,16 @@ from rtscreen_offline.parallel.job_context import tick
 from rtscreen_offline.parallel.jobs import run_jobs
 from rtscreen_offline.progress import track
 from rtscreen_offline.recipes.recipe import Recipe
-from rtscreen_offline.report.files import make_folder, write_csv, write_section
+from rtscreen_offline.report.files import make_folder, write_attribution
 from rtscreen_offline.stats.metrics import number
 
-WINDOWS = 4  # of each person and label, in each fold
-ROUNDS = 6  # for each window: a training window to stand in, and an order of the players
+WINDOWS = 4  # explained for each person and label, in each fold
+ROUNDS = 6  # per window; each round draws a training window and an order of the players
 EDGES = [low for low, _ in BANDS.values()][1:]  # the outer bands take all that lies beyond them
 
 
 class _Signal(FeatureSettings, frozen=True, tag="signal"):
-    """The filtered windows as they are, to be taken apart."""
+    """Features that are the filtered windows themselves, so that their bands can be swapped."""
 
     scale_free = True
 
@@ -58,11 +62,11 @@ def _as_signal(windows: Array) -> dict[str, Array]:
 
 
 class Explained(NamedTuple):
-    """One person under one set of labels, in one fold."""
+    """The SHAP values of one person, with one set of labels, in one fold."""
 
     person: str
     labels: tuple[int, ...]
-    shap: Array  # (windows, targets, electrodes, bands): a window's sum to its score less the mean
+    shap: Array  # (windows, targets, electrodes, bands): they sum to the score minus the mean score
     gate: float  # the share that ADTF gives the time-frequency token; NaN without one
 
 
@@ -72,20 +76,21 @@ class Explanation:
     explained: Sequence[Explained]
 
     def metrics(self) -> dict[str, Any]:
-        """The content of attribution.json. Each person counts once to a class."""
-        targets = self.evaluation.recipe.targets
-        return {
-            "format": FORMAT,
-            "electrodes": self.evaluation.dataset.takes[0].facts.electrodes,
-            "bands": list(BANDS),
-            "targets": {target.name: self._target(k) for k, target in enumerate(targets)},
-        }
+        """Return `summary` as the dictionaries of attribution.json."""
+        return msgspec.to_builtins(self.summary)
 
-    def _target(self, target: int) -> dict[str, Any]:
+    @cached_property
+    def summary(self) -> AttributionSummary:
+        """The mean SHAP values. Each person counts once in each class."""
+        targets = {t.name: self._target(k) for k, t in enumerate(self.evaluation.recipe.targets)}
+        electrodes = self.evaluation.dataset.takes[0].facts.electrodes
+        return AttributionSummary(FORMAT, electrodes, list(BANDS), targets)
+
+    def _target(self, target: int) -> TargetAttribution:
         index = [(each.person, each.labels[target]) for each in self.explained]
         shape = self.explained[0].shap.shape[2:]
 
-        def by_person(values: list[Any]) -> pd.DataFrame:
+        def by_person(values: list[Array] | list[float]) -> pd.DataFrame:
             table = pd.DataFrame(np.reshape(values, (len(values), -1)))
             return table.set_index(pd.MultiIndex.from_tuples(index)).groupby(level=[0, 1]).mean()
 
@@ -94,17 +99,14 @@ class Explanation:
 
         signed = by_person([each.shap[:, target].mean(axis=0) for each in self.explained])
         sizes = by_person([np.abs(each.shap[:, target]).mean(axis=0) for each in self.explained])
-        found: dict[str, Any] = {
-            "mean_absolute": grid(sizes),
-            "mean_by_label": [grid(signed.xs(label, level=1)) for label in (0, 1)],
-        }
-        gates = by_person([each.gate for each in self.explained])[0]
+        gates, gate = by_person([each.gate for each in self.explained])[0], None
         if gates.notna().all():
             low, high = (gates.xs(label, level=1) for label in (0, 1))
             paired = low.index.equals(high.index)
             test = stats.wilcoxon(high, low) if paired else stats.mannwhitneyu(high, low)
-            found["gate"] = {"by_label": [sorted(low), sorted(high)], "p": number(test.pvalue)}
-        return found
+            gate = Gate([sorted(low), sorted(high)], number(test.pvalue))
+        by_label = [grid(signed.xs(label, level=1)) for label in (0, 1)]
+        return TargetAttribution(grid(sizes), by_label, gate)
 
 
 def explain(
@@ -113,7 +115,7 @@ def explain(
     out: str | Path | None = None,
     *,
     windows: int = WINDOWS,
-    **options: Any,
+    **options: Unpack[OptionKeywords],
 ) -> Explanation:
     """Evaluate, or resume an evaluation, and explain the networks of its first seed."""
     chosen = Options(**options)
@@ -144,27 +146,9 @@ def explain(
     explanation = Explanation(evaluation, [each for part in parts for each in part])
     if folder:
         line = chosen.command("explain", cohort, recipe, "--windows", str(windows))
-        _write(explanation, folder / "attribution", line)
+        write_attribution(folder / "attribution", evaluation, explanation.summary, line)
         publish(evaluation, folder, chosen.command("evaluate", cohort, recipe))
     return explanation
-
-
-def _write(explanation: Explanation, stem: Path, command: str) -> None:
-    metrics = explanation.metrics()
-    write_section(stem, explanation.evaluation, metrics, command)
-    rows = (
-        (
-            name,
-            electrode,
-            band,
-            *(g[e][b] for g in (found["mean_absolute"], *found["mean_by_label"])),
-        )
-        for name, found in metrics["targets"].items()
-        for e, electrode in enumerate(metrics["electrodes"])
-        for b, band in enumerate(metrics["bands"])
-    )
-    columns = ("target", "electrode", "band", "mean_absolute", "mean_label_0", "mean_label_1")
-    write_csv(stem.with_suffix(".csv"), columns, rows)
 
 
 def _explain_fold(
@@ -178,18 +162,18 @@ def _explain_fold(
     network.load_state_dict(safetensors.torch.load(weights))
     network.to("cuda" if torch.cuda.is_available() else "cpu")
     torch.manual_seed(0)
-    rng, groups, found = np.random.default_rng(0), defaultdict(list), []
+    rng, groups, explained = np.random.default_rng(0), defaultdict(list), []
     for features, signal in tested:
         groups[person(features), features.entry.labels].append((features, signal))
     for who, pairs in groups.items():
-        own = _draw([signal for _, signal in pairs], windows, rng)
+        drawn = _draw([signal for _, signal in pairs], windows, rng)
         rounds = [
-            shapley(network, recipe, own, _draw(training, windows, rng)) for _ in range(ROUNDS)
+            shapley(network, recipe, drawn, _draw(training, windows, rng)) for _ in range(ROUNDS)
         ]
         gate = _gate(network, [features for features, _ in pairs])
-        found.append(Explained(*who, np.mean(rounds, axis=0), gate))
+        explained.append(Explained(*who, np.mean(rounds, axis=0), gate))
         tick()
-    return found
+    return explained
 
 
 def _draw(takes: Sequence[CachedRecording], count: int, rng: np.random.Generator) -> Array:
@@ -199,17 +183,17 @@ def _draw(takes: Sequence[CachedRecording], count: int, rng: np.random.Generator
 
 @torch.no_grad()
 def shapley(network: Network, recipe: Recipe, windows: Array, stand_ins: Array) -> Array:
-    """(windows, targets, electrodes, bands), for one order. Each window is a block of its own."""
+    """Return (windows, targets, electrodes, bands) for one order. Windows get no context."""
     from captum.attr import ShapleyValueSampling
 
     graph, device = recipe.graph, next(network.parameters()).device
     extract = recipe.features.build(graph.names, graph.sfreq, graph.samples)
     band = np.digitize(np.fft.rfftfreq(graph.samples, 1 / graph.sfreq), EDGES)
-    own, other = np.fft.rfft(windows.astype(float)), np.fft.rfft(stand_ins.astype(float))
+    spectrum, other = np.fft.rfft(windows.astype(float)), np.fft.rfft(stand_ins.astype(float))
 
     def score(present: Tensor) -> Tensor:
-        kept = present.numpy().reshape(-1, *own.shape[:2], len(BANDS))[..., band]
-        mixed = np.fft.irfft(np.where(kept, own, other), graph.samples).reshape(
+        kept = present.numpy().reshape(-1, *spectrum.shape[:2], len(BANDS))[..., band]
+        mixed = np.fft.irfft(np.where(kept, spectrum, other), graph.samples).reshape(
             -1, *windows.shape[1:]
         )
         inputs = {name: torch.from_numpy(v).to(device) for name, v in extract(mixed).items()}

@@ -1,5 +1,6 @@
-"""What `evaluate`, `compare`, `ablate` and `explain` all take, and the data that it leads to."""
+"""The options that the cross-validating commands share, and the datasets and folds they select."""
 
+from typing import TypedDict
 import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -22,6 +23,24 @@ from rtscreen_offline.recipes.grid import Grid, candidates
 from rtscreen_offline.recipes.recipe import Recipe, load_recipe
 
 MAX_SEEDS = 100
+
+
+class OptionKeywords(TypedDict, total=False):
+    """The keywords that `evaluate` and its kin pass on to `Options`."""
+
+    protocol: str | None
+    seeds: int | None
+    epochs: int | None
+    grid: Grid | None
+    test: str | Path | None
+    different_people: bool
+    participant: str | None
+    condition: str | None
+    label: Sequence[str]
+    prevalence: float
+    workers: int | None
+    scheduler: str | None
+    overrides: Overrides
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,7 +84,7 @@ class Options:
         return msgspec.structs.replace(recipe, protocol=protocol, seeds=self.seeds or recipe.seeds)
 
     def datasets(self, cohort: str | Path, recipe: Recipe) -> list[Dataset]:
-        """The cohort, and then the one to test on, if there is one."""
+        """Prepare the cohort, followed by the `--test` cohort if there is one."""
         targets = tuple(target.name for target in recipe.targets)
         load = partial(
             load_cohort,
@@ -90,7 +109,7 @@ class Options:
     def command(
         self, name: str, cohort: str | Path, recipe: str | Path | Recipe, *more: str
     ) -> str:
-        """The command line that gives the same results."""
+        """Return the command line that gives the same results."""
         named = recipe.name if isinstance(recipe, Recipe) else str(recipe)
         words = ("rtscreen", name, str(cohort), "--recipe", named, *more, *self._words())
         return shlex.join((*words, "--out", "results"))
@@ -112,12 +131,12 @@ class Options:
                 yield from (flag, ",".join(value) if isinstance(value, tuple) else str(value))
 
 
-def _joined(taught: Dataset, tested: Dataset, *, different_people: bool) -> tuple[Dataset, int]:
-    """Both cohorts as one, and how many takes at its end are the second's."""
-    names = [[target.name for target in each.recipe.targets] for each in (taught, tested)]
+def _joined(training: Dataset, tested: Dataset, *, different_people: bool) -> tuple[Dataset, int]:
+    """Join two cohorts. Also return how many recordings, at the end, belong to the second."""
+    names = [[target.name for target in each.recipe.targets] for each in (training, tested)]
     if names[0] != names[1]:
         raise UserError(f"the cohorts label different things: {names[0]} and {names[1]}.")
-    pairs_of_people = product({*map(person, taught.takes)}, {*map(person, tested.takes)})
+    pairs_of_people = product({*map(person, training.takes)}, {*map(person, tested.takes)})
     both = sorted(
         a if a == b else f"{a} (as {b})"
         for a, b in pairs_of_people
@@ -128,7 +147,7 @@ def _joined(taught: Dataset, tested: Dataset, *, different_people: bool) -> tupl
             f"{', '.join(both[:5])} would be both trained and tested on. Take them out of one "
             "cohort or, if only the names are the same, say --different-people."
         )
-    takes, size = taught.takes + tested.takes, len(taught.takes)
+    takes, size = training.takes + tested.takes, len(training.takes)
     pairs = duplicate_pairs([take.facts.fingerprint for take in takes])
     if copies := [(takes[a].entry, takes[b].entry) for a, b in pairs if a < size <= b]:
         raise UserError(
@@ -137,15 +156,15 @@ def _joined(taught: Dataset, tested: Dataset, *, different_people: bool) -> tupl
         )
     renamed = tuple(
         replace(t, entry=replace(t.entry, participant=f"{person(t)} (training)")) if both else t
-        for t in taught.takes
+        for t in training.takes
     )
     cohort = replace(
-        taught.cohort,
-        name=f"{taught.cohort.name}, tested on {tested.cohort.name}",
-        credit=" ".join(dict.fromkeys((taught.cohort.credit, tested.cohort.credit))),
-        cautions=taught.cohort.cautions + tested.cohort.cautions,
-        simulated=taught.cohort.simulated or tested.cohort.simulated,
+        training.cohort,
+        name=f"{training.cohort.name}, tested on {tested.cohort.name}",
+        credit=" ".join(dict.fromkeys((training.cohort.credit, tested.cohort.credit))),
+        cautions=training.cohort.cautions + tested.cohort.cautions,
+        simulated=training.cohort.simulated or tested.cohort.simulated,
     )
-    left_out, duplicates = taught.left_out + tested.left_out, taught.duplicates + tested.duplicates
-    whole = Dataset(cohort, renamed + tested.takes, left_out, duplicates, taught.recipe)
+    left_out, duplicates = training.left_out + tested.left_out, training.duplicates + tested.duplicates
+    whole = Dataset(cohort, renamed + tested.takes, left_out, duplicates, training.recipe)
     return whole, len(tested.takes)

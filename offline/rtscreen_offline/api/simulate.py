@@ -69,14 +69,14 @@ def simulate(out: str | Path, *, people: int = 20, seed: int = 0, shuffle: bool 
 
 
 def _labels(rng: np.random.Generator, people: int) -> Array:
-    """(people, trials, targets). Half of the people have each trait; half the trials, a state."""
+    """Draw (people, trials, targets). Half the people have each trait; half the trials, a state."""
     traits = rng.permuted(np.tile(np.arange(people) % 2, (len(TRAITS), 1)), axis=1).T
     quadrants = rng.permuted(np.tile(np.arange(TRIALS) % 4, (people, 1)), axis=1)
     return np.dstack((traits[:, None].repeat(TRIALS, axis=1), quadrants // 2, quadrants % 2))
 
 
 def _signal(labels: Array, seed: int) -> Array:
-    """(samples, electrodes) in µV, of one person."""
+    """Simulate one person's (samples, electrodes), in µV."""
     seconds = LEAD_SECONDS + TRIALS * TRIAL_SECONDS
     samples = np.vstack(list(islice(simulated.simulate(ELECTRODES, SFREQ, seed), seconds)))
     rng = np.random.default_rng([seed, 2])
@@ -89,4 +89,4 @@ def _signal(labels: Array, seed: int) -> Array:
         )
         rhythm *= present * microvolts * rng.uniform(0.7, 1.3) / rhythm.std()
         samples[:, [ELECTRODES.index(site) for site in sites]] += rhythm[:, None]
-    return samples * rng.uniform(0.85, 1.15, len(ELECTRODES))  # each head is its own
+    return samples * rng.uniform(0.85, 1.15, len(ELECTRODES))  # electrode gains vary by person

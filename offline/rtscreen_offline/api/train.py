@@ -1,5 +1,9 @@
 """From a cohort to a bundle."""
 
+from msgspec import to_builtins
+from rtscreen.bundle.card import setup_key
+from typing import Unpack
+from rtscreen_offline.api.options import OptionKeywords
 import statistics
 from functools import partial
 from pathlib import Path
@@ -38,11 +42,11 @@ def train(
     trust: str | None = None,
     setup: str | None = None,
     sensitivity: float | None = None,
-    **options: Any,
+    **options: Unpack[OptionKeywords],
 ) -> Bundle:
     """Cross-validate, fit on everybody for the folds' median number of epochs, calibrate, export.
 
-    `start` is a bundle to fine-tune. With `participant` the bundle is that person's own.
+    `start` is a bundle to fine-tune. With `participant` the bundle runs for that person only.
     See `Options` for the rest.
     """
     chosen, origin = Options(**options), None if start is None else read_bundle(start)
@@ -52,12 +56,12 @@ def train(
         raise UserError(
             "--test and --grid are for `evaluate`. Train with one recipe on one cohort."
         )
-    own = chosen.participant is not None
+    personal = chosen.participant is not None
     origin = origin and with_fingerprints(origin, different_people=chosen.different_people)
     (dataset,) = chosen.datasets(cohort, _recipe(chosen, recipe, origin, trust))
     seen: list[str] = []
     if origin:  # a fold that starts from a model cannot be tested on what that model has seen
-        dataset, seen = unseen(dataset, origin, at_least=1 if own else 2, whole_people=not own)
+        dataset, seen = unseen(dataset, origin, at_least=1 if personal else 2, whole_people=not personal)
     weights = origin and origin.weights
     evaluation = cross_validate(dataset, start=weights, pool=chosen.pool)
     recipe, epochs = dataset.recipe, statistics.median_low(evaluation.epochs)
@@ -67,14 +71,14 @@ def train(
     (fitted,) = run_jobs([final], "Final fit", epochs, chosen.pool)
 
     held_out = [(row.take, row.scores.settled) for row in evaluation.tested if row.seed == 0]
-    earned = validate_setup(
+    validation = validate_setup(
         setup or dataset.cohort.name,
         dataset,
-        [] if own else held_out,
+        [] if personal else held_out,
         sensitivity,
-        without_verdicts=own or any(target.kind == "state" for target in recipe.targets),
+        without_verdicts=personal or any(target.kind == "state" for target in recipe.targets),
     )
-    cautions = [*dataset.cohort.cautions, *evaluation.audit.findings, *earned.shortfalls]
+    cautions = [*dataset.cohort.cautions, *evaluation.audit.findings, *validation.shortfalls]
     data = dataset.cohort.credit
     if origin:
         data += f" Fine-tuned from a model of: {origin.manifest.card.data}"
@@ -83,11 +87,11 @@ def train(
         data,
         len(evaluation.people),
         evaluation.protocol.description,
-        evaluation.metrics() | {"set-up": earned.results},
+        evaluation.metrics() | {setup_key(): to_builtins(validation.results)},
         tuple(cautions),
     )
     simulated = dataset.cohort.simulated or bool(origin and origin.manifest.simulated)
-    setups = [earned.setup] if earned.setup else []
+    setups = [validation.setup] if validation.setup else []
     bundle = pack(fitted.network, recipe, card, setups, simulated=simulated)
     sealed = seal(person(dataset.takes[0])) if chosen.participant else None
     complete = origin is None or origin.manifest.fingerprinted
@@ -102,7 +106,7 @@ def train(
 def _recipe(
     chosen: Options, given: str | Path | Recipe | None, origin: Bundle | None, trust: str | None
 ) -> Recipe:
-    """Its protocol holds out what the bundle will meet: a stranger, or its person's next trial."""
+    """Choose the recipe, with a protocol that holds out new people, or one person's new trials."""
     inherited = origin and unpack(origin, trust)[0]
     if (named := given or inherited) is None:
         raise UserError("give a recipe with --recipe, or a bundle to fine-tune with --from.")

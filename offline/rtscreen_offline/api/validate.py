@@ -1,12 +1,13 @@
-"""How a site earns verdicts: a bundle is tested on its own people, as it records them."""
+"""`validate`: tests a bundle on a site's people and equipment, which verdicts there depend on."""
 
+from msgspec import to_builtins
 from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from rtscreen.bundle.archive import read_bundle, refuse_existing, write_bundle
-from rtscreen.bundle.card import site_key
+from rtscreen.bundle.card import setup_key
 from rtscreen.errors import UserError
 from rtscreen.layout.header import NO_OVERRIDES, Overrides
 from rtscreen.scoring.model import load_model
@@ -37,7 +38,7 @@ def validate(
     different_people: bool = False,
     overrides: Overrides = NO_OVERRIDES,
 ) -> SetupValidation:
-    """Writes `out`, the bundle with the new set-up, only if the evidence clears the minimum.
+    """Write `out`, the bundle with the new set-up, only if the set-up passes validation.
 
     A report and a table by person go beside it either way. People whose recordings the model was
     trained on are left out; `different_people` vouches for them where a bundle is too old to tell.
@@ -63,35 +64,35 @@ def validate(
     dataset, seen = unseen(dataset, bundle, at_least=MIN_PEOPLE)
     takes = track(dataset.takes, "Scores", len(dataset.takes))
     held_out = [(take, predict(network, [take]).settled) for take in takes]
-    earned = validate_setup(setup, dataset, held_out, sensitivity)
+    validation = validate_setup(setup, dataset, held_out, sensitivity)
     spectra = raw_spectra(dataset.takes)
     audited = audit(dataset, spectra, names)
     cautions = (*dataset.cohort.cautions, *audited.findings, *provenance_cautions(bundle, seen))
-    earned = earned._replace(cautions=cautions)
+    validation = validation._replace(cautions=cautions)
 
     # Imported here because matplotlib takes a second to load.
     from rtscreen_offline.report.site import SiteResult, write_site_report
 
-    result = SiteResult(bundle.name, setup, dataset, held_out, earned, spectra, audited)
+    result = SiteResult(bundle.name, setup, dataset, held_out, validation, spectra, audited)
     Path(out).parent.mkdir(parents=True, exist_ok=True)
-    write_site_report(result, sensitivity, *beside(out))
-    if earned.setup:
+    write_site_report(result, sensitivity, *report_paths(out))
+    if validation.setup:
         card = replace(
             manifest.card,
-            results=manifest.card.results | {site_key(setup): earned.results},
+            results=manifest.card.results | {setup_key(setup): to_builtins(validation.results)},
             site_cautions=manifest.card.site_cautions | {setup: cautions},
         )
         manifest = replace(
             bundle.manifest,
-            setups=(*manifest.setups, earned.setup),
+            setups=(*manifest.setups, validation.setup),
             card=card,
             simulated=manifest.simulated or dataset.cohort.simulated,
         )
         write_bundle(Path(out), bundle._replace(manifest=manifest))
-    return earned._replace(shortfalls=[*dataset.left_out, *earned.shortfalls])
+    return validation._replace(shortfalls=[*dataset.left_out, *validation.shortfalls])
 
 
-def beside(out: str | Path) -> tuple[Path, Path]:
-    """Where the report and the table by person go."""
+def report_paths(out: str | Path) -> tuple[Path, Path]:
+    """Return the paths, beside the bundle, of the report and of the table by person."""
     path = Path(out)
     return path.with_name(f"{path.stem}-report.html"), path.with_name(f"{path.stem}-people.csv")

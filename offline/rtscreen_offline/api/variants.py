@@ -1,4 +1,4 @@
-"""What a recipe is set against: its paper's baselines, and its paper's ablations."""
+"""The models that a recipe is compared with: its paper's baselines and ablations."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, get_args
@@ -42,7 +42,7 @@ class Variant(NamedTuple):
     classical: str | None = None
 
     def within(self, grid: Grid | None) -> Grid:
-        """The part of a grid that this model has settings for."""
+        """Return the part of a grid that this model has settings for."""
         network = {f"network.{name}" for name in self.recipe.network.__struct_fields__}
         return {
             name: values
@@ -62,7 +62,7 @@ def rivals(recipe: Recipe, names: Sequence[str], epochs: int | None) -> list[Var
 
 
 def _rival(recipe: Recipe, name: str, epochs: int | None) -> Variant:
-    """A network is trained as the recipe's own is."""
+    """Build one baseline. A baseline network is trained with the recipe's fitting settings."""
     plain = name.lower()
     if plain in MODELS:
         return Variant(plain, recipe, plain)
@@ -70,8 +70,9 @@ def _rival(recipe: Recipe, name: str, epochs: int | None) -> Variant:
         return Variant(plain, changed(recipe, {"network": {"kind": "picture-net", "name": plain}}))
     if plain in (*LAYERS, *GRID_NETS):
         net, _, arrangement = plain.rpartition("-") if plain in GRID_NETS else (plain, "", "")
-        own = msgspec.to_builtins(recipe.features) if _kind(recipe.features) == "band-grids" else {}
-        grids = own | {"kind": "band-grids", "arrangement": arrangement}
+        on_grids = _kind(recipe.features) == "band-grids"
+        current = msgspec.to_builtins(recipe.features) if on_grids else {}
+        grids = current | {"kind": "band-grids", "arrangement": arrangement}
         features = grids if arrangement else {"kind": "waveform"}
         network = {"kind": "waveform-net", "name": net}
         return Variant(plain, changed(recipe, {"features": features, "network": network}))
@@ -92,7 +93,7 @@ def _rival(recipe: Recipe, name: str, epochs: int | None) -> Variant:
 
 
 def ablations(recipe: Recipe, names: Sequence[str], epochs: int | None) -> list[Variant]:
-    """Every variant has the recipe's own number of epochs."""
+    """Build the variants that `names` asks for. All keep the recipe's number of epochs."""
     families: dict[str, list[Changes]] = {
         "parts": list(_parts(recipe)),
         "windows": list(_windows(recipe)),
@@ -134,6 +135,6 @@ def _windows(recipe: Recipe) -> Iterator[Changes]:
 
 
 def _bands(recipe: Recipe) -> Iterator[Changes]:
-    if own := getattr(recipe.features, "bands", ()):
-        bands = dict.fromkeys(("theta", "alpha", "beta", *own))
+    if current := getattr(recipe.features, "bands", ()):
+        bands = dict.fromkeys(("theta", "alpha", "beta", *current))
         yield from ({"features.bands": [band]} for band in bands)

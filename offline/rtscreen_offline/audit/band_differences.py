@@ -12,7 +12,6 @@ from rtscreen.features.extractor import BANDS
 from rtscreen_offline.audit.confounds import by_person
 from rtscreen_offline.audit.raw_spectra import HZ, CohortSpectra
 from rtscreen_offline.datasets.feature_cache import CachedRecording
-from rtscreen_offline.stats.significance import corrected
 
 
 class Difference(NamedTuple):
@@ -20,7 +19,7 @@ class Difference(NamedTuple):
     band: str
     test: str  # paired, where most people have both labels; otherwise Welch's
     people: int
-    difference_db: float  # label 1 less label 0
+    difference_db: float  # label 1 minus label 0
     t: float
     p: float
     p_bonferroni: float
@@ -46,7 +45,7 @@ def group_differences(
         paired = 2 * len(both) > len(values)
         kept = both if paired else values.drop(both.index)
         low, high = (kept[label].dropna().to_numpy(float) for label in (0, 1))
-        with warnings.catch_warnings(action="ignore"):  # of too few people: the result is NaN
+        with warnings.catch_warnings(action="ignore"):  # with too few people the result is NaN
             test = (
                 stats.ttest_rel(high, low)
                 if paired
@@ -55,7 +54,7 @@ def group_differences(
         if np.isfinite(test.statistic):
             kind, gap = "paired" if paired else "Welch", float(high.mean() - low.mean())
             rows.append((*place, kind, len(kept), gap, float(test.statistic), float(test.pvalue)))
-    strict, lenient = (corrected([row[-1] for row in rows], m) for m in ("bonferroni", "fdr_bh"))
-    return [
-        Difference._make((*row, *more)) for row, *more in zip(rows, strict, lenient, strict=True)
-    ]
+    p_values = np.array([row[-1] for row in rows], float)
+    bonferroni, fdr = np.minimum(p_values * len(rows), 1), stats.false_discovery_control(p_values)
+    corrected = zip(rows, bonferroni.tolist(), fdr.tolist(), strict=True)
+    return [Difference._make((*row, *more)) for row, *more in corrected]

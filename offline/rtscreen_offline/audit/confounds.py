@@ -1,5 +1,6 @@
 """Asks whether something other than the EEG gives the label away."""
 
+from rtscreen_offline.stats.significance import holm
 from collections.abc import Sequence
 from datetime import date
 from functools import partial
@@ -32,25 +33,12 @@ class ConfoundTest(Value, frozen=True):
     confounded: bool
 
 
-class Audit(NamedTuple):
-    """It names no person and no file."""
+class Audit(Value, frozen=True):
+    """What the audit found. It names no person and no file, so a bundle can carry it."""
 
     duplicates: int
-    checks: tuple[ConfoundTest, ...]  # of the facts that vary
-
-    @property
-    def findings(self) -> tuple[str, ...]:
-        found = [
-            f"The {c.fact} alone predicts {c.target} (AUC {c.auc:.2f}, {c.right} of {c.count} "
-            f"right, corrected p = {c.p:.1g})."
-            for c in self.checks
-            if c.confounded
-        ]
-        if found:
-            found.append("So the results may reflect how people were recorded, and not their EEG.")
-        if self.duplicates:
-            found.append(f"Recordings left out as duplicates of others: {self.duplicates}.")
-        return tuple(found)
+    checks: tuple[ConfoundTest, ...]  # one for each fact that varies in the cohort
+    findings: tuple[str, ...]  # the warnings for the user
 
 
 def audit(dataset: Dataset, spectra: CohortSpectra, targets: Sequence[str]) -> Audit:
@@ -71,16 +59,24 @@ def audit(dataset: Dataset, spectra: CohortSpectra, targets: Sequence[str]) -> A
     for k, target in enumerate(targets):
         observed = by_person(facts, takes, k)
         tested = {fact: t for fact in facts if (t := _test(observed[fact].dropna()))}
-        corrected = (
-            multipletests([t[-1] for t in tested.values()], method="holm")[1] if tested else []
-        )
+        corrected = holm([t[-1] for t in tested.values()])
         for (fact, (count, auc, right, _)), p in zip(tested.items(), corrected, strict=True):
-            checks.append(ConfoundTest(target, fact, count, auc, right, float(p), bool(p < ALPHA)))
-    return Audit(dataset.duplicates, tuple(checks))
+            checks.append(ConfoundTest(target, fact, count, auc, right, p, p < ALPHA))
+    findings = [
+        f"The {c.fact} alone predicts {c.target} (AUC {c.auc:.2f}, {c.right} of {c.count} "
+        f"right, corrected p = {c.p:.1g})."
+        for c in checks
+        if c.confounded
+    ]
+    if findings:
+        findings.append("So the results may reflect how people were recorded, and not their EEG.")
+    if dataset.duplicates:
+        findings.append(f"Recordings left out as duplicates of others: {dataset.duplicates}.")
+    return Audit(dataset.duplicates, tuple(checks), tuple(findings))
 
 
 def by_person(values: pd.DataFrame, takes: Sequence[CachedRecording], target: int) -> pd.DataFrame:
-    """From a row for each take to one for each person and label: only people are independent."""
+    """Average the recordings' rows by person and label, because only people are independent."""
     people = pd.Index([take.entry.participant for take in takes], name="person")
     labels = pd.Index([take.entry.labels[target] for take in takes], name="label")
     return values.groupby([people, labels]).mean()
@@ -93,14 +89,14 @@ def _day(recorded: str | None) -> float:
 def _power(
     takes: Sequence[CachedRecording], spectra: CohortSpectra, low: float, high: float
 ) -> Array:
-    """Each take's mean, in decibels, over the electrodes that the model reads."""
+    """Return each recording's mean power in decibels, over the electrodes that the model reads."""
     used = np.isin(spectra.electrodes, takes[0].facts.electrodes)
     band = spectra.decibels[:, used][..., (low <= HZ) & (high >= HZ)]
     return pd.DataFrame(band.reshape(len(takes), -1), dtype=float).mean(axis=1).to_numpy()
 
 
 def _test(values: pd.Series) -> tuple[int, float, int, float] | None:
-    """By rank, which finds a shift, and by a small tree, which finds a batch in the middle."""
+    """Test a fact by rank, which finds a shift, and by a tree, which finds a mid-range batch."""
     labels, people = (values.index.get_level_values(n).to_numpy() for n in ("label", "person"))
     counts = np.bincount(labels.astype(int), minlength=2)
     if values.round(6).nunique() < 2 or counts.min() < 2:

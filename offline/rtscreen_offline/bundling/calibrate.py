@@ -16,7 +16,7 @@ OUTSIDE = 0.1  # the share of each class that may fall beyond the band, on the w
 
 
 class Person(NamedTuple):
-    """As a model that never saw them scored them."""
+    """One person's mean score and its interval, from a model that did not train on them."""
 
     label: int
     mean: float
@@ -33,7 +33,7 @@ def check_sensitivity(sensitivity: float | None) -> None:
 def calibrate(
     people: Sequence[Person], sensitivity: float | None = None, outside: float = OUTSIDE
 ) -> Calibration:
-    """Also judges each person by a calibration fitted to the others, and counts those verdicts."""
+    """Fit the calibration, and store in it the counts of the leave-one-out verdicts."""
     counts: tuple[Counter[Call], Counter[Call]] = (Counter(), Counter())
     for person, call in zip(people, held_out_calls(people, sensitivity, outside), strict=True):
         counts[person.label][call] += 1
@@ -45,7 +45,7 @@ def calibrate(
 def held_out_calls(
     people: Sequence[Person], sensitivity: float | None = None, outside: float = OUTSIDE
 ) -> Iterator[Call]:
-    """Each person's verdict, by a calibration fitted to the others."""
+    """Yield each person's verdict, by a calibration fitted to the others."""
     for i, person in enumerate(people):
         others = _fit([*people[:i], *people[i + 1 :]], sensitivity, outside)
         yield others.call(*map(others.probability, person.interval))
@@ -54,7 +54,7 @@ def held_out_calls(
 def _fit(people: Sequence[Person], sensitivity: float | None, outside: float) -> Calibration:
     labels = np.array([person.label for person in people])
     sizes = np.bincount(labels)[labels]
-    doubt = 1 / (sizes + 2)  # Platt's: classes that happen not to overlap give no certainty
+    doubt = 1 / (sizes + 2)  # Platt's smoothing, in case the classes happen not to overlap
     weights = np.concatenate(((1 - doubt) / sizes, doubt / sizes)) * len(labels)
     logits = np.array([[logit(person.mean)] for person in people] * 2)
     line = LogisticRegression(C=1e6).fit(logits, np.concatenate((labels, 1 - labels)), weights)
@@ -71,6 +71,6 @@ def _fit(people: Sequence[Person], sensitivity: float | None, outside: float) ->
 
 
 def _floor(scores: np.ndarray, share: float) -> float:
-    """The score that a new person of this class falls below with at most this chance."""
+    """Return the score that a new person of this class falls below with at most this chance."""
     rank = math.floor(share * (len(scores) + 1) + 1e-9)
     return float(np.sort(scores)[max(0, rank - 1)])

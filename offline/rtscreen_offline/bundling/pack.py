@@ -1,4 +1,4 @@
-"""A fitted network into a bundle, and back."""
+"""Packs a fitted network into a bundle, and rebuilds the network from one."""
 
 from collections.abc import Sequence
 
@@ -58,7 +58,7 @@ def pack(
 
 
 def unpack(bundle: Bundle, trust: str | None = None) -> tuple[Recipe, Network]:
-    """A bundle cannot make us import what it names, unless `trust` names it too."""
+    """Rebuild the recipe and network. Code that a bundle names runs only if `trust` names it."""
     recipe = msgspec.convert(bundle.manifest.recipe, Recipe)
     if isinstance(recipe.network, ImportedSettings) and recipe.network.path != trust:
         raise UserError(

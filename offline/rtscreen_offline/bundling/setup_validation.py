@@ -1,5 +1,7 @@
-"""What it takes for a set-up to earn verdicts: enough held-out people, told apart well enough."""
+"""Decides whether a set-up gives verdicts: it needs enough held-out people, and a good AUC."""
 
+from rtscreen.bundle.metrics import Metrics, Proportion
+from msgspec.structs import replace
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -18,20 +20,19 @@ from rtscreen_offline.bundling.calibrate import Person, calibrate
 from rtscreen_offline.datasets.dataset import Dataset, by_recording
 from rtscreen_offline.datasets.feature_cache import CachedRecording
 from rtscreen_offline.progress import track
-from rtscreen_offline.stats.metrics import figures
+from rtscreen_offline.stats.metrics import compute_metrics
 
 MIN_PEOPLE = 10  # of each class
 MIN_AUC = 0.6  # at the lower end of its 95% interval
-SURVEYED = 100  # recordings, spread over the cohort, that give the range of the signal's traits
+PROFILED = 100  # how many recordings, spread over the cohort, give the signal's usual ranges
 
-HeldOut = Sequence[
-    tuple[CachedRecording, Array]
-]  # each with its settled scores, (windows, targets)
+# Recordings that the model did not train on, each with its settled scores, (windows, targets).
+HeldOut = Sequence[tuple[CachedRecording, Array]]
 
 
 class SetupValidation(NamedTuple):
-    setup: Setup | None  # None unless a trait earned verdicts, or the model has use for it without
-    results: dict[str, dict[str, Any]]  # of people, by target
+    setup: Setup | None  # None if no trait passed, unless the set-up is kept `without_verdicts`
+    results: dict[str, Metrics]  # of the held-out people, by target
     shortfalls: list[str]
     cautions: tuple[str, ...] = ()  # what `validate` found that may flatter the results
 
@@ -42,22 +43,22 @@ def held_out_people(held_out: HeldOut, target: int, seconds: float) -> list[Pers
         scores[take.entry.participant, take.entry.labels[target]].append(settled[:, target])
     people = []
     for (code, label), parts in scores.items():
-        own = np.concatenate(parts).astype(np.float64)
-        mean = float(own.mean())
-        bounds = interval(own, seconds) or (mean, mean)
-        people.append(Person(label, mean, bounds, code, len(own) * seconds))
+        joined = np.concatenate(parts).astype(np.float64)
+        mean = float(joined.mean())
+        bounds = interval(joined, seconds) or (mean, mean)
+        people.append(Person(label, mean, bounds, code, len(joined) * seconds))
     return people
 
 
-def verdict_figures(calibration: Calibration) -> dict[str, Any]:
-    """How many people get a verdict, and how many of those a right one; exact 95% intervals."""
+def verdict_rates(calibration: Calibration) -> dict[str, Proportion]:
+    """Count the people who get a verdict, and those whose verdict is right; exact intervals."""
     cases, controls = calibration.cases, calibration.controls
     right = cases.get("positive", 0) + controls.get("negative", 0)
     given = right + cases.get("negative", 0) + controls.get("positive", 0)
 
-    def share(count: int, of: int) -> dict[str, Any]:
+    def share(count: int, of: int) -> Proportion:
         bounds = list(map(float, binomtest(count, of).proportion_ci())) if of else None
-        return {"count": count, "of": of, "interval": bounds}
+        return Proportion(count, of, bounds)
 
     people = sum(cases.values()) + sum(controls.values())
     return {"given": share(given, people), "right": share(right, given)}
@@ -71,7 +72,7 @@ def validate_setup(
     *,
     without_verdicts: bool = False,
 ) -> SetupValidation:
-    """`without_verdicts` records the set-up even if it earns none: for a state, or one person."""
+    """Test each trait. `without_verdicts` keeps a set-up that passes for none, as states need."""
     recipe = dataset.recipe
     results, calibrations, shortfalls = {}, {}, []
     for place, target in enumerate(recipe.targets):
@@ -79,20 +80,20 @@ def validate_setup(
             continue
         people = held_out_people(held_out, place, recipe.graph.seconds)
         labels = np.array([person.label for person in people])
-        found = results[target.name] = figures(labels, np.array([p.mean for p in people]))
+        metrics = results[target.name] = compute_metrics(labels, np.array([p.mean for p in people]))
         least = int(np.bincount(labels, minlength=2).min())
         if least < MIN_PEOPLE:
             shortfalls.append(
                 f"Verdicts on {target.name} need {MIN_PEOPLE} people of each class, not {least}."
             )
-        elif (low := found["intervals"]["auc"][0]) < MIN_AUC:
+        elif (low := min(metrics.intervals["auc"] or [0])) < MIN_AUC:
             shortfalls.append(
                 f"Verdicts on {target.name} need an AUC whose 95% interval starts at {MIN_AUC} or "
                 f"more; it starts at {low:.2f}."
             )
         else:
             calibration = calibrations[target.name] = calibrate(people, sensitivity)
-            found["verdicts"] = verdict_figures(calibration)
+            results[target.name] = replace(metrics, verdicts=verdict_rates(calibration))
     ways = {
         (f.layout.sfreq, f.electrodes, f.layout.device or dataset.cohort.device, f.layout.reference)
         for f in (take.facts for take in dataset.takes)
@@ -108,7 +109,7 @@ def validate_setup(
         return SetupValidation(None, results, shortfalls)
     people_count = len({take.entry.participant for take in dataset.takes})
     traits = ranges_of(np.vstack(list(signal_traits(dataset))))
-    # What is followed through several conditions, as a state is, belongs to none of them.
+    # A state that was recorded in several conditions is not tied to any one of them.
     several = not calibrations and len({take.entry.condition for take in dataset.takes}) > 1
     condition = None if several else dataset.cohort.condition
     setup = Setup(name, *ways.pop(), condition, people_count, calibrations, traits)
@@ -116,14 +117,14 @@ def validate_setup(
 
 
 def signal_traits(dataset: Dataset) -> Iterator[Array]:
-    """Of the windows that were scored. As for those, the filters run over the whole recording."""
-    settings, recordings = dataset.recipe.graph, by_recording(dataset.takes)
-    chosen = recordings[:: -(-len(recordings) // SURVEYED)]
+    """Yield the signal's traits in the scored windows, filtering each whole recording as before."""
+    settings, files = dataset.recipe.graph, by_recording(dataset.takes)
+    chosen = files[:: -(-len(files) // PROFILED)]
     for takes in track(chosen, "Signal", len(chosen)):
         entry, starts = takes[0].entry, {start for take in takes for start in take.facts.starts}
-        survey = SignalProfile(settings)
-        for _, made in recording_windows(entry.whole(), settings, FittedState(entry.file)):
-            for cut, _ in made:
-                if cut.start in starts:
-                    survey.add(cut)
-        yield survey.traits()
+        profile = SignalProfile(settings)
+        for _, windows in recording_windows(entry.whole(), settings, FittedState(entry.file)):
+            for window, _ in windows:
+                if window.start in starts:
+                    profile.add(window)
+        yield profile.traits()

@@ -1,5 +1,10 @@
-"""Cross-validation of a prepared cohort, and what its out-of-fold scores come to."""
+"""Cross-validation of a prepared cohort, and the metrics of its out-of-fold scores."""
 
+from collections import defaultdict
+from typing import TypeVar
+from rtscreen.bundle.metrics import Spread
+from rtscreen.bundle.metrics import Metrics
+from rtscreen_offline.crossval.results import FORMAT, EvaluationSummary, TargetSummary
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -23,13 +28,14 @@ from rtscreen_offline.recipes.grid import Grid, candidates
 from rtscreen_offline.recipes.recipe import Recipe
 from rtscreen_offline.stats.metrics import Scored, spread, summarise
 
-FORMAT = 1  # of metrics.json
+Key = TypeVar("Key")
+
 PREVALENCE = 0.1  # at which PPV and NPV are given, unless another is asked for
 LEVELS = ("window", "window_provisional", "window_full_blocks", "participant", "participant_vote")
 
 
 class Tested(NamedTuple):
-    """A take's out-of-fold scores."""
+    """The out-of-fold scores of one recording, under one seed."""
 
     take: CachedRecording
     seed: int
@@ -44,7 +50,7 @@ class Evaluation:
     jobs: Sequence[FoldJob]  # seed after seed
     results: Sequence[FoldResult]
     prevalence: float = PREVALENCE
-    grouped: "Evaluation | None" = None  # beside an optimistic protocol's figures
+    grouped: "Evaluation | None" = None  # the grouped protocol, run beside an optimistic one
 
     def __repr__(self) -> str:
         return f"<Evaluation of {self.recipe.name} on {self.dataset.cohort.name}>"
@@ -59,12 +65,12 @@ class Evaluation:
 
     @property
     def epochs(self) -> list[int]:
-        """The one kept in each fold."""
+        """The epoch whose weights were kept, in each fold."""
         return [result.epoch for result in self.results]
 
     @cached_property
     def key(self) -> str:
-        """The same for evaluations whose first seed is the same."""
+        """A hash that evaluations share if the jobs of their first seed are the same."""
         return digest(self.recipe.targets, [job.key() for job in self.jobs if job.seed == 0])
 
     @cached_property
@@ -73,12 +79,12 @@ class Evaluation:
 
     @cached_property
     def people(self) -> set[str]:
-        """Those who were tested."""
+        """The people who were tested."""
         return {person(row.take) for row in self.tested}
 
     @cached_property
     def _clusters(self) -> dict[tuple[str, str], int]:
-        """What intervals resample, numbered, by trial: people or, of one person, the trials."""
+        """Map each trial to what the bootstrap resamples: its person, or itself if there is one."""
         trials = sorted({trial(row.take) for row in self.tested})
         numbers = np.unique_inverse([name for name, _ in trials])[1]
         return dict(zip(trials, numbers if len(self.people) > 1 else count(), strict=False))
@@ -92,11 +98,11 @@ class Evaluation:
         return audit(self.dataset, self.spectra, [target.name for target in self.recipe.targets])
 
     def unit(self, target: int) -> str:
-        """What the `participant` levels count. A state changes within a person."""
+        """Name what the `participant` levels count: trials for a state, and otherwise people."""
         return "trial" if self.recipe.targets[target].kind == "state" else "participant"
 
     def scored(self, level: str, target: int, rows: Sequence[Tested]) -> Scored:
-        """One of LEVELS: each window, or each person's mean score or share of positive windows."""
+        """Return a level's scores: each window's, or each person's mean or share of positives."""
         sizes = [len(row.take) for row in rows]
         labels = np.array([row.take.entry.labels[target] for row in rows])
         people = np.array([self._clusters[trial(row.take)] for row in rows])
@@ -115,92 +121,81 @@ class Evaluation:
         return Scored(labels[first], means, people[first])
 
     def repeats(self, level: str, target: int, rows: Sequence[Tested] = ()) -> list[Scored]:
-        """One to a seed."""
-        return [self.scored(level, target, part) for part in _parts(rows or self.tested, _seed)]
+        """Return the level's scores separately for each seed."""
+        seeds = _group(rows or self.tested, lambda row: row.seed)
+        return [self.scored(level, target, part) for part in seeds.values()]
 
     def threshold(self, level: str, target: int) -> float:
         return 0.5 if level == "participant_vote" else self.recipe.targets[target].threshold
 
     def metrics(self) -> dict[str, Any]:
-        """The content of metrics.json, less the files left out: it names no person and no file."""
-        return dict(self._metrics)
+        """Return `summary` as the dictionaries of metrics.json."""
+        return msgspec.to_builtins(self.summary)
 
     @cached_property
-    def _metrics(self) -> dict[str, Any]:
+    def summary(self) -> EvaluationSummary:
+        """Every metric and the audit. It names no person and no file, so a bundle can carry it."""
         targets = {t.name: self._target(k) for k, t in enumerate(self.recipe.targets)}
-        first = next(iter(targets.values()))
-        metrics = {
-            "format": FORMAT,
-            "protocol": self.protocol.name,
-            "optimistic": self.protocol.optimistic,
-            "seeds": len(self.seeds),
-            "prevalence": self.prevalence,
+        first, grid = next(iter(targets.values())), self.jobs[0].grid
+        return EvaluationSummary(
+            FORMAT,
+            self.protocol.name,
+            self.protocol.optimistic,
+            len(self.seeds),
+            self.prevalence,
+            targets,
+            self.epochs,
+            self.audit,
+            [grid[result.chosen] for result in self.results if grid],
+            self.grouped.summary if self.grouped else None,
             **{level: first[level] for level in LEVELS},
-            "targets": targets,
-            "epochs": self.epochs,
-            "audit": msgspec.to_builtins(self.audit._asdict() | {"findings": self.audit.findings}),
-        }
-        if grid := self.jobs[0].grid:
-            metrics["chosen"] = [grid[result.chosen] for result in self.results]
-        if self.grouped:
-            metrics["grouped"] = self.grouped.metrics()
-        return metrics
+        )
 
-    def _target(self, target: int) -> dict[str, Any]:
-        found: dict[str, Any] = {"unit": self.unit(target)}
+    def _target(self, target: int) -> TargetSummary:
+        levels: dict[str, Metrics] = {}
         for level in LEVELS:
             alike = level.startswith("window_") and all(
                 row.scores.full.all() and np.array_equal(*row.scores[:2]) for row in self.tested
             )
-            found[level] = found["window"] if alike else self.level(level, target)
-        conditions = _parts(self.tested, lambda row: row.take.entry.condition)
-        if 1 < len(conditions) <= 10:
-            found["conditions"] = {
-                rows[0].take.entry.condition: {
-                    level: self.level(level, target, rows) for level in ("window", "participant")
-                }
-                for rows in conditions
-            }
-        return found
+            levels[level] = levels["window"] if alike else self.level(level, target)
+        parts = _group(self.tested, lambda row: row.take.entry.condition)
+        conditions = {
+            condition: {name: self.level(name, target, rows) for name in ("window", "participant")}
+            for condition, rows in parts.items()
+            if 1 < len(parts) <= 10
+        }
+        return TargetSummary(self.unit(target), conditions, **levels)
 
-    def level(self, level: str, target: int, rows: Sequence[Tested] = ()) -> dict[str, Any]:
-        """Figures pooled over the folds and averaged over the seeds, and how they spread."""
+    def level(self, level: str, target: int, rows: Sequence[Tested] = ()) -> Metrics:
+        """Pool one level's scores over the folds, and average its metrics over the seeds."""
         rows, threshold = rows or self.tested, self.threshold(level, target)
-        found = summarise(self.repeats(level, target, rows), threshold, self.prevalence)
-        divisions = {"by_seed": _seed, "by_fold": _fold}
-        if self.unit(target) == "trial":
-            divisions["by_person"] = _person
-        for name, key in divisions.items():
-            parts = [self.scored(level, target, part) for part in _parts(rows, key)]
-            found[name] = spread(parts, threshold)
-        return found
+
+        def over(key: Callable[[Tested], object]) -> dict[str, Spread]:
+            parts = _group(rows, key).values()
+            return spread([self.scored(level, target, part) for part in parts], threshold)
+
+        by_trial = self.unit(target) == "trial"
+        return msgspec.structs.replace(
+            summarise(self.repeats(level, target, rows), threshold, self.prevalence),
+            by_seed=over(lambda row: row.seed),
+            by_fold=over(lambda row: (row.seed, row.fold)),
+            by_person=over(lambda row: (row.seed, person(row.take))) if by_trial else {},
+        )
 
 
-def _seed(row: Tested) -> object:
-    return row.seed
-
-
-def _fold(row: Tested) -> object:
-    return row.seed, row.fold
-
-
-def _person(row: Tested) -> object:
-    return row.seed, person(row.take)
-
-
-def _parts(rows: Sequence[Tested], key: Callable[[Tested], object]) -> list[list[Tested]]:
-    parts: dict[object, list[Tested]] = {}
+def _group(rows: Sequence[Tested], key: Callable[[Tested], Key]) -> dict[Key, list[Tested]]:
+    groups = defaultdict(list)
     for row in rows:
-        parts.setdefault(key(row), []).append(row)
-    return list(parts.values())
+        groups[key(row)].append(row)
+    return groups
 
 
 def _rows(job: FoldJob, result: FoldResult) -> Iterator[Tested]:
     end = 0
     for take in job.fold.test:
         end += len(take)
-        own = Scores(*(column[end - len(take) : end] for column in result.scores))
-        yield Tested(take, job.seed, job.number, own)
+        scores = Scores(*(column[end - len(take) : end] for column in result.scores))
+        yield Tested(take, job.seed, job.number, scores)
 
 
 def plan_folds(
@@ -209,7 +204,7 @@ def plan_folds(
     grid: Grid | None = None,
     start: bytes | None = None,
 ) -> Evaluation:
-    """An evaluation that has its jobs, and no results until `complete` has run them."""
+    """Return an evaluation that has its jobs but no results yet. `complete` runs them."""
     recipe = dataset.recipe
     protocol = protocol or named_protocol(recipe.protocol)
     if problems := list(protocol.check([take.entry for take in dataset.takes])):
@@ -224,12 +219,12 @@ def plan_folds(
 
 
 def keeping_weights(planned: Evaluation) -> Evaluation:
-    """Those of the first seed, which `explain` reads."""
+    """Have the first seed's folds save their weights, which `explain` reads."""
     return replace(planned, jobs=[replace(j, keep_weights=j.seed == 0) for j in planned.jobs])
 
 
 def complete(planned: Sequence[Evaluation], pool: Pool) -> list[Evaluation]:
-    """Runs the folds of all together, so that no core waits between one and the next."""
+    """Run the folds of all the evaluations in one queue, so that no core waits between them."""
     results = iter(run_folds([job for each in planned for job in each.jobs], pool))
     done = [replace(each, results=[next(results) for _ in each.jobs]) for each in planned]
     for each in done:
@@ -249,5 +244,5 @@ def cross_validate(
     start: bytes | None = None,
     pool: Pool = LOCAL,
 ) -> Evaluation:
-    """By the recipe's protocol and seeds. Each fold may `start` from a bundle's weights."""
+    """Run the recipe's protocol and seeds. Each fold may `start` from a bundle's weights."""
     return complete([keeping_weights(plan_folds(dataset, protocol, grid, start))], pool)[0]

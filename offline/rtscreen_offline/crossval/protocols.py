@@ -16,15 +16,15 @@ from rtscreen_offline.datasets.feature_cache import CachedRecording
 FOLDS = 5
 SEGMENT_SECONDS = 15.0
 
-Takes: TypeAlias = tuple[CachedRecording, ...]
-Unit: TypeAlias = Callable[[CachedRecording], Hashable]  # takes of one unit are never parted
-Check: TypeAlias = Callable[[Sequence[Entry]], Iterator[str]]  # why a cohort will not do
+Recordings: TypeAlias = tuple[CachedRecording, ...]
+Unit: TypeAlias = Callable[[CachedRecording], Hashable]  # what a split keeps whole
+Check: TypeAlias = Callable[[Sequence[Entry]], Iterator[str]]  # yields why a cohort is unfit
 
 
 class Fold(NamedTuple):
-    train: Takes
-    validation: Takes
-    test: Takes
+    train: Recordings
+    validation: Recordings
+    test: Recordings
 
 
 def person(take: CachedRecording) -> str:
@@ -42,8 +42,8 @@ def _trial(entry: Entry) -> tuple[str, str]:
 
 def stratified_split(
     takes: Sequence[CachedRecording], unit: Unit, seed: int, count: int = FOLDS
-) -> list[Takes]:
-    """Up to `count` parts, stratified by the first target. Units with both labels are a stratum."""
+) -> list[Recordings]:
+    """Split into up to `count` parts, stratified by the first target: label 0, 1, or both."""
     from sklearn.model_selection import StratifiedKFold  # a worker starts faster without it
 
     labels = defaultdict(set)
@@ -54,24 +54,24 @@ def stratified_split(
         raise UserError(f"{person(takes[0])} is all that is left to train on. Add more people.")
     strata = [min(labels[u]) if len(labels[u]) == 1 else 2 for u in units]
     count = min(count, len(units))
-    if max(Counter(strata).values()) < count:  # too few for scikit-learn: deal them like cards
+    if max(Counter(strata).values()) < count:  # too few for scikit-learn: assign them in turn
         order = sorted(np.random.default_rng(seed).permutation(len(units)), key=strata.__getitem__)
         parts = [order[k::count] for k in range(count)]
     else:
-        with warnings.catch_warnings(action="ignore"):  # of a stratum that some parts go without
+        with warnings.catch_warnings(action="ignore"):  # that a small stratum misses some parts
             splitter = StratifiedKFold(count, shuffle=True, random_state=seed)
             parts = [part for _, part in splitter.split(np.array(strata), strata)]
     part_of = {units[i]: k for k, part in enumerate(parts) for i in part}
     return [tuple(t for t in takes if part_of[unit(t)] == k) for k in range(count)]
 
 
-def without(takes: Sequence[CachedRecording], *parts: Takes) -> Takes:
+def without(takes: Sequence[CachedRecording], *parts: Recordings) -> Recordings:
     gone = {id(take) for part in parts for take in part}
     return tuple(take for take in takes if id(take) not in gone)
 
 
-def holding_out(takes: Sequence[CachedRecording], test: Takes, unit: Unit, seed: int) -> Fold:
-    """A fifth of the units that are not tested validates."""
+def holding_out(takes: Sequence[CachedRecording], test: Recordings, unit: Unit, seed: int) -> Fold:
+    """Make the fold that tests on `test`, and validates on a fifth of the other units."""
     rest = without(takes, test)
     validation = stratified_split(rest, unit, seed)[0]
     return Fold(without(rest, validation), validation, test)
@@ -118,22 +118,21 @@ def loso(takes: Sequence[CachedRecording], seed: int) -> list[Fold]:
 
 
 def trials(takes: Sequence[CachedRecording], seed: int) -> list[Fold]:
-    people = _by_person(takes)
     return [
-        holding_out(o, test, trial, seed)
-        for o in people
-        for test in stratified_split(o, trial, seed)
+        holding_out(one_person, test, trial, seed)
+        for one_person in _by_person(takes)
+        for test in stratified_split(one_person, trial, seed)
     ]
 
 
-def _by_person(takes: Sequence[CachedRecording]) -> list[Takes]:
+def _by_person(takes: Sequence[CachedRecording]) -> list[Recordings]:
     return [
         tuple(t for t in takes if person(t) == name) for name in sorted(set(map(person, takes)))
     ]
 
 
 def segments(takes: Sequence[CachedRecording], seed: int) -> list[Fold]:
-    pieces = [piece for take in takes for piece in _cut(take)]
+    pieces = [piece for take in takes for piece in _split_in_segments(take)]
     return [holding_out(pieces, stratified_split(pieces, _segment, seed)[0], _segment, seed)]
 
 
@@ -141,7 +140,7 @@ def _segment(take: CachedRecording) -> tuple[object, ...]:
     return *trial(take), take.facts.starts[0]
 
 
-def _cut(take: CachedRecording) -> Iterator[CachedRecording]:
+def _split_in_segments(take: CachedRecording) -> Iterator[CachedRecording]:
     starts = np.array(take.facts.starts)
     step = np.diff(starts).min(initial=SEGMENT_SECONDS)
     size = math.ceil(round(SEGMENT_SECONDS / step, 6))
@@ -179,7 +178,7 @@ def named_protocol(name: str) -> Protocol:
 
 
 def transfer(tested: int) -> Protocol:
-    """For the takes of two cohorts, of which the last `tested` are the second's."""
+    """Return the protocol that tests on the last `tested` recordings, which are a second cohort."""
 
     def split(takes: Sequence[CachedRecording], seed: int) -> list[Fold]:
         return [holding_out(takes, tuple(takes[-tested:]), person, seed)]

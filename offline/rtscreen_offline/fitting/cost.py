@@ -1,5 +1,6 @@
 """Measures a network's size, arithmetic and latency."""
 
+from rtscreen.values import Value
 import time
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from rtscreen_offline.recipes.recipe import Recipe
 ROUNDS = 7
 
 
-class Cost(NamedTuple):
+class Cost(Value, frozen=True):
     parameters: int  # trainable
     flops: int  # for one window, in convolutions and matrix products: two to a multiply-add
     latency_ms: float  # for one window, in torch on one CPU thread; the best of ROUNDS

@@ -1,5 +1,6 @@
-"""The report's figures, each as the address of an SVG picture held in the page."""
+"""The report's charts. Each is returned as a data URL of an SVG picture, to embed in the page."""
 
+from rtscreen_offline.crossval.results import TargetAttribution
 import base64
 import functools
 import io
@@ -53,16 +54,17 @@ def _chart(draw: Callable[P, Figure | None]) -> Callable[P, str | None]:
     return address
 
 
-def _row(count: int, height: float = 3.0, **options: Any) -> tuple[Figure, Any]:
+def _row(count: int, height: float, widths: Sequence[int] | None = None) -> tuple[Figure, Array]:
+    """Create a figure, and an array of its `count` axes side by side."""
     figure = Figure((10, height), layout="constrained")
-    return figure, figure.subplots(1, count, **options)
+    return figure, figure.subplots(1, count, squeeze=False, width_ratios=widths)[0]
 
 
 @_chart
-def curves(windows: Sequence[Scored], wholes: Sequence[Scored], name: str) -> Figure:
-    """One line to a seed."""
+def curves(windows: Sequence[Scored], means: Sequence[Scored], name: str) -> Figure:
+    """Plot the ROC, precision-recall and calibration curves, with one line for each seed."""
     figure, (roc, precision, calibration) = _row(3, 3.3)
-    for repeats, words, colour, bins in ((windows, "Windows", BLUE, 10), (wholes, name, ORANGE, 5)):
+    for repeats, words, colour, bins in ((windows, "Windows", BLUE, 10), (means, name, ORANGE, 5)):
         for seed, (labels, scores, _) in enumerate(r for r in repeats if np.ptp(r.labels)):
             line = {
                 "color": colour,
@@ -94,8 +96,8 @@ def losses(results: Sequence[FoldResult]) -> Figure:
     if any(result.validation for result in results):
         panels["validation_losses"] = "Validation loss"
         panels["validation"] = "Validation balanced accuracy"
-    figure, row = _row(len(panels), 2.6, squeeze=False)
-    for axes, (field, title) in zip(row[0], panels.items(), strict=True):
+    figure, row = _row(len(panels), 2.6)
+    for axes, (field, title) in zip(row, panels.items(), strict=True):
         for result in results:
             if values := getattr(result, field):
                 axes.plot(range(1, len(values) + 1), values, color=BLUE, linewidth=0.8, alpha=0.6)
@@ -107,8 +109,8 @@ def losses(results: Sequence[FoldResult]) -> Figure:
 
 @_chart
 def spectra(by_label: Sequence[Array]) -> Figure:
-    """Of each label: (people, HZ), in decibels."""
-    figure, axes = _row(1, 2.8)
+    """Plot the median and quartiles of each label's spectra: (people, HZ), in decibels."""
+    figure, (axes,) = _row(1, 2.8)
     for label, (people, colour) in enumerate(zip(by_label, (BLUE, ORANGE), strict=True)):
         low, middle, high = np.percentile(people, (25, 50, 75), axis=0)
         axes.fill_between(HZ, low, high, color=colour, alpha=0.18, linewidth=0)
@@ -124,10 +126,10 @@ def scalp_maps(differences: Sequence[Difference]) -> Figure | None:
     by_band = {band: rows for band, rows in by_band.items() if rows}
     if not by_band:
         return None
-    figure, row = _row(len(by_band), 2.2, squeeze=False)
+    figure, row = _row(len(by_band), 2.2)
     limit = max(abs(d.difference_db) for rows in by_band.values() for d in rows)
     colours = {"cmap": "RdBu_r", "vmin": -limit, "vmax": limit}
-    for axes, (band, rows) in zip(row[0], by_band.items(), strict=True):
+    for axes, (band, rows) in zip(row, by_band.items(), strict=True):
         points = np.array([position(d.electrode) for d in rows])
         values, head = [d.difference_db for d in rows], Circle((0, 0), RADIUS, fill=False)
         axes.add_patch(head)
@@ -142,7 +144,7 @@ def scalp_maps(differences: Sequence[Difference]) -> Figure | None:
         reach = (-1.15 * RADIUS, 1.15 * RADIUS)
         axes.set(title=band, aspect="equal", xlim=reach, ylim=reach)
         axes.set_axis_off()
-    figure.colorbar(dots, ax=row[0], label="Label 1 − label 0 (dB)", shrink=0.85)
+    figure.colorbar(dots, ax=row, label="Label 1 − label 0 (dB)", shrink=0.85)
     return figure
 
 
@@ -155,9 +157,9 @@ def _placed(difference: Difference) -> bool:
 
 
 @_chart
-def attribution(found: dict[str, Any], electrodes: Sequence[str], bands: Sequence[str]) -> Figure:
-    sizes, (low, high) = np.array(found["mean_absolute"]), np.array(found["mean_by_label"])
-    figure, row = _row(4, max(2.6, 0.17 * len(electrodes) + 1), width_ratios=(3, 3, 2, 2))
+def attribution(shap: TargetAttribution, electrodes: Sequence[str], bands: Sequence[str]) -> Figure:
+    sizes, (low, high) = np.array(shap.mean_absolute), np.array(shap.mean_by_label)
+    figure, row = _row(4, max(2.6, 0.17 * len(electrodes) + 1), (3, 3, 2, 2))
     limit = np.abs(high - low).max()
     panels = (
         ("Mean |SHAP|", sizes, {"cmap": "Blues", "vmin": 0}),
@@ -181,7 +183,7 @@ def attribution(found: dict[str, Any], electrodes: Sequence[str], bands: Sequenc
 
 @_chart
 def gate(by_label: Sequence[Sequence[float]]) -> Figure:
-    figure, axes = _row(1, 1.8)
+    figure, (axes,) = _row(1, 1.8)
     names = ("Label 0", "Label 1")
     axes.boxplot(by_label, orientation="horizontal", widths=0.6, sym="", tick_labels=names)
     for row, (values, colour) in enumerate(zip(by_label, (BLUE, ORANGE), strict=True), 1):

@@ -1,5 +1,9 @@
 """The folder of results: JSON for scripts, CSV for spreadsheets. Each file is private."""
 
+from itertools import product
+import msgspec
+from typing import TypeVar
+from rtscreen_offline.crossval.results import AttributionSummary, ComparisonSummary, Section
 import csv
 import io
 import json
@@ -11,16 +15,11 @@ from rtscreen.escaping import cell
 from rtscreen_offline.crossval.evaluation import Evaluation
 from rtscreen_offline.disk_cache import write_whole
 
+S = TypeVar("S", bound=Section)
+
 COLUMNS = (
-    "participant",
-    "file",
-    "start",
-    "fold",
-    "seed",
-    "target",
-    "label",
-    "score",
-    "provisional",
+    *("participant", "file", "start", "fold", "seed", "target", "label"),
+    *("score", "provisional"),
 )
 COMPARED = (
     *("target", "model", "level", "figure", "value", "low", "high", "fold_mean", "fold_sd"),
@@ -29,7 +28,7 @@ COMPARED = (
 
 
 def make_folder(out: str | Path | None) -> Path | None:
-    """Before the work, so that a folder that cannot be made costs nothing."""
+    """Create the results folder. Call it before the long work, so that a bad path fails early."""
     if out is None:
         return None
     Path(out).mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -55,44 +54,53 @@ def write_evaluation(evaluation: Evaluation, out: Path) -> None:
 
 
 def write_comparison(
-    stem: Path, evaluations: Mapping[str, Evaluation], metrics: dict[str, Any], command: str
+    stem: Path, evaluations: Mapping[str, Evaluation], summary: ComparisonSummary, command: str
 ) -> None:
-    write_section(stem, evaluations[metrics["reference"]], metrics, command)
-    write_csv(stem.with_suffix(".csv"), COMPARED, _compared(metrics))
+    _write_section(stem, evaluations[summary.reference], summary, command)
+    write_csv(stem.with_suffix(".csv"), COMPARED, _compared(summary))
     rows = ((name, *row) for name, each in evaluations.items() for row in _predictions(each))
     write_csv(stem.with_name(f"{stem.name}-predictions.csv"), ("model", *COLUMNS), rows)
 
 
-def write_section(
-    stem: Path, evaluation: Evaluation, content: dict[str, Any], command: str
+def write_attribution(
+    stem: Path, evaluation: Evaluation, summary: AttributionSummary, command: str
 ) -> None:
-    """What another command adds to the report of `evaluation`."""
-    write_json(stem.with_suffix(".json"), content | {"command": command, "of": evaluation.key})
+    _write_section(stem, evaluation, summary, command)
+    rows = (
+        (name, electrode, band, shap.mean_absolute[e][b], *(m[e][b] for m in shap.mean_by_label))
+        for name, shap in summary.targets.items()
+        for e, electrode in enumerate(summary.electrodes)
+        for b, band in enumerate(summary.bands)
+    )
+    columns = ("target", "electrode", "band", "mean_absolute", "mean_label_0", "mean_label_1")
+    write_csv(stem.with_suffix(".csv"), columns, rows)
 
 
-def read_section(stem: Path, evaluation: Evaluation) -> dict[str, Any] | None:
-    """None unless it rests on the same data, recipe and folds."""
+def _write_section(stem: Path, evaluation: Evaluation, section: Section, command: str) -> None:
+    section = msgspec.structs.replace(section, command=command, of=evaluation.key)
+    write_json(stem.with_suffix(".json"), msgspec.to_builtins(section))
+
+
+def read_section(stem: Path, evaluation: Evaluation, kind: type[S]) -> S | None:
+    """Read a saved section, if it was made from the same data, recipe and folds."""
     try:
-        content = json.loads(stem.with_suffix(".json").read_bytes())
-        return content if content["of"] == evaluation.key else None
-    except (FileNotFoundError, ValueError, LookupError, TypeError):
+        section = msgspec.convert(json.loads(stem.with_suffix(".json").read_bytes()), kind)
+    except (FileNotFoundError, ValueError, msgspec.ValidationError):
         return None
+    return section if section.of == evaluation.key else None
 
 
-def _compared(metrics: dict[str, Any]) -> Iterator[tuple[object, ...]]:
-    for target, found in metrics["targets"].items():
-        for model, levels in found["models"].items():
-            for level in ("window", "participant", "participant_vote"):
-                own = levels[level]
-                for name, bounds in own["intervals"].items():
-                    test = own.get("against_reference", {}).get(name, {})
-                    spread = own["by_fold"].get(name, {})
-                    figure = (
-                        own[name],
-                        *(bounds or (None, None)),
-                        *map(spread.get, ("mean", "sd")),
-                    )
-                    yield target, model, level, name, *figure, *map(test.get, COMPARED[-3:])
+def _compared(summary: ComparisonSummary) -> Iterator[tuple[object, ...]]:
+    for target, compared in summary.targets.items():
+        for model, level in product(compared.models, ("window", "participant", "participant_vote")):
+            metrics = compared.models[model][level]
+            for name, bounds in metrics.intervals.items():
+                spread, test = metrics.by_fold.get(name), metrics.against_reference.get(name)
+                yield (
+                    *(target, model, level, name, metrics[name], *(bounds or (None, None))),
+                    *((spread.mean, spread.sd) if spread else (None, None)),
+                    *(test and getattr(test, column) for column in COMPARED[-3:]),
+                )
 
 
 def _predictions(evaluation: Evaluation) -> Iterator[tuple[object, ...]]:

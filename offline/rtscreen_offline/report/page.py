@@ -1,10 +1,11 @@
 """Puts an evaluation, and whatever the other commands have added to it, on one page."""
 
+from rtscreen_offline.crossval.results import AttributionSummary, ComparisonSummary
 import platform
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import jinja2
 import msgspec
@@ -20,11 +21,16 @@ from rtscreen_offline.datasets.feature_cache import CachedRecording
 from rtscreen_offline.disk_cache import write_whole
 from rtscreen_offline.recipes.grid import described
 from rtscreen_offline.report import charts, tables
-from rtscreen_offline.report import text_tables as summary
+from rtscreen_offline.report import text_tables
 from rtscreen_offline.report.files import read_section, write_csv
 
-SECTIONS = ("comparison", "ablation", "attribution")
 LIBRARIES = ("rtscreen", "torch", "numpy", "scipy", "scikit-learn")
+
+
+class _Target(NamedTuple):
+    curves: str | None
+    spectra: str | None
+    differences: list[Difference]
 
 
 def template(name: str) -> jinja2.Template:
@@ -38,7 +44,7 @@ def template(name: str) -> jinja2.Template:
 def spectra_chart(
     takes: Sequence[CachedRecording], spectra: CohortSpectra, target: int
 ) -> str | None:
-    """Each class's unfiltered signal, at the model's electrodes."""
+    """Plot the spectrum of each class's unfiltered signal, at the model's electrodes."""
     used = np.isin(spectra.electrodes, takes[0].facts.electrodes)
     if not used.any():
         return None
@@ -47,36 +53,34 @@ def spectra_chart(
 
 
 def write_report(evaluation: Evaluation, folder: Path, command: str) -> None:
-    """report.html, and groups.csv."""
-    metrics, takes = evaluation.metrics(), evaluation.dataset.takes
-    targets = {name: _target(evaluation, k, name) for k, name in enumerate(metrics["targets"])}
-    rows = ((name, *row) for name, target in targets.items() for row in target["differences"])
+    """Write report.html and groups.csv."""
+    summary, takes = evaluation.summary, evaluation.dataset.takes
+    targets = {name: _target(evaluation, k) for k, name in enumerate(summary.targets)}
+    rows = ((name, *row) for name, target in targets.items() for row in target.differences)
     write_csv(folder / "groups.csv", ("target", *Difference._fields), rows)
     page = template("page.html").render(
-        {name: read_section(folder / name, evaluation) for name in SECTIONS},
+        comparison=read_section(folder / "comparison", evaluation, ComparisonSummary),
+        ablation=read_section(folder / "ablation", evaluation, ComparisonSummary),
+        attribution=read_section(folder / "attribution", evaluation, AttributionSummary),
         evaluation=evaluation,
         cohort=evaluation.dataset.cohort,
         people=len(set(map(person, takes))),
-        metrics=metrics,
+        summary=summary,
         targets=targets,
-        chosen=pd.Series(map(described, metrics.get("chosen", ()))).value_counts(),
+        chosen=pd.Series(map(described, summary.chosen)).value_counts(),
         command=command,
         recipe=msgspec.json.format(msgspec.json.encode(evaluation.recipe), indent=2).decode(),
         versions={"Python": platform.python_version()} | {n: version(n) for n in LIBRARIES},
         charts=charts,
         tables=tables,
-        summary=summary,
+        text=text_tables,
     )
     write_whole(folder / "report.html", page.encode(errors="replace"))
 
 
-def _target(evaluation: Evaluation, target: int, name: str) -> dict[str, Any]:
+def _target(evaluation: Evaluation, target: int) -> _Target:
     takes, spectra = evaluation.dataset.takes, evaluation.spectra
-    wholes = "Trials" if evaluation.unit(target) == "trial" else "People"
-    repeats = (evaluation.repeats(level, target) for level in ("window", "participant"))
-    return {
-        "metrics": evaluation.metrics()["targets"][name],
-        "curves": charts.curves(next(repeats), next(repeats), wholes),
-        "spectra": spectra_chart(takes, spectra, target),
-        "differences": group_differences(takes, spectra, target),
-    }
+    windows, means = (evaluation.repeats(level, target) for level in ("window", "participant"))
+    curves = charts.curves(windows, means, text_tables.UNIT_TITLES[evaluation.unit(target)])
+    differences = group_differences(takes, spectra, target)
+    return _Target(curves, spectra_chart(takes, spectra, target), differences)

@@ -26,9 +26,14 @@ class SiteResult(NamedTuple):
     setup: str
     dataset: Dataset
     held_out: HeldOut
-    earned: SetupValidation
+    validation: SetupValidation
     spectra: CohortSpectra
     audit: Audit
+
+
+class _Target(NamedTuple):
+    curves: str | None
+    spectra: str | None
 
 
 def write_site_report(
@@ -37,15 +42,15 @@ def write_site_report(
     recipe = result.dataset.recipe
     rows, targets = list[tuple[object, ...]](), {}
     for place, target in enumerate(recipe.targets):
-        if target.name in result.earned.results:
+        if target.name in result.validation.results:
             people = held_out_people(result.held_out, place, recipe.graph.seconds)
-            rows += _rows(result.earned, target.name, people, sensitivity)
+            rows += _rows(result.validation, target.name, people, sensitivity)
             targets[target.name] = _target(result, place, people)
     write_csv(table, COLUMNS, rows)
     page = template("site.html").render(
         result._asdict(),
         targets=targets,
-        checks=tables.audit(result.audit),
+        tables=tables,
         table_name=table.name,
         version=version("rtscreen"),
     )
@@ -53,17 +58,17 @@ def write_site_report(
 
 
 def _rows(
-    earned: SetupValidation, target: str, people: list[Person], sensitivity: float | None
+    validation: SetupValidation, target: str, people: list[Person], sensitivity: float | None
 ) -> Iterator[tuple[object, ...]]:
-    """Scores are the model's own, before calibration. A verdict is judged by the other people."""
-    judged = earned.setup is not None and target in earned.setup.calibrations
+    """Yield each person's uncalibrated score, and their leave-one-out verdict."""
+    judged = validation.setup is not None and target in validation.setup.calibrations
     calls = held_out_calls(people, sensitivity) if judged else [""] * len(people)
     for person, call in zip(people, calls, strict=True):
         scores = (round(float(score), 4) for score in (person.mean, *person.interval))
         yield person.code, target, person.label, person.clean_seconds, *scores, call
 
 
-def _target(result: SiteResult, place: int, people: list[Person]) -> dict[str, Any]:
+def _target(result: SiteResult, place: int, people: list[Person]) -> _Target:
     def scored(labels: list[int], scores: list[float]) -> list[Scored]:
         return [Scored(np.array(labels), np.array(scores), np.arange(len(labels)))]
 
@@ -72,9 +77,5 @@ def _target(result: SiteResult, place: int, people: list[Person]) -> dict[str, A
         [score for _, settled in result.held_out for score in settled[:, place]],
     )
     means = scored([person.label for person in people], [person.mean for person in people])
-    name = result.dataset.recipe.targets[place].name
-    return {
-        "figures": tables.site_figures(result.earned.results[name]),
-        "curves": charts.curves(windows, means, "People"),
-        "spectra": spectra_chart(result.dataset.takes, result.spectra, place),
-    }
+    spectra = spectra_chart(result.dataset.takes, result.spectra, place)
+    return _Target(charts.curves(windows, means, "People"), spectra)

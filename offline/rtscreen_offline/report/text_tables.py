@@ -1,11 +1,14 @@
 """Results as short tables of text, for the terminal and the report."""
 
+from rtscreen.bundle.metrics import Metrics, Spread
+from rtscreen_offline.crossval.results import AttributionSummary, ComparisonSummary, EvaluationSummary, TargetSummary
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from rtscreen.escaping import printable
 
-FIGURES = {
+UNIT_TITLES = {"participant": "People", "trial": "Trials"}
+METRIC_TITLES = {
     "accuracy": "Accuracy",
     "balanced_accuracy": "Balanced accuracy",
     "majority_baseline": "Majority baseline",
@@ -44,23 +47,26 @@ def shown(name: str, value: float | None) -> str:
     return f"{value:.3f}" if name in DECIMALS else f"{100 * value:.1f}"
 
 
-def with_interval(level: dict[str, Any], name: str) -> str:
-    bounds = level["intervals"][name]
+def with_interval(metrics: Metrics, name: str) -> str:
+    bounds = metrics.intervals[name]
     around = f" ({'–'.join(shown(name, bound) for bound in bounds)})" if bounds else ""
-    return shown(name, level[name]) + around
+    return shown(name, metrics[name]) + around
 
 
-def with_sd(spread: dict[str, Any], name: str) -> str:
-    mean, sd = (spread.get(name, {}).get(key) for key in ("mean", "sd"))
-    return shown(name, mean) + ("" if sd is None else f" ± {shown(name, sd)}")
+def with_sd(spread: Spread, name: str) -> str:
+    return shown(name, spread.mean) + ("" if spread.sd is None else f" ± {shown(name, spread.sd)}")
 
 
-def p_value(p: float) -> str:
-    return "<0.001" if p < 0.001 else f"{p:.3f}"
+def p_value(p: float | None) -> str:
+    return NOTHING if p is None else "<0.001" if p < 0.001 else f"{p:.3f}"
 
 
-def level_names(unit: str, *, context: bool) -> dict[str, str]:
-    whole = "Trials" if unit == "trial" else "People"
+def headings(names: Sequence[str]) -> list[str]:
+    return [METRIC_TITLES[name] for name in names]
+
+
+def level_names(unit: str, *, context: bool = False) -> dict[str, str]:
+    whole = UNIT_TITLES[unit]
     windows = {"window": "Windows"}
     if context:
         windows = {
@@ -71,44 +77,40 @@ def level_names(unit: str, *, context: bool) -> dict[str, str]:
     return windows | {"participant": f"{whole}, mean score", "participant_vote": f"{whole}, vote"}
 
 
-def levels_of(target: dict[str, Any]) -> dict[str, str]:
-    return level_names(target["unit"], context=target["window"] != target["window_provisional"])
+def levels_of(target: TargetSummary) -> dict[str, str]:
+    return level_names(target.unit, context=target.window != target.window_provisional)
 
 
-def headlines(metrics: dict[str, Any]) -> Iterator[Table]:
-    """For each target; after an optimistic protocol's, those of the grouped one."""
-    for name, target in metrics["targets"].items():
+def headlines(summary: EvaluationSummary) -> Iterator[Table]:
+    """Yield each target's main metrics. An optimistic protocol's are followed by grouped ones."""
+    for name, target in summary.targets.items():
         rows = [
-            [words, str(target[level]["count"]), *(with_interval(target[level], f) for f in BRIEF)]
+            [words, str(target[level].count), *(with_interval(target[level], m) for m in BRIEF)]
             for level, words in levels_of(target).items()
         ]
-        note = ", OPTIMISTIC (the same people train and test)" if metrics["optimistic"] else ""
-        title = f"{name}, {metrics['protocol']}{note}: per cent, with 95% intervals"
-        yield Table(title, ["", "Count", *map(FIGURES.__getitem__, BRIEF)], rows)
-    if "grouped" in metrics:
-        yield from headlines(metrics["grouped"])
+        note = ", OPTIMISTIC (the same people train and test)" if summary.optimistic else ""
+        title = f"{name}, {summary.protocol}{note}: per cent, with 95% intervals"
+        yield Table(title, ["", "Count", *headings(BRIEF)], rows)
+    if summary.grouped:
+        yield from headlines(summary.grouped)
 
 
-def rankings(metrics: dict[str, Any]) -> Iterator[Table]:
-    """Of a comparison or an ablation, for each target."""
-    for name, target in metrics["targets"].items():
+def rankings(summary: ComparisonSummary) -> Iterator[Table]:
+    """Yield a table of the compared models for each target."""
+    for name, target in summary.targets.items():
         rows = []
-        for model, levels in target["models"].items():
-            test = levels["participant"].get("against_reference", {}).get("auc")
-            figures = [
-                shown(f, levels[level][f])
-                for level in ("window", "participant")
-                for f in BRIEF[1::2]
-            ]
-            rows.append([model, *figures, p_value(test["p_permutation_holm"]) if test else ""])
-        whole = "Trials" if target["unit"] == "trial" else "People"
-        columns = ["", "Windows", "AUC", whole, "AUC", "p"]
+        for model, levels in target.models.items():
+            test = levels.participant.against_reference.get("auc")
+            both = (levels.window, levels.participant)
+            cells = [shown(m, level[m]) for level in both for m in ("balanced_accuracy", "auc")]
+            rows.append([model, *cells, p_value(test.p_permutation_holm) if test else ""])
+        columns = ["", "Windows", "AUC", UNIT_TITLES[target.unit], "AUC", "p"]
         title = f"{name}: balanced accuracy and AUC; Holm's p is of the last AUC, against row one"
         yield Table(title, columns, rows)
 
 
-def attributions(metrics: dict[str, Any]) -> Iterator[Table]:
-    for name, target in metrics["targets"].items():
-        pairs = zip(metrics["electrodes"], target["mean_absolute"], strict=True)
+def attributions(summary: AttributionSummary) -> Iterator[Table]:
+    for name, target in summary.targets.items():
+        pairs = zip(summary.electrodes, target.mean_absolute, strict=True)
         rows = [[electrode, *(f"{size:.3f}" for size in sizes)] for electrode, sizes in pairs]
-        yield Table(f"{name}: mean |SHAP|, in score", ["", *metrics["bands"]], rows)
+        yield Table(f"{name}: mean |SHAP|, in score", ["", *summary.bands], rows)

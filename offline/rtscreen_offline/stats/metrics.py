@@ -1,9 +1,11 @@
-"""Figures from labels and scores, with intervals that resample people rather than windows.
+"""Metrics from labels and scores, with intervals that resample people rather than windows.
 
 A resample only changes how often each person counts. So the scores are sorted once, and every
-figure of thousands of resamples is a weighted sum.
+metric of thousands of resamples is a weighted sum.
 """
 
+from rtscreen.bundle.metrics import Interval, Metrics, Spread
+import msgspec
 from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeAlias
 
@@ -14,27 +16,27 @@ from rtscreen.values import Array
 RESAMPLES = 5000
 CELLS = 2**17  # scores x resamples worked on at once: they stay in the processor's cache
 
-Figures: TypeAlias = dict[str, Array]  # each (weightings,); NaN where it is undefined
+Samples: TypeAlias = dict[str, Array]  # by metric, a value for each weighting; NaN if undefined
 
 
 class Scored(NamedTuple):
     labels: Array  # 0 or 1
     scores: Array
-    people: Array  # whose each score is, numbered from 0
+    people: Array  # the person that each score belongs to, numbered from 0
 
     def where(self, chosen: Array) -> "Scored":
         return Scored(*(column[chosen] for column in self))
 
 
-def figures(
+def compute_metrics(
     labels: Array,
     scores: Array,
     people: Array | Sequence[str] | None = None,
     *,
     threshold: float = 0.5,
     prevalence: float | None = None,
-) -> dict[str, Any]:
-    """Every figure, with 95% intervals. Without `people`, each score is of another person."""
+) -> Metrics:
+    """Compute each metric and its interval. By default each score belongs to a different person."""
     numbers = np.arange(len(labels)) if people is None else np.unique_inverse(people)[1]
     scored = Scored(np.asarray(labels, int), np.asarray(scores), numbers)
     return summarise([scored], threshold, prevalence)
@@ -42,33 +44,34 @@ def figures(
 
 def summarise(
     repeats: Sequence[Scored], threshold: float = 0.5, prevalence: float | None = None
-) -> dict[str, Any]:
-    """The mean over repeats, such as seeds, and its interval. What is undefined is None."""
-    weights = resamples(head_count(repeats))
-    found = mean_figures(repeats, weights, threshold, prevalence)
+) -> Metrics:
+    """Average each metric over repeats, such as seeds, and bootstrap its 95% interval."""
+    weights = resamples(count_people(repeats))
+    samples = mean_metrics(repeats, weights, threshold, prevalence)
     confusion = sum(_confusions(r, weights.shape[1], threshold).sum(axis=0) for r in repeats)
-    return {
+    fields = {
         "count": round(np.mean([len(repeat.labels) for repeat in repeats])),
-        **{name: number(values[0]) for name, values in found.items()},
-        "confusion": np.reshape(confusion, (2, 2)).tolist(),  # truth by row; summed over repeats
-        "intervals": {name: interval(values[1:]) for name, values in found.items()},
+        **{name: number(values[0]) for name, values in samples.items()},
+        "confusion": np.reshape(confusion, (2, 2)).tolist(),
+        "intervals": {name: interval(values[1:]) for name, values in samples.items()},
     }
+    return msgspec.convert(fields, Metrics)
 
 
-def spread(parts: Sequence[Scored], threshold: float = 0.5) -> dict[str, dict[str, float | None]]:
-    """The mean and standard deviation of each figure over parts, such as folds."""
-    found = [weighted(part, np.ones((1, head_count([part]))), threshold) for part in parts]
-    table = {name: _defined(np.hstack([part[name] for part in found])) for name in found[0]}
+def spread(parts: Sequence[Scored], threshold: float = 0.5) -> dict[str, Spread]:
+    """Compute the mean and standard deviation of each metric over parts, such as folds."""
+    samples = [weighted(part, np.ones((1, count_people([part]))), threshold) for part in parts]
+    table = {name: _defined(np.hstack([part[name] for part in samples])) for name in samples[0]}
     return {
-        name: {
-            "mean": float(values.mean()) if len(values) else None,
-            "sd": float(values.std(ddof=1)) if len(values) > 1 else None,
-        }
+        name: Spread(
+            float(values.mean()) if len(values) else None,
+            float(values.std(ddof=1)) if len(values) > 1 else None,
+        )
         for name, values in table.items()
     }
 
 
-def head_count(repeats: Sequence[Scored]) -> int:
+def count_people(repeats: Sequence[Scored]) -> int:
     return 1 + max(int(repeat.people.max(initial=0)) for repeat in repeats)
 
 
@@ -82,7 +85,7 @@ def number(value: float) -> float | None:
     return float(value) if np.isfinite(value) else None
 
 
-def interval(values: Array) -> list[float] | None:
+def interval(values: Array) -> Interval:
     values = _defined(values)
     return np.percentile(values, (2.5, 97.5)).tolist() if len(values) else None
 
@@ -91,18 +94,18 @@ def _defined(values: Array) -> Array:
     return values[np.isfinite(values)]
 
 
-def mean_figures(
+def mean_metrics(
     repeats: Sequence[Scored], weights: Array, threshold: float, prevalence: float | None = None
-) -> Figures:
-    found = [weighted(repeat, weights, threshold, prevalence) for repeat in repeats]
-    return {name: np.mean([each[name] for each in found], axis=0) for name in found[0]}
+) -> Samples:
+    samples = [weighted(repeat, weights, threshold, prevalence) for repeat in repeats]
+    return {name: np.mean([each[name] for each in samples], axis=0) for name in samples[0]}
 
 
 @np.errstate(invalid="ignore", divide="ignore")
 def weighted(
     scored: Scored, weights: Array, threshold: float, prevalence: float | None = None
-) -> Figures:
-    """The figures under each row of `weights`, (weightings, people)."""
+) -> Samples:
+    """Compute the metrics once for each row of `weights`, which is (weightings, people)."""
     tn, fp, fn, tp = (weights @ _confusions(scored, weights.shape[1], threshold)).T
     positives, negatives = tp + fn, tn + fp
     total = positives + negatives
@@ -110,7 +113,7 @@ def weighted(
     f1, f1_negative = (2 * hits / np.maximum(2 * hits + fp + fn, 1) for hits in (tp, tn))
     errors = np.square(scored.scores.astype(float) - scored.labels)
     ordered, precisions = _rank_sums(scored, weights)
-    found = {
+    samples = {
         "accuracy": (tp + tn) / total,
         "balanced_accuracy": (recall + specificity) / 2,
         "precision": tp / np.maximum(tp + fp, 1),
@@ -126,9 +129,9 @@ def weighted(
     }
     if prevalence is not None:
         caught, cleared = recall * prevalence, specificity * (1 - prevalence)
-        found["ppv"] = caught / (caught + (1 - specificity) * (1 - prevalence))
-        found["npv"] = cleared / (cleared + (1 - recall) * prevalence)
-    return found
+        samples["ppv"] = caught / (caught + (1 - specificity) * (1 - prevalence))
+        samples["npv"] = cleared / (cleared + (1 - recall) * prevalence)
+    return samples
 
 
 def _confusions(scored: Scored, people: int, threshold: float) -> Array:
@@ -138,7 +141,7 @@ def _confusions(scored: Scored, people: int, threshold: float) -> Array:
 
 
 def _rank_sums(scored: Scored, weights: Array) -> tuple[Array, Array]:
-    """Over the positives: the negatives ranked below each, and the precision at each."""
+    """Sum over the positives the negatives ranked below each (AUC), and the precision at each."""
     falling = scored.where(np.argsort(-scored.scores))
     positive, negative = (falling.where(falling.labels == label) for label in (1, 0))
     peers = np.searchsorted(-positive.scores, -positive.scores, "right") - 1
@@ -149,12 +152,12 @@ def _rank_sums(scored: Scored, weights: Array) -> tuple[Array, Array]:
     step = max(1, CELLS // max(1, len(scored.labels)))
     for first in range(0, len(weights), step):
         part = weights[first : first + step]
-        own = part.take(positive.people, axis=1)
+        true = part.take(positive.people, axis=1)
         false = np.zeros((len(part), 1 + len(negative.people)))
         part.take(negative.people, axis=1).cumsum(axis=1, out=false[:, 1:])
-        tp, fp = own.cumsum(axis=1).take(peers, axis=1), false.take(through, axis=1)
-        outranked = (np.vecdot(own, fp) + np.vecdot(own, false.take(above, axis=1))) / 2
+        tp, fp = true.cumsum(axis=1).take(peers, axis=1), false.take(through, axis=1)
+        outranked = (np.vecdot(true, fp) + np.vecdot(true, false.take(above, axis=1))) / 2
         precision = tp / np.maximum(tp + fp, 1)
-        sums.append((own.sum(axis=1) * false[:, -1] - outranked, np.vecdot(own, precision)))
+        sums.append((true.sum(axis=1) * false[:, -1] - outranked, np.vecdot(true, precision)))
     ordered, precisions = np.hstack(sums)
     return ordered, precisions

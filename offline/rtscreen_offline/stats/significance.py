@@ -1,5 +1,7 @@
-"""Whether models that were tested on the same people differ. The person is the unit throughout."""
+"""Tests for differences between models scored on the same people. Each person counts once."""
 
+from msgspec.structs import replace
+from rtscreen.bundle.metrics import PairedTest, Result
 import gc
 from collections.abc import Sequence
 from typing import Any
@@ -9,27 +11,30 @@ from statsmodels.stats.contingency_tables import cochrans_q, mcnemar
 from statsmodels.stats.multitest import multipletests
 
 from rtscreen.values import Array
-from rtscreen_offline.stats.metrics import (
-    RESAMPLES,
-    Scored,
-    head_count,
-    interval,
-    mean_figures,
-    number,
-    resamples,
-)
+from rtscreen_offline.stats import metrics
+from rtscreen_offline.stats.metrics import RESAMPLES, Scored, interval, mean_metrics, number
 
 TESTED = ("accuracy", "balanced_accuracy", "precision", "recall", "f1", "f1_macro", "auc")
 TIE = 1e-12
 
 
+class McNemar(Result, frozen=True):
+    p: float
+    p_holm: float
+
+
+class Cochran(Result, frozen=True):
+    q: float
+    p: float
+
+
 def differences(
     ours: Sequence[Scored], theirs: Sequence[Scored], threshold: float
-) -> dict[str, dict[str, Any]]:
-    """`theirs` less `ours`, by figure, with a paired bootstrap and a paired permutation test."""
-    people = head_count([*ours, *theirs])
-    drawn = resamples(people)
-    own, other = (mean_figures(each, drawn, threshold) for each in (ours, theirs))
+) -> dict[str, PairedTest]:
+    """Test `theirs` minus `ours` in each metric, by paired bootstrap and paired permutation."""
+    people = metrics.count_people([*ours, *theirs])
+    drawn = metrics.resamples(people)
+    reference, other = (mean_metrics(each, drawn, threshold) for each in (ours, theirs))
     # A permutation swaps the two models' scores of some people. So put both models' scores
     # together, as twice as many people, and count each person under one model or the other.
     both = [
@@ -38,21 +43,17 @@ def differences(
     ]
     swapped = np.random.default_rng(0).integers(0, 2, (RESAMPLES, people)).astype(float)
     first, second = (
-        mean_figures(both, np.hstack(sides), threshold)
+        mean_metrics(both, np.hstack(sides), threshold)
         for sides in ((1 - swapped, swapped), (swapped, 1 - swapped))
     )
-    found = {}
+    tests = {}
     for name in TESTED:
-        gaps, null = other[name] - own[name], np.abs(second[name] - first[name])
+        gaps, null = other[name] - reference[name], np.abs(second[name] - first[name])
         gap, again = gaps[0], gaps[1:][np.isfinite(gaps[1:])]
         tail = min(_share(again <= TIE), _share(again >= -TIE))
-        found[name] = {
-            "difference": number(gap),
-            "interval": interval(again),
-            "p_bootstrap": min(1.0, 2 * tail),
-            "p_permutation": _share(~(null < abs(gap) - TIE)),
-        }
-    return found
+        p_permutation = _share(~(null < abs(gap) - TIE))
+        tests[name] = PairedTest(number(gap), interval(again), min(1.0, 2 * tail), p_permutation)
+    return tests
 
 
 def _share(extreme: Array) -> float:
@@ -61,7 +62,7 @@ def _share(extreme: Array) -> float:
 
 
 def consensus(repeats: Sequence[Scored], threshold: float) -> Array:
-    """Whether each person is called rightly by most seeds."""
+    """Return, for each person, whether most seeds classify them correctly."""
     return np.mean([(r.scores >= threshold) == r.labels for r in repeats], axis=0) > 0.5
 
 
@@ -70,18 +71,28 @@ def mcnemar_p(ours: Array, theirs: Array) -> float:
     return float(mcnemar(table, exact=True).pvalue)
 
 
-def cochran(right: Sequence[Array]) -> dict[str, float]:
-    """Whether any of the models is right about more people than another."""
+def cochran(right: Sequence[Array]) -> Cochran:
+    """Test whether any model classifies more people correctly than another."""
     table = np.column_stack(right).astype(int)
     if not np.ptp(table, axis=1).any():
-        return {"q": 0.0, "p": 1.0}
+        return Cochran(0.0, 1.0)
     test = cochrans_q(table)
-    return {"q": float(test.statistic), "p": float(test.pvalue)}
+    return Cochran(float(test.statistic), float(test.pvalue))
 
 
-def corrected(p_values: Sequence[float], method: str = "holm") -> list[float]:
-    gc.freeze()  # statsmodels collects garbage at each call: 0.2 s, once torch is loaded
-    try:
-        return multipletests(p_values, method=method)[1].tolist() if len(p_values) else []
-    finally:
-        gc.unfreeze()
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Apply Holm's correction. statsmodels' version collects garbage, which takes 0.2 s a call."""
+    order = np.argsort(p_values)
+    rising = np.maximum.accumulate(np.take(p_values, order) * np.arange(len(order), 0, -1))
+    return np.minimum(rising, 1)[np.argsort(order)].tolist()
+
+
+def corrected(models: Sequence[dict[str, PairedTest]]) -> list[dict[str, PairedTest]]:
+    """Add Holm's correction over the models to the tests of each metric."""
+    tests = [dict(model) for model in models]
+    for name in TESTED:
+        bootstrap = holm([model[name].p_bootstrap for model in models])
+        permutation = holm([model[name].p_permutation for model in models])
+        for test, first, second in zip(tests, bootstrap, permutation, strict=True):
+            test[name] = replace(test[name], p_bootstrap_holm=first, p_permutation_holm=second)
+    return tests

@@ -1,3 +1,4 @@
+from rtscreen.cli.options.evaluation import Options
 from typing import Annotated, Any
 
 from typer import Option
@@ -19,11 +20,11 @@ def ablate(
             help="parts, windows, bands, filter, or SETTING=A,B; repeatable. [default: all four]",
         ),
     ] = None,
-    options: Any,
+    options: Options,
 ) -> None:
     """Test a recipe against itself with one thing changed, on identical folds."""
     from rtscreen_offline import ablate
     from rtscreen_offline.report.text_tables import rankings
 
     ablation = ablate(cohort, recipe, out, vary=vary or (), **options)
-    conclude(rankings(ablation.metrics()), ablation.reference, out)
+    conclude(rankings(ablation.summary), ablation.reference, out)

@@ -1,3 +1,4 @@
+from rtscreen.cli.options.evaluation import Options
 from typing import Annotated, Any
 
 from typer import Option
@@ -20,11 +21,11 @@ def compare(
             "[default: the baselines of the recipe's paper]",
         ),
     ] = None,
-    options: Any,
+    options: Options,
 ) -> None:
     """Test a recipe against baselines, on identical folds."""
     from rtscreen_offline import compare
     from rtscreen_offline.report.text_tables import rankings
 
     comparison = compare(cohort, recipe, out, against=against or (), **options)
-    conclude(rankings(comparison.metrics()), comparison.reference, out)
+    conclude(rankings(comparison.summary), comparison.reference, out)

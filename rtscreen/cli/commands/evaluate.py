@@ -1,3 +1,4 @@
+from rtscreen.cli.options.evaluation import Options
 from typing import Any
 
 from rtscreen.cli.options.evaluation import Results, conclude, with_options
@@ -5,10 +6,10 @@ from rtscreen.cli.options.shared import Cohort, Recipe
 
 
 @with_options
-def evaluate(cohort: Cohort, *, recipe: Recipe, out: Results, options: Any) -> None:
+def evaluate(cohort: Cohort, *, recipe: Recipe, out: Results, options: Options) -> None:
     """Cross-validate a recipe on a cohort, and audit the cohort."""
     from rtscreen_offline import evaluate
     from rtscreen_offline.report.text_tables import headlines
 
     evaluation = evaluate(cohort, recipe, out, **options)
-    conclude(headlines(evaluation.metrics()), evaluation, out)
+    conclude(headlines(evaluation.summary), evaluation, out)

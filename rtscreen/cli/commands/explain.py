@@ -1,3 +1,4 @@
+from rtscreen.cli.options.evaluation import Options
 from typing import Annotated, Any
 
 from typer import Option
@@ -13,11 +14,11 @@ def explain(
     recipe: Recipe,
     out: Results,
     windows: Annotated[int, Option(metavar="N", help="How many of each person's to explain.")] = 4,
-    options: Any,
+    options: Options,
 ) -> None:
     """Show which electrodes and bands a recipe's networks rest on."""
     from rtscreen_offline import explain
     from rtscreen_offline.report.text_tables import attributions
 
     explanation = explain(cohort, recipe, out, windows=windows, **options)
-    conclude(attributions(explanation.metrics()), explanation.evaluation, out)
+    conclude(attributions(explanation.summary), explanation.evaluation, out)

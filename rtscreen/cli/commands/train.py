@@ -1,3 +1,4 @@
+from rtscreen.cli.options.evaluation import Options
 import shlex
 from pathlib import Path
 from typing import Annotated, Any
@@ -26,25 +27,18 @@ def train(
     ] = None,
     sensitivity: Sensitivity = None,
     trust: Trust = None,
-    options: Any,
+    options: Options,
 ) -> None:
     """Cross-validate a recipe, fit it on the whole cohort, calibrate it and write a bundle."""
-    from rtscreen.bundle.card import card_lines
+    from rtscreen.bundle.card import card_lines, setup_metrics
     from rtscreen.escaping import printable
     from rtscreen_offline import train
 
     manifest = train(
-        cohort,
-        recipe,
-        out,
-        start=start,
-        setup=setup,
-        sensitivity=sensitivity,
-        trust=trust,
-        **options,
+        cohort, recipe, out, start=start, setup=setup, sensitivity=sensitivity, trust=trust, **options
     ).manifest
     for name, text in card_lines(manifest):
         print(printable(f"{name}: {text}"))
-    print_people(manifest.card.results["set-up"])
+    print_people(setup_metrics(manifest.card))
     declared = "".join(f" --setup {shlex.quote(each.name)}" for each in manifest.setups)
     tell(f"Wrote {out}. Use it with: --model {shlex.quote(str(out))}{declared}")

@@ -1,6 +1,6 @@
 import shlex
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
@@ -8,6 +8,9 @@ from rtscreen.cli.options.shared import Cohort, Json, with_overrides
 from rtscreen.cli.output import print_json, tell
 from rtscreen.cli.validation_output import Sensitivity, Trust, print_people
 from rtscreen.errors import UserError
+
+if TYPE_CHECKING:
+    from rtscreen.layout.header import Overrides
 
 
 @with_overrides
@@ -28,13 +31,13 @@ def validate(
     ] = False,
     trust: Trust = None,
     json: Json = False,
-    overrides: Any,
+    overrides: "Overrides",
 ) -> None:
     """Test a bundle on a site's own people. If it passes, their set-up gets verdicts."""
     from rtscreen_offline import validate
-    from rtscreen_offline.api.validate import beside
+    from rtscreen_offline.api.validate import report_paths
 
-    earned = validate(
+    validation = validate(
         cohort,
         model,
         setup,
@@ -46,21 +49,21 @@ def validate(
         trust=trust,
         different_people=different_people,
     )
-    report, table = beside(out)
+    report, table = report_paths(out)
     if json:
-        found = {"earned": bool(earned.setup), "targets": earned.results}
+        outcome = {"earned": bool(validation.setup), "targets": validation.results}
         files = {"report": str(report), "people": str(table)}
-        print_json({"type": "validation", **found, "cautions": earned.cautions, **files})
+        print_json({"type": "validation", **outcome, "cautions": validation.cautions, **files})
     else:
-        print_people(earned.results)
-    for caution in earned.cautions:
+        print_people(validation.results)
+    for caution in validation.cautions:
         tell(f"Caution: {caution}")
     tell(f"Wrote {report} and {table}")
-    if earned.setup is None:
+    if validation.setup is None:
         advice = "No bundle was written. Add people, or fine-tune with `rtscreen train --from`."
         raise UserError(
-            "\n  ".join([f"{setup} has not earned verdicts.", *earned.shortfalls, advice])
+            "\n  ".join([f"{setup} has not passed validation.", *validation.shortfalls, advice])
         )
-    for shortfall in earned.shortfalls:
+    for shortfall in validation.shortfalls:
         tell(shortfall)
     tell(f"Wrote {out}. Use it with: {shlex.join(['--model', str(out), '--setup', setup])}")

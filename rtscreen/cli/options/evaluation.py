@@ -1,14 +1,20 @@
-"""The options of `evaluate`, `compare`, `ablate` and `explain`."""
+"""The options and the closing output of the commands that cross-validate."""
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, TypeAlias, cast
 
 from typer import Option
 
 from rtscreen.cli.options.shared import Epochs, grouped, with_overrides
 from rtscreen.cli.output import tell
 
+if TYPE_CHECKING:
+    from rtscreen.layout.header import Overrides
+    from rtscreen_offline.api.options import OptionKeywords
+    from rtscreen_offline.crossval.evaluation import Evaluation
+
+Options: TypeAlias = "OptionKeywords"
 Results = Annotated[Path, Option(metavar="DIR", help="For the tables and report.html.")]
 
 
@@ -50,19 +56,20 @@ def _options(
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Run the folds on this Dask cluster.")
     ] = None,
-    overrides: Any,
-) -> Any:
+    overrides: "Overrides",
+) -> Options:
     given = dict(locals())
     from rtscreen_offline.recipes.grid import parse_grid
 
-    return given | {"grid": parse_grid(grid or ()), "label": label or ()}
+    return cast(Options, given | {"grid": parse_grid(grid or ()), "label": label or ()})
 
 
 def with_options(command: Callable[..., None]) -> Callable[..., None]:
     return with_overrides(grouped("options", _options)(command))
 
 
-def conclude(tables: Iterable[object], evaluation: Any, out: Path) -> None:
+def conclude(tables: Iterable[object], evaluation: "Evaluation", out: Path) -> None:
+    """Print the results, with what was left out and what may bias them."""
     for reason in evaluation.dataset.left_out:
         tell(f"Left out: {reason}")
     print("", *tables, sep="\n", flush=True)
