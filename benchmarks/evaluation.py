@@ -67,7 +67,7 @@ def bootstrap(_: Path) -> None:
     from functools import partial
 
     from benchmarks import evaluation_baseline
-    from rtscreen_offline.stats.metrics import RESAMPLES, figures
+    from rtscreen_offline.stats.metrics import RESAMPLES, compute_metrics
 
     rng = np.random.default_rng(0)
     for count, windows in ((54, 1), (54, 145), (540, 145)):
@@ -76,7 +76,7 @@ def bootstrap(_: Path) -> None:
         logits = 2 * labels - 1 + rng.normal(size=count)[people] + rng.normal(size=len(people))
         scored = (labels, 1 / (1 + np.exp(-logits)), people)
         loop = partial(evaluation_baseline.bootstrap, *scored, 250)
-        theirs, ours = medians([loop, partial(figures, *scored)], 1)
+        theirs, ours = medians([loop, partial(compute_metrics, *scored)], 1)
         theirs *= RESAMPLES / 250
         print(
             f"  {count} people, {len(people)} scores: loop {theirs:.1f} s, ours {ours:.3f} s, "

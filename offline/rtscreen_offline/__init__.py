@@ -4,7 +4,7 @@ Each command is a function here. They load on first use, so a worker imports onl
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import rtscreen  # noqa: F401  (it turns telemetry off, before any library can import ONNX Runtime)
 

@@ -1,28 +1,31 @@
 """`compare` and `ablate`: a recipe against variants of it, on identical folds."""
 
-from rtscreen.bundle.metrics import Metrics
-from rtscreen_offline.crossval.results import FORMAT, ComparisonSummary, ModelSummary, TargetComparison
-from rtscreen_offline.stats import significance
-from typing import Unpack
-from rtscreen_offline.api.options import OptionKeywords
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import msgspec
 
+from rtscreen.bundle.metrics import Metrics
 from rtscreen.errors import UserError
 from rtscreen_offline.api.evaluate import publish
-from rtscreen_offline.api.options import Options
+from rtscreen_offline.api.options import OptionKeywords, Options
 from rtscreen_offline.api.variants import Variant, ablations, rivals
 from rtscreen_offline.crossval.evaluation import Evaluation, complete, keeping_weights
+from rtscreen_offline.crossval.results import (
+    FORMAT,
+    ComparisonSummary,
+    ModelSummary,
+    TargetComparison,
+)
 from rtscreen_offline.datasets.dataset import Dataset
 from rtscreen_offline.fitting.cost import Cost, cost
 from rtscreen_offline.parallel.job_context import perform
 from rtscreen_offline.recipes.recipe import Recipe
 from rtscreen_offline.report.files import make_folder, write_comparison
+from rtscreen_offline.stats import significance
 from rtscreen_offline.stats.significance import McNemar, consensus, differences, holm, mcnemar_p
 
 LEVELS = ("window", "participant", "participant_vote")
@@ -131,7 +134,7 @@ def _study(
         settings = msgspec.structs.replace(settings, targets=first.recipe.targets)
         datasets.append([replace(dataset, recipe=settings) for dataset in prepared[key]])
         if not variant.classical:  # now, so that a network that cannot be built fails at once
-            measure = partial(cost, settings, first.takes[0].facts.shapes)
+            measure = partial(cost, settings, first.recordings[0].info.shapes)
             costs[variant.name] = perform(measure, 0, lambda: None)
     shared = zip(*map(_in_common, zip(*datasets, strict=True)), strict=True)
     planned = [_plan(options, *pair) for pair in zip(variants, shared, strict=True)]
@@ -152,16 +155,20 @@ def _plan(options: Options, variant: Variant, datasets: Sequence[Dataset]) -> Ev
 
 def _in_common(datasets: Sequence[Dataset]) -> list[Dataset]:
     """Drop the entries that any dataset lacks, so that all the models get the same folds."""
-    common = set.intersection(*({take.entry for take in each.takes} for each in datasets))
+    common = set.intersection(
+        *({recording.entry for recording in each.recordings} for each in datasets)
+    )
     return [
         replace(
             each,
-            takes=tuple(take for take in each.takes if take.entry in common),
+            recordings=tuple(
+                recording for recording in each.recordings if recording.entry in common
+            ),
             left_out=each.left_out
             + tuple(
-                f"{take.entry.name} has no usable window for one of the other models."
-                for take in each.takes
-                if take.entry not in common
+                f"{recording.entry.name} has no usable window for one of the other models."
+                for recording in each.recordings
+                if recording.entry not in common
             ),
         )
         for each in datasets

@@ -1,19 +1,20 @@
 """`evaluate`: from a cohort to a folder of results."""
 
-from typing import Unpack
-from rtscreen_offline.api.options import OptionKeywords
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
-from rtscreen_offline.api.options import Options
+from rtscreen_offline.api.options import OptionKeywords, Options
 from rtscreen_offline.crossval.evaluation import Evaluation, complete, keeping_weights
 from rtscreen_offline.recipes.recipe import Recipe
 from rtscreen_offline.report.files import make_folder, write_evaluation
 
 
 def evaluate(
-    cohort: str | Path, recipe: str | Path | Recipe, out: str | Path | None = None, **options: Unpack[OptionKeywords]
+    cohort: str | Path,
+    recipe: str | Path | Recipe,
+    out: str | Path | None = None,
+    **options: Unpack[OptionKeywords],
 ) -> Evaluation:
     """Cross-validate a recipe, and write its results into `out`. See `Options` for the rest."""
     chosen = Options(**options)

@@ -5,16 +5,12 @@ replaced by that of a training window, and the features are made again. So any r
 explained, and a descriptor that mixes electrodes needs no rule for sharing its credit.
 """
 
-from rtscreen_offline.crossval.results import FORMAT, AttributionSummary, Gate, TargetAttribution
-from functools import cached_property
-from typing import Unpack
-from rtscreen_offline.api.options import OptionKeywords
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Unpack
 
 import msgspec
 import numpy as np
@@ -29,10 +25,11 @@ from rtscreen.features.extractor import BANDS, Extractor, FeatureSettings
 from rtscreen.values import Array
 from rtscreen_models.network import Network
 from rtscreen_offline.api.evaluate import publish
-from rtscreen_offline.api.options import Options
+from rtscreen_offline.api.options import OptionKeywords, Options
 from rtscreen_offline.crossval.evaluation import Evaluation, complete, keeping_weights
 from rtscreen_offline.crossval.fold_jobs import kept_weights
 from rtscreen_offline.crossval.protocols import person
+from rtscreen_offline.crossval.results import FORMAT, AttributionSummary, Gate, TargetAttribution
 from rtscreen_offline.datasets.feature_cache import Cache, CachedRecording
 from rtscreen_offline.fitting.batches import pad
 from rtscreen_offline.fitting.predict import predict
@@ -83,7 +80,7 @@ class Explanation:
     def summary(self) -> AttributionSummary:
         """The mean SHAP values. Each person counts once in each class."""
         targets = {t.name: self._target(k) for k, t in enumerate(self.evaluation.recipe.targets)}
-        electrodes = self.evaluation.dataset.takes[0].facts.electrodes
+        electrodes = self.evaluation.dataset.recordings[0].info.electrodes
         return AttributionSummary(FORMAT, electrodes, list(BANDS), targets)
 
     def _target(self, target: int) -> TargetAttribution:
@@ -126,16 +123,19 @@ def explain(
         raise UserError("a network of the segment split knows its test people. Use grouped folds.")
     datasets, folder = chosen.datasets(cohort, settings), make_folder(out)
     (evaluation,) = complete([keeping_weights(chosen.plan(datasets))], chosen.pool)
-    takes = evaluation.dataset.takes
+    recordings = evaluation.dataset.recordings
     cache = Cache(msgspec.structs.replace(settings, features=_Signal()))
-    signals = {take.entry: cache.take(take.entry) for take in track(takes, "Signals", len(takes))}
+    signals = {
+        recording.entry: cache.recording(recording.entry)
+        for recording in track(recordings, "Signals", len(recordings))
+    }
     jobs = [
         partial(
             _explain_fold,
             job.recipe_for(result.chosen),
             kept_weights(job),
-            [(take, signals[take.entry]) for take in job.fold.test],
-            [signals[take.entry] for take in job.fold.train],
+            [(recording, signals[recording.entry]) for recording in job.fold.test],
+            [signals[recording.entry] for recording in job.fold.train],
             windows,
         )
         for job, result in zip(evaluation.jobs, evaluation.results, strict=True)
@@ -158,7 +158,7 @@ def _explain_fold(
     training: Sequence[CachedRecording],
     windows: int,
 ) -> list[Explained]:
-    network = recipe.network.build(tested[0][0].facts.shapes, len(recipe.targets)).eval()
+    network = recipe.network.build(tested[0][0].info.shapes, len(recipe.targets)).eval()
     network.load_state_dict(safetensors.torch.load(weights))
     network.to("cuda" if torch.cuda.is_available() else "cpu")
     torch.manual_seed(0)
@@ -176,9 +176,11 @@ def _explain_fold(
     return explained
 
 
-def _draw(takes: Sequence[CachedRecording], count: int, rng: np.random.Generator) -> Array:
-    chosen = (takes[i] for i in rng.integers(len(takes), size=count))
-    return np.vstack([take.read(int(rng.integers(len(take))), 1)["signal"] for take in chosen])
+def _draw(recordings: Sequence[CachedRecording], count: int, rng: np.random.Generator) -> Array:
+    chosen = (recordings[i] for i in rng.integers(len(recordings), size=count))
+    return np.vstack(
+        [recording.read(int(rng.integers(len(recording))), 1)["signal"] for recording in chosen]
+    )
 
 
 @torch.no_grad()
@@ -209,10 +211,10 @@ def shapley(network: Network, recipe: Recipe, windows: Array, stand_ins: Array) 
     return values.numpy().reshape(len(windows), -1, windows.shape[1], len(BANDS))
 
 
-def _gate(network: Network, takes: Sequence[CachedRecording]) -> float:
+def _gate(network: Network, recordings: Sequence[CachedRecording]) -> float:
     if (adtf := getattr(network, "adtf", None)) is None:
         return np.nan
     gates: list[Tensor] = []
     with adtf.register_forward_hook(lambda _module, _inputs, gate: gates.append(gate.mean(1))):
-        predict(network, takes)
+        predict(network, recordings)
     return torch.cat(gates).mean().item()

@@ -1,12 +1,12 @@
 """The options that the cross-validating commands share, and the datasets and folds they select."""
 
-from typing import TypedDict
 import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
 from pathlib import Path
+from typing import TypedDict
 
 import msgspec
 
@@ -136,7 +136,9 @@ def _joined(training: Dataset, tested: Dataset, *, different_people: bool) -> tu
     names = [[target.name for target in each.recipe.targets] for each in (training, tested)]
     if names[0] != names[1]:
         raise UserError(f"the cohorts label different things: {names[0]} and {names[1]}.")
-    pairs_of_people = product({*map(person, training.takes)}, {*map(person, tested.takes)})
+    pairs_of_people = product(
+        {*map(person, training.recordings)}, {*map(person, tested.recordings)}
+    )
     both = sorted(
         a if a == b else f"{a} (as {b})"
         for a, b in pairs_of_people
@@ -147,16 +149,16 @@ def _joined(training: Dataset, tested: Dataset, *, different_people: bool) -> tu
             f"{', '.join(both[:5])} would be both trained and tested on. Take them out of one "
             "cohort or, if only the names are the same, say --different-people."
         )
-    takes, size = training.takes + tested.takes, len(training.takes)
-    pairs = duplicate_pairs([take.facts.fingerprint for take in takes])
-    if copies := [(takes[a].entry, takes[b].entry) for a, b in pairs if a < size <= b]:
+    recordings, size = training.recordings + tested.recordings, len(training.recordings)
+    pairs = duplicate_pairs([recording.info.fingerprint for recording in recordings])
+    if copies := [(recordings[a].entry, recordings[b].entry) for a, b in pairs if a < size <= b]:
         raise UserError(
             f"{copies[0][1].file} holds the same signal as {copies[0][0].file}, which would be "
             f"trained on ({len(copies)} such in all). Take those people out of one cohort."
         )
     renamed = tuple(
         replace(t, entry=replace(t.entry, participant=f"{person(t)} (training)")) if both else t
-        for t in training.takes
+        for t in training.recordings
     )
     cohort = replace(
         training.cohort,
@@ -165,6 +167,9 @@ def _joined(training: Dataset, tested: Dataset, *, different_people: bool) -> tu
         cautions=training.cohort.cautions + tested.cohort.cautions,
         simulated=training.cohort.simulated or tested.cohort.simulated,
     )
-    left_out, duplicates = training.left_out + tested.left_out, training.duplicates + tested.duplicates
-    whole = Dataset(cohort, renamed + tested.takes, left_out, duplicates, training.recipe)
-    return whole, len(tested.takes)
+    left_out, duplicates = (
+        training.left_out + tested.left_out,
+        training.duplicates + tested.duplicates,
+    )
+    whole = Dataset(cohort, renamed + tested.recordings, left_out, duplicates, training.recipe)
+    return whole, len(tested.recordings)

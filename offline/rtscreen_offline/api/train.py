@@ -1,21 +1,19 @@
 """From a cohort to a bundle."""
 
-from msgspec import to_builtins
-from rtscreen.bundle.card import setup_key
-from typing import Unpack
-from rtscreen_offline.api.options import OptionKeywords
 import statistics
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
+from msgspec import to_builtins
 from msgspec.structs import replace
 
 from rtscreen.bundle.archive import Bundle, read_bundle, refuse_existing, write_bundle
+from rtscreen.bundle.card import setup_key
 from rtscreen.bundle.manifest import Card
 from rtscreen.bundle.person import seal
 from rtscreen.errors import UserError
-from rtscreen_offline.api.options import Options
+from rtscreen_offline.api.options import OptionKeywords, Options
 from rtscreen_offline.bundling.calibrate import check_sensitivity
 from rtscreen_offline.bundling.pack import pack, refuse_unexportable, unpack
 from rtscreen_offline.bundling.setup_validation import validate_setup
@@ -61,16 +59,18 @@ def train(
     (dataset,) = chosen.datasets(cohort, _recipe(chosen, recipe, origin, trust))
     seen: list[str] = []
     if origin:  # a fold that starts from a model cannot be tested on what that model has seen
-        dataset, seen = unseen(dataset, origin, at_least=1 if personal else 2, whole_people=not personal)
+        dataset, seen = unseen(
+            dataset, origin, at_least=1 if personal else 2, whole_people=not personal
+        )
     weights = origin and origin.weights
     evaluation = cross_validate(dataset, start=weights, pool=chosen.pool)
     recipe, epochs = dataset.recipe, statistics.median_low(evaluation.epochs)
     final = partial(
-        fit, load_recipe(recipe, epochs), dataset.takes, (), 0, start=weights, on_epoch=tick
+        fit, load_recipe(recipe, epochs), dataset.recordings, (), 0, start=weights, on_epoch=tick
     )
     (fitted,) = run_jobs([final], "Final fit", epochs, chosen.pool)
 
-    held_out = [(row.take, row.scores.settled) for row in evaluation.tested if row.seed == 0]
+    held_out = [(row.recording, row.scores.settled) for row in evaluation.tested if row.seed == 0]
     validation = validate_setup(
         setup or dataset.cohort.name,
         dataset,
@@ -93,11 +93,11 @@ def train(
     simulated = dataset.cohort.simulated or bool(origin and origin.manifest.simulated)
     setups = [validation.setup] if validation.setup else []
     bundle = pack(fitted.network, recipe, card, setups, simulated=simulated)
-    sealed = seal(person(dataset.takes[0])) if chosen.participant else None
+    sealed = seal(person(dataset.recordings[0])) if chosen.participant else None
     complete = origin is None or origin.manifest.fingerprinted
     bundle = bundle._replace(
         manifest=replace(bundle.manifest, person=sealed, fingerprinted=complete),
-        fingerprints=fingerprints(dataset.takes, origin.fingerprints if origin else b""),
+        fingerprints=fingerprints(dataset.recordings, origin.fingerprints if origin else b""),
     )
     write_bundle(Path(out), bundle)
     return bundle

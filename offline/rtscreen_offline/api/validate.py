@@ -1,9 +1,9 @@
 """`validate`: tests a bundle on a site's people and equipment, which verdicts there depend on."""
 
-from msgspec import to_builtins
 from collections.abc import Sequence
 from pathlib import Path
 
+from msgspec import to_builtins
 from msgspec.structs import replace
 
 from rtscreen.bundle.archive import read_bundle, refuse_existing, write_bundle
@@ -62,10 +62,10 @@ def validate(
         raise UserError(f"the model was trained on {people.name}. Validate it on other people.")
     dataset = prepare(people, replace(recipe, graph=manifest.graph))
     dataset, seen = unseen(dataset, bundle, at_least=MIN_PEOPLE)
-    takes = track(dataset.takes, "Scores", len(dataset.takes))
-    held_out = [(take, predict(network, [take]).settled) for take in takes]
+    recordings = track(dataset.recordings, "Scores", len(dataset.recordings))
+    held_out = [(recording, predict(network, [recording]).settled) for recording in recordings]
     validation = validate_setup(setup, dataset, held_out, sensitivity)
-    spectra = raw_spectra(dataset.takes)
+    spectra = raw_spectra(dataset.recordings)
     audited = audit(dataset, spectra, names)
     cautions = (*dataset.cohort.cautions, *audited.findings, *provenance_cautions(bundle, seen))
     validation = validation._replace(cautions=cautions)

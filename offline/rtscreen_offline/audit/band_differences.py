@@ -27,7 +27,7 @@ class Difference(NamedTuple):
 
 
 def group_differences(
-    takes: Sequence[CachedRecording], spectra: CohortSpectra, target: int
+    recordings: Sequence[CachedRecording], spectra: CohortSpectra, target: int
 ) -> list[Difference]:
     power = 10 ** (spectra.decibels / 10)
     table = pd.DataFrame(
@@ -36,9 +36,9 @@ def group_differences(
             for row, name in enumerate(spectra.electrodes)
             for band, (low, high) in BANDS.items()
         },
-        index=range(len(takes)),
+        index=range(len(recordings)),
     )
-    observed, rows = by_person(table, takes, target), list[tuple[Any, ...]]()
+    observed, rows = by_person(table, recordings, target), list[tuple[Any, ...]]()
     for place in table:
         values = observed[place].unstack("label").reindex(columns=[0, 1])
         both = values.dropna()

@@ -1,22 +1,20 @@
 """Asks whether something other than the EEG gives the label away."""
 
-from rtscreen_offline.stats.significance import holm
 from collections.abc import Sequence
 from datetime import date
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 from sklearn.model_selection import GroupKFold, cross_val_predict
 from sklearn.tree import DecisionTreeClassifier
-from statsmodels.stats.multitest import multipletests
 
 from rtscreen.values import Array, Value
 from rtscreen_offline.audit.raw_spectra import HZ, CohortSpectra
 from rtscreen_offline.datasets.dataset import Dataset
 from rtscreen_offline.datasets.feature_cache import CachedRecording
+from rtscreen_offline.stats.significance import holm
 
 ALPHA = 0.05
 
@@ -42,13 +40,13 @@ class Audit(Value, frozen=True):
 
 
 def audit(dataset: Dataset, spectra: CohortSpectra, targets: Sequence[str]) -> Audit:
-    takes, power = dataset.takes, partial(_power, dataset.takes, spectra)
+    recordings, power = dataset.recordings, partial(_power, dataset.recordings, spectra)
     facts = pd.DataFrame(
         {
-            "channel count": [take.facts.columns for take in takes],
-            "sampling rate": [take.facts.layout.sfreq for take in takes],
-            "recording date": [_day(take.facts.recorded) for take in takes],
-            "duration": [round(take.facts.seconds) for take in takes],
+            "channel count": [recording.info.columns for recording in recordings],
+            "sampling rate": [recording.info.layout.sfreq for recording in recordings],
+            "recording date": [_day(recording.info.recorded) for recording in recordings],
+            "duration": [round(recording.info.seconds) for recording in recordings],
             "mains power": np.fmax(power(50, 50), power(60, 60)),
             # An amplifier's own filters leave their mark where the model's band begins and ends.
             "roll-off below 2 Hz": power(0.5, 0.5) - power(2, 2.5),
@@ -57,7 +55,7 @@ def audit(dataset: Dataset, spectra: CohortSpectra, targets: Sequence[str]) -> A
     )
     checks = []
     for k, target in enumerate(targets):
-        observed = by_person(facts, takes, k)
+        observed = by_person(facts, recordings, k)
         tested = {fact: t for fact in facts if (t := _test(observed[fact].dropna()))}
         corrected = holm([t[-1] for t in tested.values()])
         for (fact, (count, auc, right, _)), p in zip(tested.items(), corrected, strict=True):
@@ -75,10 +73,12 @@ def audit(dataset: Dataset, spectra: CohortSpectra, targets: Sequence[str]) -> A
     return Audit(dataset.duplicates, tuple(checks), tuple(findings))
 
 
-def by_person(values: pd.DataFrame, takes: Sequence[CachedRecording], target: int) -> pd.DataFrame:
+def by_person(
+    values: pd.DataFrame, recordings: Sequence[CachedRecording], target: int
+) -> pd.DataFrame:
     """Average the recordings' rows by person and label, because only people are independent."""
-    people = pd.Index([take.entry.participant for take in takes], name="person")
-    labels = pd.Index([take.entry.labels[target] for take in takes], name="label")
+    people = pd.Index([recording.entry.participant for recording in recordings], name="person")
+    labels = pd.Index([recording.entry.labels[target] for recording in recordings], name="label")
     return values.groupby([people, labels]).mean()
 
 
@@ -87,12 +87,12 @@ def _day(recorded: str | None) -> float:
 
 
 def _power(
-    takes: Sequence[CachedRecording], spectra: CohortSpectra, low: float, high: float
+    recordings: Sequence[CachedRecording], spectra: CohortSpectra, low: float, high: float
 ) -> Array:
     """Return each recording's mean power in decibels, over the electrodes that the model reads."""
-    used = np.isin(spectra.electrodes, takes[0].facts.electrodes)
+    used = np.isin(spectra.electrodes, recordings[0].info.electrodes)
     band = spectra.decibels[:, used][..., (low <= HZ) & (high >= HZ)]
-    return pd.DataFrame(band.reshape(len(takes), -1), dtype=float).mean(axis=1).to_numpy()
+    return pd.DataFrame(band.reshape(len(recordings), -1), dtype=float).mean(axis=1).to_numpy()
 
 
 def _test(values: pd.Series) -> tuple[int, float, int, float] | None:

@@ -1,16 +1,16 @@
 """Decides whether a set-up gives verdicts: it needs enough held-out people, and a good AUC."""
 
-from rtscreen.bundle.metrics import Metrics, Proportion
-from msgspec.structs import replace
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 from scipy.stats import binomtest
 
 from rtscreen.bundle.calibration import Calibration
 from rtscreen.bundle.manifest import Setup
+from rtscreen.bundle.metrics import Metrics, Proportion
 from rtscreen.quality.signal_profile import SignalProfile, ranges_of
 from rtscreen.scoring.windows import recording_windows
 from rtscreen.stages.fitted_state import FittedState
@@ -39,8 +39,10 @@ class SetupValidation(NamedTuple):
 
 def held_out_people(held_out: HeldOut, target: int, seconds: float) -> list[Person]:
     scores = defaultdict(list)
-    for take, settled in held_out:
-        scores[take.entry.participant, take.entry.labels[target]].append(settled[:, target])
+    for recording, settled in held_out:
+        scores[recording.entry.participant, recording.entry.labels[target]].append(
+            settled[:, target]
+        )
     people = []
     for (code, label), parts in scores.items():
         joined = np.concatenate(parts).astype(np.float64)
@@ -96,7 +98,7 @@ def validate_setup(
             results[target.name] = replace(metrics, verdicts=verdict_rates(calibration))
     ways = {
         (f.layout.sfreq, f.electrodes, f.layout.device or dataset.cohort.device, f.layout.reference)
-        for f in (take.facts for take in dataset.takes)
+        for f in (recording.info for recording in dataset.recordings)
     }
     if len(ways) > 1:
         listed = "; ".join(
@@ -107,24 +109,28 @@ def validate_setup(
         )
     if not (calibrations or without_verdicts) or len(ways) > 1:
         return SetupValidation(None, results, shortfalls)
-    people_count = len({take.entry.participant for take in dataset.takes})
-    traits = ranges_of(np.vstack(list(signal_traits(dataset))))
+    people_count = len({recording.entry.participant for recording in dataset.recordings})
+    ranges = ranges_of(np.vstack(list(signal_statistics(dataset))))
     # A state that was recorded in several conditions is not tied to any one of them.
-    several = not calibrations and len({take.entry.condition for take in dataset.takes}) > 1
+    several = (
+        not calibrations
+        and len({recording.entry.condition for recording in dataset.recordings}) > 1
+    )
     condition = None if several else dataset.cohort.condition
-    setup = Setup(name, *ways.pop(), condition, people_count, calibrations, traits)
+    setup = Setup(name, *ways.pop(), condition, people_count, calibrations, ranges)
     return SetupValidation(setup, results, shortfalls)
 
 
-def signal_traits(dataset: Dataset) -> Iterator[Array]:
-    """Yield the signal's traits in the scored windows, filtering each whole recording as before."""
-    settings, files = dataset.recipe.graph, by_recording(dataset.takes)
+def signal_statistics(dataset: Dataset) -> Iterator[Array]:
+    """Yield the statistics of the scored windows. As in scoring, the whole file is filtered."""
+    settings, files = dataset.recipe.graph, by_recording(dataset.recordings)
     chosen = files[:: -(-len(files) // PROFILED)]
-    for takes in track(chosen, "Signal", len(chosen)):
-        entry, starts = takes[0].entry, {start for take in takes for start in take.facts.starts}
+    for recordings in track(chosen, "Signal", len(chosen)):
+        entry = recordings[0].entry
+        starts = {start for recording in recordings for start in recording.info.starts}
         profile = SignalProfile(settings)
         for _, windows in recording_windows(entry.whole(), settings, FittedState(entry.file)):
             for window, _ in windows:
                 if window.start in starts:
                     profile.add(window)
-        yield profile.traits()
+        yield profile.statistics()

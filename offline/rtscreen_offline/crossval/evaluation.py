@@ -1,24 +1,22 @@
 """Cross-validation of a prepared cohort, and the metrics of its out-of-fold scores."""
 
 from collections import defaultdict
-from typing import TypeVar
-from rtscreen.bundle.metrics import Spread
-from rtscreen.bundle.metrics import Metrics
-from rtscreen_offline.crossval.results import FORMAT, EvaluationSummary, TargetSummary
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 import numpy as np
 
+from rtscreen.bundle.metrics import Metrics, Spread
 from rtscreen.errors import UserError
 from rtscreen_offline.audit.confounds import Audit, audit
 from rtscreen_offline.audit.raw_spectra import CohortSpectra, raw_spectra
 from rtscreen_offline.crossval.fold_jobs import FoldJob, FoldResult, run_folds
 from rtscreen_offline.crossval.protocols import Protocol, named_protocol, person, trial
+from rtscreen_offline.crossval.results import FORMAT, EvaluationSummary, TargetSummary
 from rtscreen_offline.datasets.dataset import Dataset
 from rtscreen_offline.datasets.feature_cache import CachedRecording
 from rtscreen_offline.disk_cache import digest
@@ -37,7 +35,7 @@ LEVELS = ("window", "window_provisional", "window_full_blocks", "participant", "
 class Tested(NamedTuple):
     """The out-of-fold scores of one recording, under one seed."""
 
-    take: CachedRecording
+    recording: CachedRecording
     seed: int
     fold: int
     scores: Scores
@@ -80,18 +78,18 @@ class Evaluation:
     @cached_property
     def people(self) -> set[str]:
         """The people who were tested."""
-        return {person(row.take) for row in self.tested}
+        return {person(row.recording) for row in self.tested}
 
     @cached_property
     def _clusters(self) -> dict[tuple[str, str], int]:
         """Map each trial to what the bootstrap resamples: its person, or itself if there is one."""
-        trials = sorted({trial(row.take) for row in self.tested})
+        trials = sorted({trial(row.recording) for row in self.tested})
         numbers = np.unique_inverse([name for name, _ in trials])[1]
         return dict(zip(trials, numbers if len(self.people) > 1 else count(), strict=False))
 
     @cached_property
     def spectra(self) -> CohortSpectra:
-        return raw_spectra(self.dataset.takes)
+        return raw_spectra(self.dataset.recordings)
 
     @cached_property
     def audit(self) -> Audit:
@@ -103,9 +101,9 @@ class Evaluation:
 
     def scored(self, level: str, target: int, rows: Sequence[Tested]) -> Scored:
         """Return a level's scores: each window's, or each person's mean or share of positives."""
-        sizes = [len(row.take) for row in rows]
-        labels = np.array([row.take.entry.labels[target] for row in rows])
-        people = np.array([self._clusters[trial(row.take)] for row in rows])
+        sizes = [len(row.recording) for row in rows]
+        labels = np.array([row.recording.entry.labels[target] for row in rows])
+        people = np.array([self._clusters[trial(row.recording)] for row in rows])
         column = "provisional" if level == "window_provisional" else "settled"
         scores = np.hstack([getattr(row.scores, column)[:, target] for row in rows])
         if level.startswith("window"):
@@ -113,7 +111,7 @@ class Evaluation:
             full = np.hstack([row.scores.full for row in rows])
             return windows.where(full) if level == "window_full_blocks" else windows
         unit = trial if self.unit(target) == "trial" else person
-        names = [repr((unit(row.take), row.take.entry.labels[target])) for row in rows]
+        names = [repr((unit(row.recording), row.recording.entry.labels[target])) for row in rows]
         _, first, units = np.unique(names, return_index=True, return_inverse=True)
         if level == "participant_vote":
             scores = scores >= self.recipe.targets[target].threshold
@@ -158,7 +156,7 @@ class Evaluation:
                 row.scores.full.all() and np.array_equal(*row.scores[:2]) for row in self.tested
             )
             levels[level] = levels["window"] if alike else self.level(level, target)
-        parts = _group(self.tested, lambda row: row.take.entry.condition)
+        parts = _group(self.tested, lambda row: row.recording.entry.condition)
         conditions = {
             condition: {name: self.level(name, target, rows) for name in ("window", "participant")}
             for condition, rows in parts.items()
@@ -179,7 +177,7 @@ class Evaluation:
             summarise(self.repeats(level, target, rows), threshold, self.prevalence),
             by_seed=over(lambda row: row.seed),
             by_fold=over(lambda row: (row.seed, row.fold)),
-            by_person=over(lambda row: (row.seed, person(row.take))) if by_trial else {},
+            by_person=over(lambda row: (row.seed, person(row.recording))) if by_trial else {},
         )
 
 
@@ -192,10 +190,10 @@ def _group(rows: Sequence[Tested], key: Callable[[Tested], Key]) -> dict[Key, li
 
 def _rows(job: FoldJob, result: FoldResult) -> Iterator[Tested]:
     end = 0
-    for take in job.fold.test:
-        end += len(take)
-        scores = Scores(*(column[end - len(take) : end] for column in result.scores))
-        yield Tested(take, job.seed, job.number, scores)
+    for recording in job.fold.test:
+        end += len(recording)
+        scores = Scores(*(column[end - len(recording) : end] for column in result.scores))
+        yield Tested(recording, job.seed, job.number, scores)
 
 
 def plan_folds(
@@ -207,13 +205,13 @@ def plan_folds(
     """Return an evaluation that has its jobs but no results yet. `complete` runs them."""
     recipe = dataset.recipe
     protocol = protocol or named_protocol(recipe.protocol)
-    if problems := list(protocol.check([take.entry for take in dataset.takes])):
+    if problems := list(protocol.check([recording.entry for recording in dataset.recordings])):
         raise UserError(f"the cohort {dataset.cohort.name} cannot be used. {problems[0]}")
     options = candidates(recipe, grid or {})
     jobs = [
         FoldJob(recipe, fold, seed, number, None, options, protocol.unit, start)
         for seed in range(recipe.seeds)
-        for number, fold in enumerate(protocol.split(dataset.takes, seed))
+        for number, fold in enumerate(protocol.split(dataset.recordings, seed))
     ]
     return Evaluation(dataset, protocol, jobs, ())
 

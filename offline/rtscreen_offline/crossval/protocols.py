@@ -27,12 +27,12 @@ class Fold(NamedTuple):
     test: Recordings
 
 
-def person(take: CachedRecording) -> str:
-    return take.entry.participant
+def person(recording: CachedRecording) -> str:
+    return recording.entry.participant
 
 
-def trial(take: CachedRecording) -> tuple[str, str]:
-    return _trial(take.entry)
+def trial(recording: CachedRecording) -> tuple[str, str]:
+    return _trial(recording.entry)
 
 
 def _trial(entry: Entry) -> tuple[str, str]:
@@ -41,17 +41,19 @@ def _trial(entry: Entry) -> tuple[str, str]:
 
 
 def stratified_split(
-    takes: Sequence[CachedRecording], unit: Unit, seed: int, count: int = FOLDS
+    recordings: Sequence[CachedRecording], unit: Unit, seed: int, count: int = FOLDS
 ) -> list[Recordings]:
     """Split into up to `count` parts, stratified by the first target: label 0, 1, or both."""
     from sklearn.model_selection import StratifiedKFold  # a worker starts faster without it
 
     labels = defaultdict(set)
-    for take in takes:
-        labels[unit(take)].add(take.entry.labels[0])
+    for recording in recordings:
+        labels[unit(recording)].add(recording.entry.labels[0])
     units = sorted(labels)  # type: ignore[type-var]
     if len(units) < 2:
-        raise UserError(f"{person(takes[0])} is all that is left to train on. Add more people.")
+        raise UserError(
+            f"{person(recordings[0])} is all that is left to train on. Add more people."
+        )
     strata = [min(labels[u]) if len(labels[u]) == 1 else 2 for u in units]
     count = min(count, len(units))
     if max(Counter(strata).values()) < count:  # too few for scikit-learn: assign them in turn
@@ -62,17 +64,19 @@ def stratified_split(
             splitter = StratifiedKFold(count, shuffle=True, random_state=seed)
             parts = [part for _, part in splitter.split(np.array(strata), strata)]
     part_of = {units[i]: k for k, part in enumerate(parts) for i in part}
-    return [tuple(t for t in takes if part_of[unit(t)] == k) for k in range(count)]
+    return [tuple(t for t in recordings if part_of[unit(t)] == k) for k in range(count)]
 
 
-def without(takes: Sequence[CachedRecording], *parts: Recordings) -> Recordings:
-    gone = {id(take) for part in parts for take in part}
-    return tuple(take for take in takes if id(take) not in gone)
+def without(recordings: Sequence[CachedRecording], *parts: Recordings) -> Recordings:
+    gone = {id(recording) for part in parts for recording in part}
+    return tuple(recording for recording in recordings if id(recording) not in gone)
 
 
-def holding_out(takes: Sequence[CachedRecording], test: Recordings, unit: Unit, seed: int) -> Fold:
+def holding_out(
+    recordings: Sequence[CachedRecording], test: Recordings, unit: Unit, seed: int
+) -> Fold:
     """Make the fold that tests on `test`, and validates on a fifth of the other units."""
-    rest = without(takes, test)
+    rest = without(recordings, test)
     validation = stratified_split(rest, unit, seed)[0]
     return Fold(without(rest, validation), validation, test)
 
@@ -101,52 +105,54 @@ def _need_trials(entries: Sequence[Entry]) -> Iterator[str]:
         )
 
 
-def cyclic(takes: Sequence[CachedRecording], seed: int) -> list[Fold]:
-    parts = stratified_split(takes, person, seed)
+def cyclic(recordings: Sequence[CachedRecording], seed: int) -> list[Fold]:
+    parts = stratified_split(recordings, person, seed)
     pairs = zip(parts, parts[1:] + parts[:1], strict=True)
-    return [Fold(without(takes, test, after), after, test) for test, after in pairs]
+    return [Fold(without(recordings, test, after), after, test) for test, after in pairs]
 
 
-def grouped(takes: Sequence[CachedRecording], seed: int) -> list[Fold]:
+def grouped(recordings: Sequence[CachedRecording], seed: int) -> list[Fold]:
     return [
-        holding_out(takes, test, person, seed) for test in stratified_split(takes, person, seed)
+        holding_out(recordings, test, person, seed)
+        for test in stratified_split(recordings, person, seed)
     ]
 
 
-def loso(takes: Sequence[CachedRecording], seed: int) -> list[Fold]:
-    return [holding_out(takes, test, person, seed) for test in _by_person(takes)]
+def loso(recordings: Sequence[CachedRecording], seed: int) -> list[Fold]:
+    return [holding_out(recordings, test, person, seed) for test in _by_person(recordings)]
 
 
-def trials(takes: Sequence[CachedRecording], seed: int) -> list[Fold]:
+def trials(recordings: Sequence[CachedRecording], seed: int) -> list[Fold]:
     return [
         holding_out(one_person, test, trial, seed)
-        for one_person in _by_person(takes)
+        for one_person in _by_person(recordings)
         for test in stratified_split(one_person, trial, seed)
     ]
 
 
-def _by_person(takes: Sequence[CachedRecording]) -> list[Recordings]:
+def _by_person(recordings: Sequence[CachedRecording]) -> list[Recordings]:
     return [
-        tuple(t for t in takes if person(t) == name) for name in sorted(set(map(person, takes)))
+        tuple(t for t in recordings if person(t) == name)
+        for name in sorted(set(map(person, recordings)))
     ]
 
 
-def segments(takes: Sequence[CachedRecording], seed: int) -> list[Fold]:
-    pieces = [piece for take in takes for piece in _split_in_segments(take)]
+def segments(recordings: Sequence[CachedRecording], seed: int) -> list[Fold]:
+    pieces = [piece for recording in recordings for piece in _split_in_segments(recording)]
     return [holding_out(pieces, stratified_split(pieces, _segment, seed)[0], _segment, seed)]
 
 
-def _segment(take: CachedRecording) -> tuple[object, ...]:
-    return *trial(take), take.facts.starts[0]
+def _segment(recording: CachedRecording) -> tuple[object, ...]:
+    return *trial(recording), recording.info.starts[0]
 
 
-def _split_in_segments(take: CachedRecording) -> Iterator[CachedRecording]:
-    starts = np.array(take.facts.starts)
+def _split_in_segments(recording: CachedRecording) -> Iterator[CachedRecording]:
+    starts = np.array(recording.info.starts)
     step = np.diff(starts).min(initial=SEGMENT_SECONDS)
     size = math.ceil(round(SEGMENT_SECONDS / step, 6))
-    for first, length in take.spans():
+    for first, length in recording.spans():
         for offset in range(first, first + length, size):
-            yield take.part(offset, min(offset + size, first + length))
+            yield recording.part(offset, min(offset + size, first + length))
 
 
 class Protocol(NamedTuple):
@@ -180,8 +186,8 @@ def named_protocol(name: str) -> Protocol:
 def transfer(tested: int) -> Protocol:
     """Return the protocol that tests on the last `tested` recordings, which are a second cohort."""
 
-    def split(takes: Sequence[CachedRecording], seed: int) -> list[Fold]:
-        return [holding_out(takes, tuple(takes[-tested:]), person, seed)]
+    def split(recordings: Sequence[CachedRecording], seed: int) -> list[Fold]:
+        return [holding_out(recordings, tuple(recordings[-tested:]), person, seed)]
 
     return Protocol(
         "transfer",

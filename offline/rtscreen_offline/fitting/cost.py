@@ -1,12 +1,11 @@
 """Measures a network's size, arithmetic and latency."""
 
-from rtscreen.values import Value
 import time
-from typing import NamedTuple
 
 import torch
 from torch.utils.flop_counter import FlopCounterMode
 
+from rtscreen.values import Value
 from rtscreen_models.settings import Shapes
 from rtscreen_offline.recipes.recipe import Recipe
 

@@ -1,11 +1,10 @@
 """The report's charts. Each is returned as a data URL of an SVG picture, to embed in the page."""
 
-from rtscreen_offline.crossval.results import TargetAttribution
 import base64
 import functools
 import io
 from collections.abc import Callable, Sequence
-from typing import Any, ParamSpec
+from typing import ParamSpec
 
 import matplotlib
 import numpy as np
@@ -22,6 +21,7 @@ from rtscreen.values import Array
 from rtscreen_offline.audit.band_differences import Difference
 from rtscreen_offline.audit.raw_spectra import HZ
 from rtscreen_offline.crossval.fold_jobs import FoldResult
+from rtscreen_offline.crossval.results import TargetAttribution
 from rtscreen_offline.stats.metrics import Scored
 
 P = ParamSpec("P")

@@ -1,19 +1,19 @@
 """The folder of results: JSON for scripts, CSV for spreadsheets. Each file is private."""
 
-from itertools import product
-import msgspec
-from typing import TypeVar
-from rtscreen_offline.crossval.results import AttributionSummary, ComparisonSummary, Section
 import csv
 import io
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
+import msgspec
+
+from rtscreen.atomic import write_whole
 from rtscreen.escaping import cell
 from rtscreen_offline.crossval.evaluation import Evaluation
-from rtscreen_offline.disk_cache import write_whole
+from rtscreen_offline.crossval.results import AttributionSummary, ComparisonSummary, Section
 
 S = TypeVar("S", bound=Section)
 
@@ -104,9 +104,9 @@ def _compared(summary: ComparisonSummary) -> Iterator[tuple[object, ...]]:
 
 
 def _predictions(evaluation: Evaluation) -> Iterator[tuple[object, ...]]:
-    for take, seed, fold, scores in evaluation.tested:
-        entry = take.entry
-        for row, start in enumerate(take.facts.starts):
+    for recording, seed, fold, scores in evaluation.tested:
+        entry = recording.entry
+        for row, start in enumerate(recording.info.starts):
             for k, target in enumerate(evaluation.recipe.targets):
                 who = (entry.participant, entry.name, start, fold, seed, target.name)
                 yield *who, entry.labels[k], scores.settled[row, k], scores.provisional[row, k]

@@ -1,6 +1,5 @@
 """Puts an evaluation, and whatever the other commands have added to it, on one page."""
 
-from rtscreen_offline.crossval.results import AttributionSummary, ComparisonSummary
 import platform
 from collections.abc import Sequence
 from importlib.metadata import version
@@ -12,16 +11,16 @@ import msgspec
 import numpy as np
 import pandas as pd
 
+from rtscreen.atomic import write_whole
 from rtscreen_offline.audit.band_differences import Difference, group_differences
 from rtscreen_offline.audit.confounds import by_person
 from rtscreen_offline.audit.raw_spectra import CohortSpectra
 from rtscreen_offline.crossval.evaluation import Evaluation
 from rtscreen_offline.crossval.protocols import person
+from rtscreen_offline.crossval.results import AttributionSummary, ComparisonSummary
 from rtscreen_offline.datasets.feature_cache import CachedRecording
-from rtscreen_offline.disk_cache import write_whole
 from rtscreen_offline.recipes.grid import described
-from rtscreen_offline.report import charts, tables
-from rtscreen_offline.report import text_tables
+from rtscreen_offline.report import charts, tables, text_tables
 from rtscreen_offline.report.files import read_section, write_csv
 
 LIBRARIES = ("rtscreen", "torch", "numpy", "scipy", "scikit-learn")
@@ -42,19 +41,19 @@ def template(name: str) -> jinja2.Template:
 
 
 def spectra_chart(
-    takes: Sequence[CachedRecording], spectra: CohortSpectra, target: int
+    recordings: Sequence[CachedRecording], spectra: CohortSpectra, target: int
 ) -> str | None:
     """Plot the spectrum of each class's unfiltered signal, at the model's electrodes."""
-    used = np.isin(spectra.electrodes, takes[0].facts.electrodes)
+    used = np.isin(spectra.electrodes, recordings[0].info.electrodes)
     if not used.any():
         return None
-    people = by_person(pd.DataFrame(spectra.decibels[:, used].mean(axis=1)), takes, target)
+    people = by_person(pd.DataFrame(spectra.decibels[:, used].mean(axis=1)), recordings, target)
     return charts.spectra([people.xs(label, level="label").to_numpy() for label in (0, 1)])
 
 
 def write_report(evaluation: Evaluation, folder: Path, command: str) -> None:
     """Write report.html and groups.csv."""
-    summary, takes = evaluation.summary, evaluation.dataset.takes
+    summary, recordings = evaluation.summary, evaluation.dataset.recordings
     targets = {name: _target(evaluation, k) for k, name in enumerate(summary.targets)}
     rows = ((name, *row) for name, target in targets.items() for row in target.differences)
     write_csv(folder / "groups.csv", ("target", *Difference._fields), rows)
@@ -64,7 +63,7 @@ def write_report(evaluation: Evaluation, folder: Path, command: str) -> None:
         attribution=read_section(folder / "attribution", evaluation, AttributionSummary),
         evaluation=evaluation,
         cohort=evaluation.dataset.cohort,
-        people=len(set(map(person, takes))),
+        people=len(set(map(person, recordings))),
         summary=summary,
         targets=targets,
         chosen=pd.Series(map(described, summary.chosen)).value_counts(),
@@ -79,8 +78,8 @@ def write_report(evaluation: Evaluation, folder: Path, command: str) -> None:
 
 
 def _target(evaluation: Evaluation, target: int) -> _Target:
-    takes, spectra = evaluation.dataset.takes, evaluation.spectra
+    recordings, spectra = evaluation.dataset.recordings, evaluation.spectra
     windows, means = (evaluation.repeats(level, target) for level in ("window", "participant"))
     curves = charts.curves(windows, means, text_tables.UNIT_TITLES[evaluation.unit(target)])
-    differences = group_differences(takes, spectra, target)
-    return _Target(curves, spectra_chart(takes, spectra, target), differences)
+    differences = group_differences(recordings, spectra, target)
+    return _Target(curves, spectra_chart(recordings, spectra, target), differences)

@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from rtscreen.atomic import write_whole
 from rtscreen_offline.audit.confounds import Audit
 from rtscreen_offline.audit.raw_spectra import CohortSpectra
 from rtscreen_offline.bundling.calibrate import Person, held_out_calls
 from rtscreen_offline.bundling.setup_validation import HeldOut, SetupValidation, held_out_people
 from rtscreen_offline.datasets.dataset import Dataset
-from rtscreen_offline.disk_cache import write_whole
 from rtscreen_offline.report import charts, tables
 from rtscreen_offline.report.files import write_csv
 from rtscreen_offline.report.page import spectra_chart, template
@@ -73,9 +73,9 @@ def _target(result: SiteResult, place: int, people: list[Person]) -> _Target:
         return [Scored(np.array(labels), np.array(scores), np.arange(len(labels)))]
 
     windows = scored(
-        [take.entry.labels[place] for take, settled in result.held_out for _ in settled],
+        [recording.entry.labels[place] for recording, settled in result.held_out for _ in settled],
         [score for _, settled in result.held_out for score in settled[:, place]],
     )
     means = scored([person.label for person in people], [person.mean for person in people])
-    spectra = spectra_chart(result.dataset.takes, result.spectra, place)
+    spectra = spectra_chart(result.dataset.recordings, result.spectra, place)
     return _Target(charts.curves(windows, means, "People"), spectra)

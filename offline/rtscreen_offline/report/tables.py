@@ -1,13 +1,12 @@
 """The report's tables."""
 
-from rtscreen.bundle.metrics import Metrics, PairedTest
-from rtscreen_offline.crossval.results import TargetComparison, TargetSummary
-from rtscreen_offline.fitting.cost import Cost
 from collections.abc import Iterator, Sequence
-from typing import Any
 
+from rtscreen.bundle.metrics import Metrics, PairedTest
 from rtscreen_offline.audit.band_differences import Difference
 from rtscreen_offline.audit.confounds import Audit
+from rtscreen_offline.crossval.results import TargetComparison, TargetSummary
+from rtscreen_offline.fitting.cost import Cost
 from rtscreen_offline.report.text_tables import (
     BRIEF,
     METRIC_TITLES,

@@ -1,11 +1,16 @@
 """Results as short tables of text, for the terminal and the report."""
 
-from rtscreen.bundle.metrics import Metrics, Spread
-from rtscreen_offline.crossval.results import AttributionSummary, ComparisonSummary, EvaluationSummary, TargetSummary
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from rtscreen.bundle.metrics import Metrics, Spread
 from rtscreen.escaping import printable
+from rtscreen_offline.crossval.results import (
+    AttributionSummary,
+    ComparisonSummary,
+    EvaluationSummary,
+    TargetSummary,
+)
 
 UNIT_TITLES = {"participant": "People", "trial": "Trials"}
 METRIC_TITLES = {

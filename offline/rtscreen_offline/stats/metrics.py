@@ -4,13 +4,13 @@ A resample only changes how often each person counts. So the scores are sorted o
 metric of thousands of resamples is a weighted sum.
 """
 
-from rtscreen.bundle.metrics import Interval, Metrics, Spread
-import msgspec
 from collections.abc import Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
+import msgspec
 import numpy as np
 
+from rtscreen.bundle.metrics import Interval, Metrics, Spread
 from rtscreen.values import Array
 
 RESAMPLES = 5000

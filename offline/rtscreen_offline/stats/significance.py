@@ -1,15 +1,12 @@
 """Tests for differences between models scored on the same people. Each person counts once."""
 
-from msgspec.structs import replace
-from rtscreen.bundle.metrics import PairedTest, Result
-import gc
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 from statsmodels.stats.contingency_tables import cochrans_q, mcnemar
-from statsmodels.stats.multitest import multipletests
 
+from rtscreen.bundle.metrics import PairedTest, Result
 from rtscreen.values import Array
 from rtscreen_offline.stats import metrics
 from rtscreen_offline.stats.metrics import RESAMPLES, Scored, interval, mean_metrics, number

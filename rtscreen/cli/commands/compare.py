@@ -1,9 +1,8 @@
-from rtscreen.cli.options.evaluation import Options
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Option
 
-from rtscreen.cli.options.evaluation import Results, conclude, with_options
+from rtscreen.cli.options.evaluation import Options, Results, conclude, with_options
 from rtscreen.cli.options.shared import Cohort, Recipe
 
 

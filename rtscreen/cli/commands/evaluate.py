@@ -1,7 +1,4 @@
-from rtscreen.cli.options.evaluation import Options
-from typing import Any
-
-from rtscreen.cli.options.evaluation import Results, conclude, with_options
+from rtscreen.cli.options.evaluation import Options, Results, conclude, with_options
 from rtscreen.cli.options.shared import Cohort, Recipe
 
 

@@ -1,11 +1,10 @@
-from rtscreen.cli.options.evaluation import Options
 import shlex
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Option
 
-from rtscreen.cli.options.evaluation import with_options
+from rtscreen.cli.options.evaluation import Options, with_options
 from rtscreen.cli.options.shared import Cohort
 from rtscreen.cli.output import tell
 from rtscreen.cli.validation_output import Sensitivity, Trust, print_people
@@ -35,7 +34,14 @@ def train(
     from rtscreen_offline import train
 
     manifest = train(
-        cohort, recipe, out, start=start, setup=setup, sensitivity=sensitivity, trust=trust, **options
+        cohort,
+        recipe,
+        out,
+        start=start,
+        setup=setup,
+        sensitivity=sensitivity,
+        trust=trust,
+        **options,
     ).manifest
     for name, text in card_lines(manifest):
         print(printable(f"{name}: {text}"))

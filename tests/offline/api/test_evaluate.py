@@ -102,7 +102,7 @@ def test_a_second_cohort_is_tested_only_if_it_is_other_people(cohort, tmp_path):
     with pytest.raises(UserError, match=r"P0 \(as sub-p-00\).*both trained and tested"):
         evaluate(cohort, LIGHT, test=other)
     done = evaluate(cohort, LIGHT, test=other, different_people=True, workers=1)
-    assert [row.take.entry.file.parent for row in done.tested] == [tmp_path] * 4
+    assert [row.recording.entry.file.parent for row in done.tested] == [tmp_path] * 4
     assert done.metrics()["participant"]["auc"] == 1
     other.write_text("\n".join([*rows, f"{cohort.parent / 'p0.edf'},Q,0"]))
     with pytest.raises(UserError, match="same signal"):
@@ -191,7 +191,7 @@ def test_mistakes_are_named(cohort, options, words):
 
 def audited(cohort):
     (dataset,) = Options().datasets(cohort, LIGHT)
-    return audit(dataset, raw_spectra(dataset.takes), ["depression"])
+    return audit(dataset, raw_spectra(dataset.recordings), ["depression"])
 
 
 def confounds(found):
@@ -220,14 +220,14 @@ def test_the_audit_finds_what_was_planted_and_nothing_else(tmp_path):
 
 def test_group_differences_count_each_person_once(cohort):
     (dataset,) = Options().datasets(cohort, LIGHT)
-    takes = dataset.takes
-    spectra = raw_spectra(takes)
-    found = group_differences(takes, spectra, 0)
+    recordings = dataset.recordings
+    spectra = raw_spectra(recordings)
+    found = group_differences(recordings, spectra, 0)
     best = min(found, key=lambda difference: difference.p)
     assert (best.electrode, best.band, best.people, len(found)) == ("Fp1", "beta", 10, 15)
     power = 10 ** (spectra.decibels[:, FRONTAL.index("Fp1"), (HZ >= 13) & (HZ < 30)] / 10)
     beta = np.log10(power.mean(axis=1))
     expected = stats.ttest_ind(beta[1::2], beta[::2], equal_var=False).pvalue
     assert (best.p, best.p_bonferroni) == pytest.approx((expected, 15 * expected), rel=1e-2)
-    twice = group_differences(takes * 2, raw_spectra(takes * 2), 0)
+    twice = group_differences(recordings * 2, raw_spectra(recordings * 2), 0)
     assert [d.p for d in twice] == pytest.approx([d.p for d in found], rel=1e-2)

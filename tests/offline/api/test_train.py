@@ -22,7 +22,7 @@ from tests.support.signals import eeg, of, stamped, write_xdf
 
 def assert_torch_agrees(file, bundle):
     recipe, network = unpack(read_bundle(bundle))
-    scores = predict(network, [Cache(recipe).take(Entry(file, "x", (0,)))])
+    scores = predict(network, [Cache(recipe).recording(Entry(file, "x", (0,)))])
     events = list(rtscreen.screen(file, bundle))
     provisional = [w.scores["depression"] for w in of(Window, events) if w.usable]
     settled = np.hstack([block.scores["depression"] for block in of(Settled, events)])

@@ -99,11 +99,13 @@ def test_weak_evidence_earns_nothing(clinic, tuned, tmp_path, count, shuffled, w
     labels = np.arange(count) // (2 if shuffled else 1) % 2
     rows = [(*clinic[i][:2], label) for i, label in enumerate(labels)]
     out = tmp_path / "m.rtmodel"
-    earned = rtscreen_offline.validate(write_table(tmp_path / "c.csv", rows), tuned, "weak", out)
-    assert earned.setup is None
-    assert words in earned.shortfalls[0]
+    validation = rtscreen_offline.validate(
+        write_table(tmp_path / "c.csv", rows), tuned, "weak", out
+    )
+    assert validation.setup is None
+    assert words in validation.shortfalls[0]
     assert not out.exists()
-    assert "has not earned verdicts" in (tmp_path / "m-report.html").read_text()
+    assert "has not passed validation" in (tmp_path / "m-report.html").read_text()
     assert len((tmp_path / "m-people.csv").read_text().splitlines()) == 1 + count
 
 
@@ -127,9 +129,9 @@ def test_one_recording_that_was_trained_on_takes_its_person_out(site, tuned, cli
     piece = samples_of(site.parent / "4.edf")[1234 : 1234 + 20 * 200] / 1000
     copy = write_edf(tmp_path / "other name.edf", piece, FRONTAL, 200.0, "mV")
     table = write_table(tmp_path / "c.csv", [*clinic, (copy, "Q0", 0)])
-    earned = rtscreen_offline.validate(table, tuned, "clinic", out := tmp_path / "m.rtmodel")
-    assert earned.results["depression"]["count"] == earned.setup.people == 21
-    assert earned.shortfalls == ["The model was trained on a recording of Q0."]
+    validation = rtscreen_offline.validate(table, tuned, "clinic", out := tmp_path / "m.rtmodel")
+    assert validation.results["depression"].count == validation.setup.people == 21
+    assert validation.shortfalls == ["The model was trained on a recording of Q0."]
     assert "Q0," not in (tmp_path / "m-people.csv").read_text()
     assert "Q0" not in repr(read_bundle(out).manifest)
 
@@ -195,7 +197,7 @@ def test_a_persons_own_model_runs_for_nobody_else(site, tmp_path):
     assert "P7" not in repr(bundle.manifest)
     (setup,) = bundle.manifest.setups
     assert (setup.sfreq, setup.people, setup.calibrations) == (200.0, 1, {})
-    assert "floor" in setup.traits
+    assert "floor" in setup.signal_ranges
     assert list(rtscreen.screen(site.parent / "0.edf", out, participant="p7"))[-1].usable_windows
     for other in (None, "P8"):
         with pytest.raises(rtscreen.UserError, match="one person's own"):
@@ -220,6 +222,6 @@ def test_trials_shorter_than_the_filters_settling_can_earn_a_setup(clinic, tuned
         "\n".join(["file,participant,label,start,end", *rows])
     )
     rtscreen_offline.validate(table, tuned, "short", out := tmp_path / "short.rtmodel")
-    traits = {setup.name: setup.traits for setup in read_bundle(out).manifest.setups}
+    traits = {setup.name: setup.signal_ranges for setup in read_bundle(out).manifest.setups}
     low, high = traits["short"]["strongest"]
     assert low < np.mean(traits["ward"]["strongest"]) < high
