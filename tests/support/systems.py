@@ -7,6 +7,7 @@ from torch import nn
 from rtscreen.bundle.archive import write_bundle
 from rtscreen.bundle.manifest import Card
 from rtscreen_offline.bundling.pack import input_shapes, pack
+from rtscreen_offline.fitting.network import Fitted
 from tests.support.signals import eeg
 
 
@@ -41,5 +42,7 @@ def untrained(recipe):
 
 def bundled(network, recipe, folder):
     path = folder / f"{recipe.name}.rtmodel"
-    write_bundle(path, pack(network, recipe, Card("None.", 0, "none", {}), (), simulated=True))
+    write_bundle(
+        path, pack(Fitted(network), recipe, Card("None.", 0, "none", {}), (), simulated=True)
+    )
     return path

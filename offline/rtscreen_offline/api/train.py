@@ -25,7 +25,7 @@ from rtscreen_offline.datasets.provenance import (
     unseen,
     with_fingerprints,
 )
-from rtscreen_offline.fitting.network import fit
+from rtscreen_offline.fitting.model import fit
 from rtscreen_offline.parallel.job_context import tick
 from rtscreen_offline.parallel.jobs import run_jobs
 from rtscreen_offline.recipes.recipe import Recipe, load_recipe
@@ -92,7 +92,7 @@ def train(
     )
     simulated = dataset.cohort.simulated or bool(origin and origin.manifest.simulated)
     setups = [validation.setup] if validation.setup else []
-    bundle = pack(fitted.network, recipe, card, setups, simulated=simulated)
+    bundle = pack(fitted, recipe, card, setups, simulated=simulated)
     sealed = seal(person(dataset.recordings[0])) if chosen.participant else None
     complete = origin is None or origin.manifest.fingerprinted
     bundle = bundle._replace(

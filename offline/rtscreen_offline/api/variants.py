@@ -8,9 +8,8 @@ from msgspec.structs import replace
 
 from rtscreen.errors import UserError
 from rtscreen.features.waveform import Waveform
-from rtscreen_models.baselines.picture import PictureNetSettings
 from rtscreen_models.baselines.user_module import ImportedSettings
-from rtscreen_models.baselines.waveform import LAYERS
+from rtscreen_models.settings import WAVEFORM_NETS, PictureNetSettings
 from rtscreen_offline.fitting.classical import MODELS
 from rtscreen_offline.recipes.grid import Changes, Grid, changed, described, parse_grid
 from rtscreen_offline.recipes.recipe import Recipe, load_recipe, named_recipes
@@ -68,7 +67,7 @@ def _rival(recipe: Recipe, name: str, epochs: int | None) -> Variant:
         return Variant(plain, recipe, plain)
     if plain in PICTURE_NETS:
         return Variant(plain, changed(recipe, {"network": {"kind": "picture-net", "name": plain}}))
-    if plain in (*LAYERS, *GRID_NETS):
+    if plain in (*WAVEFORM_NETS, *GRID_NETS):
         net, _, arrangement = plain.rpartition("-") if plain in GRID_NETS else (plain, "", "")
         on_grids = _kind(recipe.features) == "band-grids"
         current = msgspec.to_builtins(recipe.features) if on_grids else {}
@@ -88,7 +87,7 @@ def _rival(recipe: Recipe, name: str, epochs: int | None) -> Variant:
         return Variant(name, replace(recipe, network=imported, features=reading))
     raise UserError(
         f"there is no baseline {name}. Give a recipe, your own module as package.module:Name, or "
-        f"one of: {', '.join((*MODELS, *LAYERS, *GRID_NETS, *PICTURE_NETS))}."
+        f"one of: {', '.join((*MODELS, *WAVEFORM_NETS, *GRID_NETS, *PICTURE_NETS))}."
     )
 
 

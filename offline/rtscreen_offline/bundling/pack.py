@@ -1,4 +1,4 @@
-"""Packs a fitted network into a bundle, and rebuilds the network from one."""
+"""Packs a fitted model into a bundle, and rebuilds the network from one."""
 
 from collections.abc import Sequence
 
@@ -13,8 +13,9 @@ from rtscreen.errors import UserError
 from rtscreen.scoring.context import Context
 from rtscreen.scoring.self_test import measure, reference_features
 from rtscreen_models.baselines.user_module import ImportedSettings
-from rtscreen_models.export import export_onnx
-from rtscreen_models.network import Network, Shapes
+from rtscreen_models.network import Network
+from rtscreen_models.settings import Shapes
+from rtscreen_offline.fitting.model import Model
 from rtscreen_offline.recipes.recipe import Recipe
 
 
@@ -32,7 +33,7 @@ def refuse_unexportable(recipe: Recipe) -> None:
 
 
 def pack(
-    network: Network, recipe: Recipe, card: Card, setups: Sequence[Setup], *, simulated: bool
+    model: Model, recipe: Recipe, card: Card, setups: Sequence[Setup], *, simulated: bool
 ) -> Bundle:
     refuse_unexportable(recipe)
     graph = recipe.graph
@@ -40,21 +41,20 @@ def pack(
         pairs = zip(setups[0].electrodes, graph.electrodes, strict=True)
         choices = tuple((used, *(n for n in names if n != used)) for used, names in pairs)
         graph = replace(graph, electrodes=choices)
-    onnx = export_onnx(network, input_shapes(recipe))
+    onnx = model.onnx(input_shapes(recipe))
     manifest = Manifest(
         FORMAT,
         graph,
         recipe.features,
-        network.context,
+        model.context,
         recipe.targets,
         tuple(setups),
         card,
         msgspec.to_builtins(recipe),
-        measure(graph, recipe.features, Context(OnnxRuntime(onnx), network.context)),
+        measure(graph, recipe.features, Context(OnnxRuntime(onnx), model.context)),
         simulated,
     )
-    weights = {name: values.contiguous() for name, values in network.state_dict().items()}
-    return Bundle(recipe.name, manifest, onnx, safetensors.torch.save(weights))
+    return Bundle(recipe.name, manifest, onnx, model.weights())
 
 
 def unpack(bundle: Bundle, trust: str | None = None) -> tuple[Recipe, Network]:

@@ -20,7 +20,7 @@ from rtscreen_offline.crossval.results import FORMAT, EvaluationSummary, TargetS
 from rtscreen_offline.datasets.dataset import Dataset
 from rtscreen_offline.datasets.feature_cache import CachedRecording
 from rtscreen_offline.disk_cache import digest
-from rtscreen_offline.fitting.predict import Scores
+from rtscreen_offline.fitting.model import Scores
 from rtscreen_offline.parallel.jobs import LOCAL, Pool
 from rtscreen_offline.recipes.grid import Grid, candidates
 from rtscreen_offline.recipes.recipe import Recipe

@@ -10,7 +10,7 @@ from rtscreen.cli import app
 from rtscreen.errors import UserError
 from rtscreen_offline import ablate, compare, evaluate, explain
 from rtscreen_offline.api.explain import shapley
-from rtscreen_offline.api.variants import GRID_NETS, LAYERS, PICTURE_NETS, ablations, rivals
+from rtscreen_offline.api.variants import GRID_NETS, PICTURE_NETS, WAVEFORM_NETS, ablations, rivals
 from rtscreen_offline.bundling.pack import input_shapes
 from rtscreen_offline.fitting.batches import pad
 from rtscreen_offline.fitting.cost import cost
@@ -110,7 +110,7 @@ def test_shapley_values_add_up_to_the_change_in_score():
 @pytest.mark.parametrize(
     ("recipe", "name"),
     [
-        *(("depression", name) for name in LAYERS),
+        *(("depression", name) for name in WAVEFORM_NETS),
         *(("emotion", name) for name in GRID_NETS),
         *(("anxiety-small", name) for name in PICTURE_NETS),
     ],
