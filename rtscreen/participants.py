@@ -15,7 +15,7 @@ _SEPARATORS = r"\s_./:#\-\u00ad\u200b-\u2015\u2212\ufeff"
 
 
 def check_code(code: str | None) -> None:
-    """For a code that is written into a session, where a name must never go."""
+    """Refuse a code that could be a person's name, since it is written into the session."""
     if code is not None and not re.fullmatch(r"(?=.*\d)[\w-]{1,32}", code, re.ASCII):
         raise UserError(
             "--participant is a code such as P017, never a name: up to 32 letters, digits, "
@@ -24,7 +24,7 @@ def check_code(code: str | None) -> None:
 
 
 def identity(code: str) -> str:
-    """What all the spellings of one code share: `p 1` for `P-01`. Personal models seal it."""
+    """Return the form that all spellings of a code share: `p 1` for `P-01`. Models hash it."""
     return " ".join(part.lstrip("0") or "0" if part.isdecimal() else part for part in _parts(code))
 
 
@@ -33,12 +33,12 @@ def same_person(a: str, b: str) -> bool:
 
 
 def run_together(code: str) -> str:
-    """The code as it reads once its separators are lost: `p11` for both `P1-1` and `P11`."""
+    """Return the code without its separators: `p11` for both `P1-1` and `P11`."""
     return "".join(_parts(code))
 
 
 def confusable(a: str, b: str) -> bool:
-    """Two people by the rule, of whom one may be the other with a separator left out."""
+    """Return whether two different codes may be one code with a separator left out."""
     return run_together(a) == run_together(b) and len(_parts(a)) != len(_parts(b))
 
 

@@ -1,4 +1,4 @@
-"""Reading the TOML that users write: site files, plans and recipes."""
+"""Reads the TOML that users write: site files, plans and recipes."""
 
 import re
 import tomllib
@@ -17,11 +17,11 @@ _DEEP_KEY = re.compile(rf"(?:^|[\[{{,])(?:{_PART}){{{MAX_DEPTH + 1}}}", re.MULTI
 
 
 class NotTomlError(UserError):
-    """Text that is within the limits, and breaks TOML's grammar."""
+    """The text is within the limits, but breaks TOML's grammar."""
 
 
 def read_toml(path: Path, what: str) -> dict[str, Any]:
-    """`what` begins each message, before the path: `the site file`."""
+    """Read a TOML file. Error messages call it `what`, such as `the site file`."""
     named = f"{what} {path}"
     try:
         with path.open("rb") as file:

@@ -1,11 +1,11 @@
-"""A session's EEG in other programs' formats, on the time axis of its events."""
+"""Exports a session's EEG to other programs' formats, on the time axis of its events."""
 
 from collections.abc import Callable
 from pathlib import Path
 
 from rtscreen.errors import UserError
 from rtscreen.exporting.continuous import Track
-from rtscreen.exporting.label import signal_label
+from rtscreen.exporting.csv import write_csv
 from rtscreen.files import open_recording
 from rtscreen.layout.header import NO_OVERRIDES, Overrides
 from rtscreen.user_dirs import make_private
@@ -49,8 +49,6 @@ def export(
         target = folder / f"{_stem(session, folder, track)}.{kind}"
     make_private(target.parent)
     if kind == "csv":
-        from rtscreen.exporting.csv import write_csv
-
         return write_csv(track, target)
     from rtscreen.exporting.edf import write_edf
 
@@ -58,8 +56,8 @@ def export(
 
 
 def _stem(session: Path, folder: Path, track: Track) -> str:
-    """A file may be named after its person, so its name never goes to another folder."""
+    """Name the export. The source's name may be a person's, so it never goes to another folder."""
     if session.is_dir():
         return "eeg"
     beside = folder.resolve() == session.parent.resolve()
-    return f"{session.stem if beside else signal_label(track)}-eeg"
+    return f"{session.stem if beside else track.label()}-eeg"

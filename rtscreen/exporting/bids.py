@@ -1,4 +1,4 @@
-"""BIDS, through mne-bids, with the samples as BrainVision's 32-bit floats."""
+"""Writes BIDS through mne-bids, with the samples as BrainVision's 32-bit floats."""
 
 import os
 import re
@@ -15,11 +15,10 @@ from rtscreen.errors import UserError
 from rtscreen.escaping import cell, printable
 from rtscreen.events import Started
 from rtscreen.exporting.continuous import Track
-from rtscreen.exporting.label import signal_label
 from rtscreen.reporting.session_summary import read_events
 from rtscreen.user_dirs import make_private
 
-_OTHER = r"[^A-Za-z0-9]+"  # than what a label may hold
+_ILLEGAL = r"[^A-Za-z0-9]+"  # what a BIDS label may not hold
 
 
 def write_bids(track: Track, root: Path, session: Path, participant: str | None) -> Path:
@@ -27,7 +26,7 @@ def write_bids(track: Track, root: Path, session: Path, participant: str | None)
     if not layout.calibrated:
         raise UserError("BIDS needs volts, not raw counts. Give --unit, or use --format csv.")
     started = _started(session)
-    label = re.sub(_OTHER, "", started.session if started else "") or signal_label(track)
+    label = re.sub(_ILLEGAL, "", started.session if started else "") or track.label()
     subject = _subject(participant or (started and started.participant) or "") or label
     path = mne_bids.BIDSPath(subject, label, "screening", root=root, datatype="eeg")
     if path.directory.exists():
@@ -47,14 +46,17 @@ def write_bids(track: Track, root: Path, session: Path, participant: str | None)
         escaped = [text.replace(",", r"\1") for text in texts]  # pybv does not
         raw.set_annotations(mne.Annotations(onsets, durations, escaped))
         raw.export(written.fpath, overwrite=True)
-        facts = {"EEGReference": layout.reference or "n/a", "Manufacturer": layout.device or "n/a"}
-        mne_bids.update_sidecar_json(written.copy().update(extension=".json"), facts)
+        sidecar = {
+            "EEGReference": layout.reference or "n/a",
+            "Manufacturer": layout.device or "n/a",
+        }
+        mne_bids.update_sidecar_json(written.copy().update(extension=".json"), sidecar)
     return written.fpath
 
 
 @contextmanager
 def _private_files() -> Iterator[None]:
-    """mne-bids takes no mode for the files that it makes."""
+    """Make new files private through the umask, since mne-bids takes no file mode."""
     before = os.umask(0o077)
     try:
         yield
@@ -70,5 +72,5 @@ def _started(session: Path) -> Started | None:
 
 
 def _subject(code: str) -> str:
-    """An x stands for a separator between digits, so that P1-1 is not filed under P11."""
-    return re.sub(_OTHER, "", re.sub(rf"(?<=\d){_OTHER}(?=\d)", "x", code.removeprefix("sub-")))
+    """Turn a code into a BIDS label. An x separates digits, so P1-1 is not filed under P11."""
+    return re.sub(_ILLEGAL, "", re.sub(rf"(?<=\d){_ILLEGAL}(?=\d)", "x", code.removeprefix("sub-")))

@@ -1,5 +1,6 @@
 """A recording's EEG in microvolts, placed in time as a session's events are."""
 
+import hashlib
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -27,35 +28,42 @@ class Track:
         self.unit = "uV" if self.layout.calibrated else "counts"
         self.marks: list[Mark] = []
         self.gaps: list[Gap] = []
-        watch = SignalEvents(self.layout, recording.contents.markers, scoring=False)
-        for run in Timeline(self.layout).runs(recording.chunks()):
-            events = list(watch.push(run))
+        detector = SignalEvents(self.layout, recording.contents.markers, scoring=False)
+        for stretch in Timeline(self.layout).runs(recording.chunks()):
+            events = list(detector.push(stretch))
             self.marks += [event for event in events if isinstance(event, Mark)]
             self.gaps += [event for event in events if isinstance(event, Gap)]
-        self.marks += [event for event in watch.finish() if isinstance(event, Mark)]
-        self.seconds = watch.seconds
+        self.marks += [event for event in detector.finish() if isinstance(event, Mark)]
+        self.seconds = detector.seconds
 
     def pieces(self) -> Iterator[tuple[float, Array]]:
-        """Each one's start, and its (electrodes, samples). What was never measured is NaN."""
-        pick, seen = Picker(self.layout.eeg), 0
-        held: deque[Array] = deque()  # the timeline zeroes what is invalid, so keep the originals
+        """Yield each piece's start and its (electrodes, samples). Unmeasured values are NaN."""
+        pick, used = Picker(self.layout.eeg), 0
+        originals: deque[Array] = deque()  # kept because the timeline zeroes invalid values
 
         def chunks() -> Iterator[Chunk]:
             for chunk in self._recording.chunks():
-                held.append(pick(chunk.samples))
+                originals.append(pick(chunk.samples))
                 yield chunk
 
-        for run in Timeline(self.layout).runs(chunks()):
-            if not (count := len(run.stamps)):
+        for stretch in Timeline(self.layout).runs(chunks()):
+            if not (count := len(stretch.stamps)):
                 continue
-            while held[0].shape[1] < seen + count:
-                rest = held.popleft()[:, seen:]
-                held[0], seen = np.hstack((rest, held[0])), 0
-            original, seen = held[0][:, seen : seen + count], seen + count
-            yield run.start, np.where(original == pick(run.samples), original, np.nan)
+            while originals[0].shape[1] < used + count:
+                rest = originals.popleft()[:, used:]
+                originals[0], used = np.hstack((rest, originals[0])), 0
+            original, used = originals[0][:, used : used + count], used + count
+            yield stretch.start, np.where(original == pick(stretch.samples), original, np.nan)
+
+    def label(self) -> str:
+        """Name the recording by a hash of its samples, since its file name may be a person's."""
+        sha256 = hashlib.sha256()
+        for _, piece in self.pieces():
+            sha256.update(np.ascontiguousarray(piece.T, "<f8").tobytes())
+        return sha256.hexdigest()[:12]
 
     def filled(self, multiple: int = 1) -> tuple[Array, list[Annotation]]:
-        """One array whose gaps hold the last value, and annotations that mark them as MNE does."""
+        """Return one array whose gaps hold the last value, and MNE-style annotations of them."""
         sfreq, width = self.layout.sfreq, len(self.layout.eeg)
         total = -(-round(self.seconds * sfreq) // multiple) * multiple
         if total * width > MAX_VALUES:

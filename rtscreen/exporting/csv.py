@@ -1,4 +1,4 @@
-"""CSV: a row for each sample that came, with its time and any marker."""
+"""Writes CSV: a row for each received sample, with its time and any marker."""
 
 import csv
 import io
@@ -12,9 +12,8 @@ from rtscreen.exporting.continuous import Track, new_file
 def write_csv(track: Track, path: Path) -> Path:
     sfreq, marks = track.layout.sfreq, deque(sorted(track.marks, key=lambda mark: mark.start))
     names = [cell(printable(f"{name} ({track.unit})")) for name in track.layout.names]
-    row = (
-        "%.6f" + ",%.10g" * len(names) + ",%d,"
-    )  # the number shows the losses that are too short for a time
+    # The sample number reveals losses that are too short to show in the time column.
+    row = "%.6f" + ",%.10g" * len(names) + ",%d,"
     last = track.seconds - 1.5 / sfreq
     with new_file(path) as binary, io.TextIOWrapper(binary, "utf-8", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")

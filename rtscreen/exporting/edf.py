@@ -1,4 +1,4 @@
-"""EDF+ and BDF+, through edfio. The header names no person and no date."""
+"""Writes EDF+ and BDF+ through edfio. The header names no person and no date."""
 
 from collections.abc import Callable
 from fractions import Fraction
@@ -12,12 +12,12 @@ from rtscreen.errors import UserError
 from rtscreen.escaping import printable
 from rtscreen.exporting.continuous import Track, new_file
 
-COARSEST = 0.5  # µV to a step, where an amplifier's own noise ends
+COARSEST = 0.5  # µV per digital step; a coarser step would exceed an amplifier's own noise
 _TYPES: dict[str, Any] = {"edf": (edfio.Edf, edfio.EdfSignal), "bdf": (edfio.Bdf, edfio.BdfSignal)}
 
 
 def write_edf(track: Track, path: Path, kind: str | None, tell: Callable[[str], object]) -> Path:
-    rate = Fraction(track.layout.sfreq).limit_denominator(100)  # samples in so many seconds
+    rate = Fraction(track.layout.sfreq).limit_denominator(100)  # samples per record / seconds
     signal, notes = track.filled(rate.numerator)
     if np.abs(signal).max() >= 1e7:
         raise UserError("the signal is too large for EDF's header. Check --unit, or use CSV.")
@@ -41,8 +41,7 @@ def write_edf(track: Track, path: Path, kind: str | None, tell: Callable[[str], 
         for onset, duration, text in notes
     ]
     path = path if path.suffix.lower() == f".{kind}" else path.with_suffix(f".{kind}")
+    edf = file_type(signals, annotations=annotations, data_record_duration=rate.denominator)
     with new_file(path) as file:
-        file_type(signals, annotations=annotations, data_record_duration=rate.denominator).write(
-            file
-        )
+        edf.write(file)
     return path

@@ -1,4 +1,4 @@
-"""Recordings on disk."""
+"""Opens recordings on disk, choosing the reader by the file's suffix."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -10,7 +10,7 @@ from rtscreen.layout.header import NO_OVERRIDES, Overrides
 
 SESSION_RECORDING = "raw.xdf"
 
-# Named, not imported: a live session should not pay for MNE or pandas.
+# Readers are imported on first use, so a live session does not load MNE or pandas.
 READERS = {
     suffix: f"rtscreen.files.{module}:read"
     for module, suffixes in {
@@ -22,7 +22,7 @@ READERS = {
     }.items()
     for suffix in suffixes.split()
 }
-_PARTS = {".eeg": ".vhdr", ".vmrk": ".vhdr", ".fdt": ".set"}  # and the file that leads to them
+_PARTS = {".eeg": ".vhdr", ".vmrk": ".vhdr", ".fdt": ".set"}  # each with its header file
 
 
 def open_recording(path: str | Path, overrides: Overrides = NO_OVERRIDES) -> Recording:
@@ -40,7 +40,7 @@ def read_contents(path: str | Path) -> Contents:
     path = _existing(path)
     suffix = next((suffix for suffix in READERS if path.name.lower().endswith(suffix)), None)
     if suffix is None:
-        raise UserError(f"{path} is no EEG file that rtscreen reads ({', '.join(READERS)}).")
+        raise UserError(f"{path} is not an EEG file that rtscreen reads ({', '.join(READERS)}).")
     read: Callable[[Path], Contents] = resolve_name(READERS[suffix])
     return read(path)
 
@@ -48,10 +48,10 @@ def read_contents(path: str | Path) -> Contents:
 def _existing(path: Path) -> Path:
     if path.is_dir():
         if not (path / SESSION_RECORDING).is_file():
-            raise UserError(f"{path} is a folder, but no session's. Name a recording inside it.")
+            raise UserError(f"{path} is a folder, but not a session's. Name a recording inside it.")
         path /= SESSION_RECORDING
     if not path.is_file():
         raise UserError(f"there is no file {path}.")
-    if (lead := _PARTS.get(path.suffix.lower())) and path.with_suffix(lead).is_file():
-        return path.with_suffix(lead)
+    if (header := _PARTS.get(path.suffix.lower())) and path.with_suffix(header).is_file():
+        return path.with_suffix(header)
     return path

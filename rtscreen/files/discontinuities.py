@@ -1,4 +1,4 @@
-"""Files whose samples lie end to end though time jumped between them."""
+"""Restores the gaps in files that store their samples end to end although time jumped."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -11,8 +11,8 @@ from rtscreen.layout.chunk import Marker
 from rtscreen.layout.header import Header
 from rtscreen.values import Array
 
-FILLED, JOINED = "BAD_ACQ_SKIP", "EDGE boundary"  # MNE's words for a filled gap, and for a cut
-UNSTATED_GAP = 0.25  # seconds; enough to be a break
+FILLED, JOINED = "BAD_ACQ_SKIP", "EDGE boundary"  # MNE's words for a filled gap, and a join
+UNSTATED_GAP = 0.25  # seconds given to a join of unknown length; enough to count as a break
 _JOINS = re.compile(r"(EDGE )?boundary|New Segment/?")
 
 
@@ -23,7 +23,7 @@ class Annotation(NamedTuple):
 
 
 def piecewise(firsts: Array, starts: Array, sfreq: float) -> Callable[[int, int], Array]:
-    """The stamps of pieces that begin with the samples `firsts`, at the times `starts`."""
+    """Return a function giving the stamps of pieces that begin at `firsts`, at times `starts`."""
 
     def stamps(start: int, stop: int) -> Array:
         samples = np.arange(start, stop)
@@ -40,7 +40,7 @@ def annotated(
     annotations: Sequence[Annotation],
     notices: Sequence[str] = (),
 ) -> Contents:
-    """Contents in which a filled gap is invalid, a cut is a break, and other notes are markers."""
+    """Apply annotations: filled gaps become NaN, boundaries breaks, and the rest markers."""
     sfreq = header.sfreq or 1.0
     filled, markers, gaps = [], [], {0: 0.0}
     for onset, duration, text in annotations:

@@ -39,7 +39,9 @@ class EdfFile:
             if not valid or edf.bytes_in_header_record != len(head):
                 raise ValueError
         except (ValueError, ArithmeticError, UnboundLocalError) as error:  # as edfio raises them
-            raise UserError(f"{path} is damaged, or no {kind} file with signals.") from error
+            raise UserError(
+                f"{path} is damaged, or is not a valid {kind} file with signals."
+            ) from error
         if head.startswith(b"\xffBIOSEMI") and not self._is_bdf:
             raise UserError(f"{path} is a BDF file. Rename it to end in .bdf.")
         if head[:3] == b"0  " and self._is_bdf and not edf.reserved.startswith(("24BIT", "BDF")):

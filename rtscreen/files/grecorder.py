@@ -1,4 +1,4 @@
-"""g.Recorder's HDF5: samples in one data set, and their description in XML strings."""
+"""Reads g.Recorder's HDF5: samples in one data set, and their description in XML strings."""
 
 from pathlib import Path
 from xml.etree import ElementTree
@@ -17,9 +17,9 @@ _DAMAGE = (OSError, LookupError, ValueError, TypeError, AttributeError, ElementT
 
 def read(path: Path) -> Contents:
     try:
-        return _read(path, h5py.File(path, "r"))  # it closes once its samples are let go
+        return _read(path, h5py.File(path, "r"))  # it closes when garbage-collected
     except _DAMAGE as error:
-        raise UserError(f"{path} is damaged, or no g.Recorder file.") from error
+        raise UserError(f"{path} is damaged, or is not a g.Recorder file.") from error
 
 
 def _read(path: Path, file: h5py.File) -> Contents:

@@ -1,4 +1,4 @@
-"""GDF, BrainVision, EEGLAB and FIF, through MNE."""
+"""Reads GDF, BrainVision, EEGLAB and FIF through MNE."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,7 +16,7 @@ from rtscreen.values import Array
 
 @contextmanager
 def refusing(path: Path) -> Iterator[None]:
-    """MNE raises whatever its parsers trip over, and may quote a patient's name: drop its text."""
+    """Turn any error from MNE into a UserError, without its text, which may name a patient."""
     try:
         yield
     except FileNotFoundError as error:
@@ -28,7 +28,7 @@ def refusing(path: Path) -> Iterator[None]:
         raise
     except Exception as error:
         kind = path.name.upper().removesuffix(".GZ").rpartition(".")[2]
-        raise UserError(f"{path} is damaged, or no continuous {kind} recording.") from error
+        raise UserError(f"{path} is damaged, or is not a continuous {kind} recording.") from error
 
 
 def read(path: Path) -> Contents:
@@ -43,7 +43,7 @@ def read(path: Path) -> Contents:
 
     # MNE calls every channel EEG that it knows nothing about, so only its other types count.
     columns = tuple(
-        Column(label, "V") if kind == "eeg" else Column(label, "V", kind)
+        Column(label, "V", "" if kind == "eeg" else kind)
         for label, kind in zip(raw.ch_names, raw.get_channel_types(), strict=True)
     )
     date = raw.info["meas_date"] and raw.info["meas_date"].date().isoformat()

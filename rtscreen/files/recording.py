@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import structs
 
 from rtscreen.errors import UserError
-from rtscreen.files.counters import ROWS, fitted
+from rtscreen.files.counters import ROWS, verified_counter
 from rtscreen.layout.chunk import Chunk, Marker
 from rtscreen.layout.header import NO_OVERRIDES, Header, Overrides
 from rtscreen.layout.resolve import resolve
@@ -18,7 +18,7 @@ BLOCK_VALUES = 2**20  # read at a time, so that memory does not grow with a file
 
 @dataclass(frozen=True)
 class Contents:
-    """A file as its reader sees it. Spans are `start, stop` in samples."""
+    """What a reader found in a file. Its functions take `start, stop` in samples."""
 
     header: Header
     samples: int
@@ -26,7 +26,7 @@ class Contents:
     stamps: Callable[[int, int], Array] | None = None  # None: evenly spaced from 0
     markers: Sequence[Marker] = ()
     notices: Sequence[str] = ()  # what the user should know, such as a cut-off end
-    marked_by_row: bool = False  # where the rate is unknown yet: markers' stamps are sample numbers
+    marked_by_row: bool = False  # markers' stamps are sample numbers, as the rate is not yet known
 
 
 class Recording:
@@ -35,8 +35,10 @@ class Recording:
         self.layout = resolve(contents.header, overrides)
         if not contents.samples:
             raise UserError(f"{self.header.name} holds no samples.")
-        if self.layout.counter and not self.header.layout:  # a session's own must be replayed as is
-            counter = fitted(self.layout.counter, contents.values(0, min(ROWS, contents.samples)))
+        if self.layout.counter and not self.header.layout:  # a session's layout is replayed as is
+            counter = verified_counter(
+                self.layout.counter, contents.values(0, min(ROWS, contents.samples))
+            )
             self.layout = structs.replace(self.layout, counter=counter)
         if contents.marked_by_row or (overrides.sfreq and not contents.stamps):
             rate = 1 if contents.marked_by_row else self.header.sfreq or self.layout.sfreq
@@ -46,11 +48,11 @@ class Recording:
 
     @property
     def seconds(self) -> float:
-        """Of samples, without the gaps."""
+        """The duration of the samples, not counting gaps."""
         return self.contents.samples / self.layout.sfreq
 
     def chunks(self, first: int = 0, multiple: int = 1) -> Iterator[Chunk]:
-        """From the sample `first` on. All but the last hold a multiple of `multiple` samples."""
+        """Yield chunks from sample `first` on. All but the last hold a multiple of `multiple`."""
         contents = self.contents
         size = max(1, BLOCK_VALUES // max(8, len(self.header.columns)) // multiple) * multiple
         for start in range(first, contents.samples, size):

@@ -1,4 +1,4 @@
-"""Tables of text as spreadsheets save them: any separator, a title above, empty rows."""
+"""Reads tables as spreadsheets save them: with any separator, a title above, or empty rows."""
 
 import csv
 import io
@@ -28,12 +28,12 @@ class Row(NamedTuple):
 
 
 def column_key(name: str) -> str:
-    """One spelling for `Subject ID`, `subject_id` and `subject-id`: `subject id`."""
+    """Normalise a column's name: `Subject ID`, `subject_id` and `subject-id` give `subject id`."""
     return re.sub(r"[\s_-]+", " ", name).strip().casefold()
 
 
 def read_table(path: Path, required: Sequence[str]) -> list[Row]:
-    """The rows under the first line that names every required column."""
+    """Return the rows under the first line that names every required column."""
     if path.stat().st_size > MAX_TABLE_BYTES:
         raise UserError(f"{path} is larger than a table's limit, {MAX_TABLE_BYTES >> 20} MB.")
     text = str(decode(path.read_bytes()))
@@ -41,7 +41,7 @@ def read_table(path: Path, required: Sequence[str]) -> list[Row]:
         splits = (split(text, separator) for separator in SEPARATORS)
         return rows_under(path, *find_header(path, splits, required, MAX_TITLE_LINES))
     except csv.Error as error:
-        raise UserError(f"{path} is no table of text. Save it as CSV.") from error
+        raise UserError(f"{path} is not a table of text. Save it as CSV.") from error
 
 
 def find_header(
@@ -67,7 +67,7 @@ def split(text: str, separator: str) -> Lines:
 
 
 def number(cell: str) -> float | None:
-    """A finite number, written with a decimal point or a decimal comma; otherwise None."""
+    """Parse a finite number with a decimal point or a decimal comma, or return None."""
     try:
         value = float(cell.replace(",", ".").replace("−", "-"))
     except ValueError:

@@ -30,11 +30,11 @@ def join(chunks: Sequence[Chunk]) -> Chunk:
 
 
 class Picker:
-    """Takes electrodes out of raw samples: (samples, columns) to (electrodes, samples) in µV."""
+    """Selects electrodes from raw samples: (samples, columns) to (electrodes, samples) in µV."""
 
     def __init__(self, electrodes: Sequence[Electrode]) -> None:
         self._columns = np.array([electrode.column for electrode in electrodes])
-        self._worth = np.array([[electrode.microvolts] for electrode in electrodes])
+        self._uv_per_unit = np.array([[electrode.microvolts] for electrode in electrodes])
 
     def __call__(self, samples: Array) -> Array:
-        return np.multiply(samples.T[self._columns], self._worth, order="C")
+        return np.multiply(samples.T[self._columns], self._uv_per_unit, order="C")

@@ -1,4 +1,4 @@
-"""A header read with its device's profile: which column is what."""
+"""Works out what each column holds, from a header and its device's profile."""
 
 import re
 
@@ -18,7 +18,7 @@ _NOT_EEG = re.compile(
 
 
 def completed(header: Header, profile: Profile) -> Header:
-    """The header with the labels and the unit that the device leaves unsaid."""
+    """Fill in the labels and the unit that the source omits and its profile knows."""
     if not (profile.columns or profile.unit):
         return header
     given = () if any(column.label.strip() for column in header.columns) else profile.columns
@@ -36,7 +36,7 @@ def completed(header: Header, profile: Profile) -> Header:
 
 
 def electrode(header: Header, column: int, name: str) -> Electrode:
-    """An electrode in its column's own unit; a worth of 0 stands for an unknown unit."""
+    """Make an electrode scaled by its column's unit. A scale of 0 stands for an unknown unit."""
     unit = header.columns[column].unit
     return Electrode(name, column, 1.0 if unit == COUNTS else microvolts(unit) or 0.0)
 

@@ -1,4 +1,4 @@
-"""Channel labels as makers write them, read as 10-20 names."""
+"""Reads channel labels, as makers write them, as 10-20 names."""
 
 import re
 from collections import Counter
@@ -8,23 +8,9 @@ from typing import NamedTuple
 from rtscreen.errors import UserError
 
 _ROWS = ("Fp", "AF", "F", "FC", "FT", "C", "T", "CP", "TP", "P", "PO", "O", "I", "N")
-_ROWS_10_05 = (
-    "AFp",
-    "AFF",
-    "FFC",
-    "FFT",
-    "FCC",
-    "FTT",
-    "CCP",
-    "TTP",
-    "CPP",
-    "TPP",
-    "PPO",
-    "POO",
-    "OI",
-)
+_ROWS += ("AFp", "AFF", "FFC", "FFT", "FCC", "FTT", "CCP", "TTP", "CPP", "TPP", "PPO", "POO", "OI")
 _PLACES = ("z", *(f"{number}{half}" for number in range(1, 11) for half in ("", "h")))
-_NAMES = {f"{row}{at}".upper(): f"{row}{at}" for row in _ROWS + _ROWS_10_05 for at in _PLACES}
+_NAMES = {f"{row}{at}".upper(): f"{row}{at}" for row in _ROWS for at in _PLACES}
 _NAMES |= {"T3": "T7", "T4": "T8", "T5": "P7", "T6": "P8"}
 EARS = ("A1", "A2", "M1", "M2")
 _NAMES |= {ear: ear for ear in EARS}
@@ -44,13 +30,13 @@ class Site(NamedTuple):
 
 
 def reference_name(text: str) -> str:
-    """One spelling for each reference, so that `LE` and `linked-ears` compare equal."""
+    """Normalise a reference's name, so that `LE` and `linked-ears` compare equal."""
     key = re.sub(r"[\W_]", "", text).upper()
     return _REFERENCE_NAMES.get(key) or _NAMES.get(key) or text.strip().lower()
 
 
 def read_label(label: str) -> Site | None:
-    """The site that a label names, or None. A bipolar pair keeps both of its names."""
+    """Return the site that a label names, or None. A bipolar pair keeps both of its names."""
     first, _, second = re.sub("[:_/]", "-", _PREFIX.sub("", label.strip()).upper()).partition("-")
     name = _NAMES.get(first.strip(" ."))
     second = second.strip(" .")
@@ -66,7 +52,7 @@ def read_label(label: str) -> Site | None:
 
 
 def numbered_cap(labels: Sequence[str]) -> set[str]:
-    """The labels of a cap numbered in banks (A1-A32, B1...); a shorter bank holds other leads."""
+    """Return the labels of a cap numbered in banks (A1-A32, B1...). Short banks are not EEG."""
     if not {"A3", "A4", "A5"} <= {label.strip().upper() for label in labels}:
         return set()
     banked = [label for label in labels if re.fullmatch(r"\s*[A-Za-z]\d+\s*", label)]
@@ -75,25 +61,25 @@ def numbered_cap(labels: Sequence[str]) -> set[str]:
 
 
 def read_labels(labels: Sequence[str]) -> list[Site | None]:
-    """The sites of a whole cap. On one that is numbered in banks, `C3` is no site."""
+    """Return each label's site. On a cap that is numbered in banks, `C3` is not a site."""
     if numbered_cap(labels):
         return [None] * len(labels)
     return [read_label(label) for label in labels]
 
 
 def pick(names: Sequence[str], wanted: Sequence[Sequence[str]]) -> list[int]:
-    """The position in `names` of each wanted electrode, or of its first stand-in that is there."""
-    found = [next((name for name in choices if name in names), None) for choices in wanted]
-    missing = [" or ".join(c) for c, name in zip(wanted, found, strict=True) if name is None]
+    """Return each wanted electrode's position in `names`, or that of its first substitute."""
+    chosen = [next((name for name in choices if name in names), None) for choices in wanted]
+    missing = [" or ".join(c) for c, name in zip(wanted, chosen, strict=True) if name is None]
     if missing:
         raise UserError(
             f"the source has no electrode {', '.join(missing)}; it has {', '.join(names)}. "
             "If its labels are missing or wrong, name them with --channels."
         )
-    doubled = [name for name in found if name and names.count(name) > 1]
+    doubled = [name for name in chosen if name and names.count(name) > 1]
     if doubled:
         raise UserError(
             f"the source has two channels called {', '.join(doubled)}. "
             "Say which is which with --channels."
         )
-    return [names.index(name) for name in found if name]
+    return [names.index(name) for name in chosen if name]

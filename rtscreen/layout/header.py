@@ -16,7 +16,7 @@ class Electrode(Value, frozen=True):
 
     name: str
     column: int
-    microvolts: float = 1.0  # what one stored unit is worth
+    microvolts: float = 1.0  # per stored unit
     contact: int | None = None  # a column that reads 0 while this electrode has no contact
 
 
@@ -30,11 +30,11 @@ class Counter(Value, frozen=True):
 
 
 class Validity(Value, frozen=True):
-    """A column in which the device marks the samples that it made up."""
+    """A column in which the device marks the samples that it interpolated."""
 
     column: int
     valid: int = 1
-    excuses_one: bool = False  # a stretch counts as lost from its second sample on
+    excuses_one: bool = False  # a single invalid sample does not count as lost
 
 
 class Layout(Value, frozen=True):
@@ -44,12 +44,12 @@ class Layout(Value, frozen=True):
     eeg: tuple[Electrode, ...]
     counter: Counter | None = None
     validity: Validity | None = None
-    battery: int | None = None  # a column of per cent
+    battery: int | None = None  # the column of the charge, in per cent
     device: str | None = None
     reference: str | None = None
     mains: int | None = None
     rail_uv: float | None = None
-    calibrated: bool = True  # False for raw counts, whose worth in microvolts nobody knows
+    calibrated: bool = True  # False for raw counts, whose size in microvolts is unknown
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -80,7 +80,7 @@ class Header(Value, frozen=True):
 
 
 class Overrides(Value, frozen=True):
-    """What the user states about a source. It outranks the header."""
+    """What the user states about a source. It takes precedence over the header."""
 
     channels: tuple[str, ...] | None = None
     unit: str | None = None

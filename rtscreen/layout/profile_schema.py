@@ -25,7 +25,7 @@ class Sign(Value, frozen=True):
     sfreq: float | None = None
 
     def shown_by(self, header: Header, keys: str) -> bool:
-        """`keys` has every column's label and type, one to a line."""
+        """Return whether the header matches. `keys` has each label and type, one to a line."""
         return (
             (not self.widths or len(header.columns) in self.widths)
             and self.sfreq in (None, header.sfreq)

@@ -1,4 +1,6 @@
-"""What we know of each device. The first profile that a source shows a sign of applies."""
+"""What is known of each device. A source gets the first profile with a matching sign."""
+
+from functools import partial
 
 from rtscreen.layout.header import Header
 from rtscreen.layout.profile_schema import EACH_SECOND, Profile, Sign, key
@@ -8,11 +10,13 @@ _UNICORN_CAP = ("Fz", "C3", "Cz", "C4", "Pz", "PO7", "Oz", "PO8")
 _MUSE_BAND = ("TP9", "AF7", "AF8", "TP10")
 _NUMBERED = r"(exgchannel|channel|ch|eeg)?\d+"
 _PACKET = "sampleindex"
-_CYTON_RAIL_UV = 187_500.0  # 4.5 V over the default gain of 24
+# Most BrainFlow boards number their EEG channels, and count packets in one byte.
+_board = partial(Profile, eeg=_NUMBERED, unit="uV", counter=_PACKET, modulus=256)
+_cyton = partial(_board, rail_uv=187_500.0)  # 4.5 V over the default gain of 24
 
 
 def _free_placement(count: int) -> tuple[str, ...]:
-    """A BrainFlow file's first columns. Nothing says where the electrodes were put."""
+    """Label a BrainFlow file's first columns by number, since the sites are unknown."""
     return ("Sample Index", *(f"#{row}" for row in range(1, count + 1)))
 
 
@@ -83,30 +87,20 @@ PROFILES = (
         validity="validationindicator",
         battery="batterylevel",
     ),
-    Profile(
+    _cyton(
         "OpenBCI Cyton and Daisy",
         (Sign((_PACKET, "exgchannel15")),),
         columns=_free_placement(16),
-        eeg=_NUMBERED,
-        unit="uV",
         sfreq=125,
-        counter=_PACKET,
-        modulus=256,
         step=2,
-        rail_uv=_CYTON_RAIL_UV,
         boards=(2,),
         widths=(32,),
     ),
-    Profile(
+    _cyton(
         "OpenBCI Cyton",
         (Sign((_PACKET, "exgchannel7")),),
         columns=_free_placement(8),
-        eeg=_NUMBERED,
-        unit="uV",
         sfreq=250,
-        counter=_PACKET,
-        modulus=256,
-        rail_uv=_CYTON_RAIL_UV,
         boards=(0,),
         widths=(24,),
     ),
@@ -143,28 +137,14 @@ PROFILES = (
         widths=(7, 8),
         too_slow="In Mind Monitor's settings, set the recording interval to Constant.",
     ),
-    Profile(
+    _board(
         "BrainFlow synthetic board",
         columns=_free_placement(16),
-        eeg=_NUMBERED,
-        unit="uV",
         sfreq=250,
-        counter=_PACKET,
-        modulus=256,
         boards=(-1,),
         widths=(32,),
     ),
-    Profile(
-        "FreeEEG32",
-        columns=_free_placement(32),
-        eeg=_NUMBERED,
-        unit="uV",
-        sfreq=512,
-        counter=_PACKET,
-        modulus=256,
-        boards=(17,),
-        widths=(35,),
-    ),
+    _board("FreeEEG32", columns=_free_placement(32), sfreq=512, boards=(17,), widths=(35,)),
     Profile("NeuroPawn Knight", eeg=_NUMBERED, counter=_PACKET, modulus=256, boards=(57, 66)),
     Profile("Enophone", eeg=_NUMBERED, counter=_PACKET, modulus=65536, boards=(37,)),
     Profile("BrainFlow", (Sign(origin="BrainFlow"),), eeg=_NUMBERED, unit="uV", battery="battery"),
@@ -181,7 +161,7 @@ UNKNOWN = Profile("", counter="samplenumber")
 
 
 def recognise(header: Header) -> Profile:
-    """The profile that the source names as its device, or else shows a sign of."""
+    """Return the profile that the source names as its device, or else the first that matches."""
     keys = "\n".join(key(text) for column in header.columns for text in (column.label, column.type))
     named = (profile for profile in PROFILES if profile.device == header.device)
     shown = (p for p in PROFILES if any(sign.shown_by(header, keys) for sign in p.signs))

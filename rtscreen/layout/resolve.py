@@ -1,4 +1,4 @@
-"""From a header and the user's overrides to a layout."""
+"""Turns a header and the user's overrides into a layout."""
 
 from msgspec.structs import replace
 
@@ -16,7 +16,7 @@ MIN_SFREQ, MAX_SFREQ = 50.0, 50_000.0
 
 
 class UnknownUnit(UserError):
-    """All else about the source is clear."""
+    """The source's unit is unknown, though everything else about it is clear."""
 
 
 def check_width(name: str, columns: int) -> None:
@@ -30,14 +30,14 @@ def check_header_size(name: str, size: int) -> None:
 
 
 def eeg_columns(header: Header) -> list[int]:
-    """Those that are taken for EEG without the user's help."""
+    """Return the columns that count as EEG without any override."""
     profile = recognise(header)
     layout = header.layout or read_layout(completed(header, profile), profile, 0)
     return [electrode.column for electrode in layout.eeg]
 
 
 def resolve(header: Header, overrides: Overrides = NO_OVERRIDES) -> Layout:
-    """Say what the columns mean, or refuse with the option that would tell us."""
+    """Work out what the columns mean, or raise an error that names the option to give."""
     check_width(header.name, len(header.columns))
     profile = recognise(header)
     stated = header.layout.sfreq if header.layout else header.sfreq
@@ -88,26 +88,26 @@ def _renamed(header: Header, layout: Layout, channels: tuple[str, ...]) -> tuple
 
 
 def _find(header: Header, layout: Layout, old: str) -> int:
-    """The column that the left side of OLD=NEW means: a label, or an EEG channel's number."""
-    found = {i for i, c in enumerate(header.columns) if c.label.strip().lower() == old.lower()}
-    found |= {e.column for e in layout.eeg if e.name.lower() == old.lower()}
-    if len(found) == 1:
-        return found.pop()
+    """Return the column that OLD means in OLD=NEW: a label, or an EEG channel's number."""
+    matches = {i for i, c in enumerate(header.columns) if c.label.strip().lower() == old.lower()}
+    matches |= {e.column for e in layout.eeg if e.name.lower() == old.lower()}
+    if len(matches) == 1:
+        return matches.pop()
     numbered = [e.column for e in layout.eeg] or range(len(header.columns))
     if old.isdecimal() and 1 <= int(old) <= len(numbered):
         return numbered[int(old) - 1]
     raise UserError(
-        f"--channels: {header.name} has {len(found)} columns called {old}. "
+        f"--channels: {header.name} has {len(matches)} columns called {old}. "
         f"Give the channel's number, from 1 to {len(numbered)}."
     )
 
 
 def _scaled(header: Header, eeg: tuple[Electrode, ...], unit: str | None) -> tuple[Electrode, ...]:
     if unit is not None:
-        worth = 1.0 if unit == COUNTS else microvolts(unit)
-        if worth is None:
+        uv_per_unit = 1.0 if unit == COUNTS else microvolts(unit)
+        if uv_per_unit is None:
             raise UserError(f"--unit is uV, mV, V or {COUNTS}, not {unit!r}.")
-        return tuple(replace(e, microvolts=worth) for e in eeg)
+        return tuple(replace(e, microvolts=uv_per_unit) for e in eeg)
     # Beside channels in volts, one in another unit (microsiemens, say) is no EEG.
     if voltages := tuple(e for e in eeg if e.microvolts):
         return voltages

@@ -14,7 +14,7 @@ LAYOUT_VERSION = 1
 
 
 def describe(header: Header, layout: Layout) -> Element:
-    """A `desc` element that any LSL tool can read, with our layout beside it."""
+    """Build a `desc` element that any LSL tool can read, with our layout inside it."""
     desc = Element("desc")
     channels = SubElement(desc, "channels")
     for column in header.columns:
@@ -34,7 +34,7 @@ def describe(header: Header, layout: Layout) -> Element:
 
 
 def read_header(xml: str | bytes) -> Header:
-    """The header in an `info` document."""
+    """Parse the header from a stream's `info` document."""
     check_header_size("the stream", len(xml))
     try:
         info = ElementTree.fromstring(xml)

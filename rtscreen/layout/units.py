@@ -12,7 +12,7 @@ _EXPONENTS = {"0": 1e6, "-3": 1e3, "-6": 1.0, "-9": 1e-3}  # of a volt, as mne-l
 
 @lru_cache(64)
 def microvolts(unit: str) -> float | None:
-    """How many microvolts one `unit` is, or None if it is no voltage."""
+    """Return the microvolts in one `unit`, or None if it is not a voltage."""
     text = unit.strip().lower()
     if match := re.fullmatch(r"(\S*?)[\s-]?v(olts?)?", text):
         return _PREFIXES.get(match[1])

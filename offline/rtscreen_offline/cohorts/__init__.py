@@ -1,4 +1,4 @@
-"""Cohorts, as each data set lays them out."""
+"""Loads a cohort from a table, a BIDS folder or a published data set."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,17 +10,8 @@ from rtscreen_offline.cohorts.cohort import Cohort
 from rtscreen_offline.cohorts.labels import Wanted
 from rtscreen_offline.cohorts.published import dasps, deap, dreamer, eegmat, modma, mumtaz2016
 
-# Each returns None for what is not its own.
-LOADERS = (
-    table.load,
-    bids.load,
-    mumtaz2016.load,
-    eegmat.load,
-    modma.load,
-    dreamer.load,
-    dasps.load,
-    deap.load,
-)
+# Each module's `load` returns None for a path that is not in its format.
+FORMATS = (table, bids, mumtaz2016, eegmat, modma, dreamer, dasps, deap)
 
 
 def load_cohort(
@@ -32,13 +23,13 @@ def load_cohort(
     condition: str | None = None,
     label: Sequence[str] = (),
 ) -> Cohort:
-    """`label` names each target's column, with a cut-off if it holds scores: `PHQ-9 >= 10`."""
+    """Load a cohort. `label` names each target's column, and any cut-off: `PHQ-9 >= 10`."""
     path = Path(path)
     if not path.exists():
         raise UserError(f"there is no cohort {path}.")
     wanted = Wanted(targets, overrides, (label,) if isinstance(label, str) else tuple(label))
-    for load in LOADERS:
-        if cohort := load(path, wanted):
+    for module in FORMATS:
+        if cohort := module.load(path, wanted):
             if wanted.rules and cohort.targets:
                 raise UserError(f"{cohort.name} has its own labels, so leave out --label.")
             return cohort.select(participant, condition)

@@ -1,4 +1,4 @@
-"""A BIDS folder. Labels are in `participants.tsv`, and each task is a condition."""
+"""Loads a BIDS folder. Labels are in `participants.tsv`, and each task is a condition."""
 
 from collections import defaultdict
 from pathlib import Path
@@ -27,10 +27,10 @@ def load(path: Path, wanted: Wanted) -> Cohort | None:
     if not (table := path / "participants.tsv").is_file():
         raise UserError(f"{path} has no participants.tsv. Add one, with a column of labels.")
     recordings = defaultdict(list)
-    found = find_matching_paths(
+    paths = find_matching_paths(
         path, datatypes="eeg", suffixes="eeg", extensions=EXTENSIONS, ignore_nosub=True
     )
-    for recording in sorted(found, key=str):
+    for recording in sorted(paths, key=str):
         recordings[f"sub-{recording.subject}"].append(recording)
 
     folders: dict[str, str] = {}
@@ -51,7 +51,7 @@ def load(path: Path, wanted: Wanted) -> Cohort | None:
                 each.fpath,
                 person(row),
                 (),
-                _stated(each, wanted.overrides),
+                _with_sidecars(each, wanted.overrides),
                 " ".join(filter(None, (each.session, each.task, each.run))),
                 each.task or "",
             )
@@ -64,8 +64,8 @@ def load(path: Path, wanted: Wanted) -> Cohort | None:
     return listed(Cohort(path.resolve().name, (), left_out=left_out), rows, wanted, entries_of)
 
 
-def _stated(recording: Any, overrides: Overrides) -> Overrides:
-    """The user's overrides, and then the sidecars' reference and bad channels."""
+def _with_sidecars(recording: Any, overrides: Overrides) -> Overrides:
+    """Add the sidecars' reference and bad channels, where the user has not overridden them."""
     if sidecar := recording.find_matching_sidecar("eeg", ".json", on_error="ignore"):
         text = str(decode(Path(sidecar).read_bytes()))
         try:

@@ -18,7 +18,7 @@ from rtscreen.stages.timeline import TOLERANCE
 
 POOLED = "all"  # the condition that stands for every one
 SIMULATOR = "rtscreen simulator"  # the device whose recordings make a cohort a simulated one
-NAMED = 12  # files, lines or people that one line of a message names
+NAMED = 12  # the most files, lines or people that a message lists
 
 
 class Part(Protocol):
@@ -33,7 +33,7 @@ class Entry:
 
     file: Path
     participant: str
-    labels: tuple[int, ...]  # 0 or 1, in the order of the targets; none where they are at fault
+    labels: tuple[int, ...]  # 0 or 1, in the order of the targets; empty if they are unreadable
     overrides: Overrides = NO_OVERRIDES
     trial: str = ""  # a person's entries of one trial are never split between folds
     condition: str = ""
@@ -52,13 +52,13 @@ class Entry:
         return f"{self.file.name}, trial {self.trial}" if several else self.file.name
 
     def whole(self) -> Recording:
-        """The recording that the filters run over, as they would at the bedside."""
+        """Open the whole recording, which the filters run over as they would at the bedside."""
         if self.part:
             return Recording(self.part.read(self.file), self.overrides)
         return open_recording(self.file, self.overrides)
 
     def open(self) -> Recording:
-        """Only the labelled signal."""
+        """Open only the labelled span of the recording."""
         recording = self.whole()
         if self.span is None:
             return recording
@@ -68,16 +68,16 @@ class Entry:
         elapsed = np.diff(stamps, prepend=stamps[0])
         elapsed[elapsed < -TOLERANCE] = 0  # a clock that steps back takes no time off
         first, stop = map(int, np.searchsorted(elapsed.cumsum(), self.span))
-        cut = replace(
+        span = replace(
             whole,
             samples=stop - first,
             values=lambda a, b: whole.values(first + a, first + b),
             stamps=lambda a, b: stamps[first + a : first + b],
         )
-        return Recording(cut, self.overrides)
+        return Recording(span, self.overrides)
 
     def files(self) -> list[Path]:
-        """Every file whose bytes the signal may depend on."""
+        """Return every file whose bytes the signal may depend on."""
         if self.file.is_dir():
             return sorted(path for path in self.file.iterdir() if path.suffix in (".xdf", ".npy"))
         alike = (path for path in self.file.parent.iterdir() if path.stem == self.file.stem)
@@ -95,11 +95,11 @@ class Cohort:
     simulated: bool = False
     problems: tuple[str, ...] = ()  # found while listing it; reported with those of its files
     left_out: tuple[str, ...] = ()  # while listing it; each gives the reason
-    targets: tuple[Target, ...] | None = None  # where its labels outrank the recipe's names
+    targets: tuple[Target, ...] | None = None  # set where the data set, not the recipe, names them
     asked: str | None = None  # the condition that --condition names
 
     def select(self, participant: str | None = None, condition: str | None = None) -> "Cohort":
-        """One person's entries, or one condition's. Conditions are pooled only on request."""
+        """Keep one person's entries, or one condition's. Conditions are pooled only on request."""
         entries = self.entries
         if participant is not None:
             entries = tuple(e for e in entries if same_person(e.participant, participant))
@@ -113,13 +113,13 @@ class Cohort:
         if self.asked is not None and self.asked.casefold() != POOLED:
             entries = tuple(entry for entry in entries if entry.is_in(self.asked))
             self._require(entries, "condition", self.asked)
-        found = sorted({condition_key(e.condition): e.condition for e in entries}.values())
-        if len(found) > 1 and self.asked is None:
+        names = sorted({condition_key(e.condition): e.condition for e in entries}.values())
+        if len(names) > 1 and self.asked is None:
             problems += (
-                f"It mixes the conditions {', '.join(name or '(none)' for name in found)}. Choose "
+                f"It mixes the conditions {', '.join(name or '(none)' for name in names)}. Choose "
                 f"one with --condition, or pool them with --condition {POOLED}.",
             )
-        named = " and ".join(filter(None, found)) or self.condition
+        named = " and ".join(filter(None, names)) or self.condition
         return replace(self, entries=entries, condition=named, problems=problems)
 
     def _require(self, chosen: Sequence[Entry], field: str, wanted: str) -> None:
@@ -129,6 +129,6 @@ class Cohort:
 
 
 def some(names: Sequence[str]) -> str:
-    """The first few, for a message."""
+    """Join the first few names for a message, and count the rest."""
     more = f" and {len(names) - NAMED} more" if len(names) > NAMED else ""
     return ", ".join(names[:NAMED]) + more

@@ -1,4 +1,4 @@
-"""From labelled rows to a cohort. A faulty row becomes a problem, and the rest are still read."""
+"""Builds a cohort from labelled rows. A faulty row becomes a problem; the rest are still read."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -17,36 +17,38 @@ def listed(
     wanted: Wanted,
     entries_of: Callable[[Row], Iterable[Entry]],
 ) -> Cohort:
-    """`cohort`, with the entries of each row under that row's labels."""
+    """Return `cohort` with each row's entries, labelled by that row."""
     problems = list(cohort.problems)
     rules: list[Rule] = []
     try:
         rules = label_rules(rows[0].cells, wanted) if rows else []
     except UserError as error:
         problems.append(str(error))
-    found: list[Listed] = []
+    entries: list[Listed] = []
     labelled = []
     faulty = defaultdict(list)  # lines, by fault
     for row in rows:
         try:
-            own = list(entries_of(row))
+            row_entries = list(entries_of(row))
         except UserError as error:
             faulty[str(error)].append(str(row.line))
-            own = []
+            row_entries = []
         try:
-            labels = tuple(rule.read(row.cells) for rule in rules) if own else ()
+            labels = tuple(rule.read(row.cells) for rule in rules) if row_entries else ()
         except UserError as error:
             faulty[str(error)].append(str(row.line))
             labels = ()
-        found += (Listed(row.line, replace(entry, labels=labels)) for entry in own)
+        entries += (Listed(row.line, replace(entry, labels=labels)) for entry in row_entries)
         if labels:
             labelled.append(row)
     problems += (f"Line {some(lines)}: {fault}" for fault, lines in faulty.items())
-    problems += unclear(found)
+    problems += unclear(entries)
     cautions = (
         *cohort.cautions,
         *cutoffs(rules),
         *contradictions(rules, labelled),
-        *respelt(found),
+        *respelt(entries),
     )
-    return replace(cohort, entries=spelt_alike(found), problems=tuple(problems), cautions=cautions)
+    return replace(
+        cohort, entries=spelt_alike(entries), problems=tuple(problems), cautions=cautions
+    )

@@ -48,7 +48,7 @@ _DERIVED = re.compile(r"\b(change|delta|diff|difference|reduction|percent|percen
 
 
 def instrument_of(column: str, cutoff: float | None = None) -> Instrument | None:
-    """The one whose scores a column holds, as `PHQ9_total` or `baseline phq` does."""
+    """Return the questionnaire that a column such as `PHQ9_total` or `baseline phq` holds."""
     words = _words(column)
     if _DERIVED.search(words):
         return None
@@ -62,7 +62,7 @@ def instrument_of(column: str, cutoff: float | None = None) -> Instrument | None
 
 
 def is_total(column: str, instrument: Instrument) -> bool:
-    """Not one of its items, nor a later visit's score."""
+    """Return whether a column holds the total score, and not an item or a later visit's score."""
     return bool(re.fullmatch(f"({_TOTAL} ?)*{_pattern(instrument)}( ?{_TOTAL})*", _words(column)))
 
 

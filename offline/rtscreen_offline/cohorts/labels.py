@@ -58,10 +58,10 @@ class Rule(NamedTuple):
                 f"its {self.column} is a number other than 0 and 1. For scores, give the cut-off, "
                 f"as in --label '{self.column} >= 10'."
             )
-        own = {column_key(self.target), *SYNONYMS.get(self.target, ())}
-        if word in POSITIVE | own:
+        target_words = {column_key(self.target), *SYNONYMS.get(self.target, ())}
+        if word in POSITIVE | target_words:
             return 1
-        if word in NEGATIVE or re.sub(r"^(non|not|no|without) ?", "", word) in own:
+        if word in NEGATIVE or re.sub(r"^(non|not|no|without) ?", "", word) in target_words:
             return 0
         raise UserError(
             f"its {self.column}, {cell!r}, says neither yes nor no to {self.target}. Use 1 and 0."
@@ -81,7 +81,7 @@ class Rule(NamedTuple):
 
 
 def label_rules(columns: Iterable[str], wanted: Wanted) -> list[Rule]:
-    """A rule for each target. A column's name may end in its cut-off, as in `label >= 10`."""
+    """Choose a rule for each target. A column's name may end in its cut-off: `label >= 10`."""
     if wanted.rules and len(wanted.rules) != len(wanted.targets):
         raise UserError(
             f"Give --label once for each of {', '.join(wanted.targets)}, in that order."
@@ -114,7 +114,7 @@ def label_rules(columns: Iterable[str], wanted: Wanted) -> list[Rule]:
 
 
 def cutoffs(rules: Iterable[Rule]) -> tuple[str, ...]:
-    """For the model's card."""
+    """Return a caution, for the model's card, about each label that comes from a cut-off."""
     return tuple(
         f"The label {r.target} means a score ({_parse('', r.column).column}) {r.comparison} "
         f"{r.cutoff:g}, not a diagnosis."
@@ -124,27 +124,27 @@ def cutoffs(rules: Iterable[Rule]) -> tuple[str, ...]:
 
 
 def contradictions(rules: Iterable[Rule], rows: Sequence[Row]) -> Iterator[str]:
-    """Where labels differ from the questionnaire beside them. `rows` have labels that read."""
+    """Yield cautions where labels disagree with a questionnaire. `rows` have valid labels."""
     for rule in rules:
         if rule.comparison or not rows:
             continue
-        for name, beside in _questionnaires(rule.target, rows):
+        for name, score_rule in _questionnaires(rule.target, rows):
             compared, differing, unread = 0, [], []
             for row in rows:
                 try:
-                    if beside.read(row.cells) != rule.read(row.cells):
+                    if score_rule.read(row.cells) != rule.read(row.cells):
                         differing.append(str(row.line))
                     compared += 1
                 except UserError:
-                    if number(row.cells[beside.column]) is not None:
+                    if number(row.cells[score_rule.column]) is not None:
                         unread.append(str(row.line))
             if differing:
                 advice = "A diagnosis may rightly differ for a few people: check those rows."
                 if 2 * len(differing) > compared:
                     advice = "That is most of them: check that 1 and 0 are not swapped."
                 yield (
-                    f"The label {rule.target} contradicts {name} {beside.comparison} "
-                    f"{beside.cutoff:g} in {len(differing)} of {compared} rows "
+                    f"The label {rule.target} contradicts {name} {score_rule.comparison} "
+                    f"{score_rule.cutoff:g} in {len(differing)} of {compared} rows "
                     f"(line {some(differing)}). {advice}"
                 )
             if unread:
@@ -152,7 +152,7 @@ def contradictions(rules: Iterable[Rule], rows: Sequence[Row]) -> Iterator[str]:
 
 
 def _questionnaires(target: str, rows: Sequence[Row]) -> Iterator[tuple[str, Rule]]:
-    """Each column of total scores for the target, with the header's cut-off or the usual one."""
+    """Yield each column of total scores for the target, with its stated or usual cut-off."""
     for column in rows[0].cells:
         stated = _parse(target, column)
         known = instrument_of(stated.column)

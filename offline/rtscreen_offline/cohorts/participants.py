@@ -1,4 +1,4 @@
-"""Who a table's rows are: one spelling to a person, and nobody else's session."""
+"""Checks a table's participants: one spelling to a person, and nobody else's session."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -28,7 +28,7 @@ class _Started(msgspec.Struct):
 
 
 def check_owner(file: Path, code: str) -> None:
-    """A session knows whose it is, if it was given `--participant`."""
+    """Refuse a session that was recorded with another `--participant` than `code`."""
     path = file.with_name(file.name.partition("#")[0] or file.name) if file.name else file
     path = (file if file.exists() else path).resolve()
     folder = path.parent if path.name.lower() == SESSION_RECORDING else path
@@ -48,7 +48,7 @@ def check_owner(file: Path, code: str) -> None:
 
 
 def spelt_alike(rows: Sequence[Listed]) -> tuple[Entry, ...]:
-    """Each person as first spelt: `P01` and `p1` on two sides of a fold would be a leak."""
+    """Give each person their first spelling: `P01` and `p1` in two folds would be a leak."""
     first: dict[str, str] = {}
     return tuple(
         replace(e, participant=first.setdefault(identity(e.participant), e.participant))
@@ -57,7 +57,7 @@ def spelt_alike(rows: Sequence[Listed]) -> tuple[Entry, ...]:
 
 
 def respelt(rows: Sequence[Listed]) -> Iterator[str]:
-    """A caution, which may reach a model's card and so names nobody."""
+    """Yield a caution about respelt codes. It may reach a model's card, so it names nobody."""
     pairs = zip(rows, spelt_alike(rows), strict=True)
     lines = {
         str(line): None
@@ -72,7 +72,7 @@ def respelt(rows: Sequence[Listed]) -> Iterator[str]:
 
 
 def unclear(rows: Sequence[Listed]) -> Iterator[str]:
-    """A problem for each two spellings that may be one person or two."""
+    """Yield a problem for each pair of spellings that may be one person or two."""
     spelt = defaultdict(list)
     for row in rows:
         spelt[row.entry.participant.casefold()].append(row)
@@ -80,7 +80,9 @@ def unclear(rows: Sequence[Listed]) -> Iterator[str]:
     for code in spelt:
         alike[identity(code)].append(code)
         joined[run_together(code)].append(code)
-    labels = {code: {row.entry.labels for row in own} - {()} for code, own in spelt.items()}
+    labels = {
+        code: {row.entry.labels for row in code_rows} - {()} for code, code_rows in spelt.items()
+    }
 
     def named(*codes: str) -> str:
         return " and ".join(

@@ -1,4 +1,4 @@
-"""The rows of a CSV or of an Excel workbook."""
+"""Reads the rows of a CSV or of an Excel workbook."""
 
 import io
 import warnings
@@ -26,7 +26,7 @@ _REMEDY = "Copy the table alone into a new workbook, or save it as CSV."
 
 
 def read_sheet(path: Path, required: Sequence[str]) -> list[Row]:
-    """The rows under the first one, on any sheet, that names every required column."""
+    """Return the rows under the first one, on any sheet, that names every required column."""
     if path.suffix.lower() != ".xlsx":
         return read_table(path, required)
     import openpyxl
@@ -40,11 +40,13 @@ def read_sheet(path: Path, required: Sequence[str]) -> list[Row]:
     except (UserError, PermissionError):
         raise
     except Exception as error:  # zipfile and openpyxl raise whatever their parsers trip over
-        raise UserError(f"{path} is damaged, or no Excel workbook. Save it again.") from error
+        raise UserError(
+            f"{path} is damaged, or is not an Excel workbook. Save it again."
+        ) from error
 
 
 def _unpacked(path: Path) -> io.BytesIO:
-    """The same workbook uncompressed, so that no part can prove larger than it says."""
+    """Return the workbook uncompressed, so that no part can prove larger than it claims."""
     large = UserError(
         f"{path} holds more than a workbook's limit: {MAX_WORKBOOK_BYTES >> 20} MB unpacked, or "
         f"about {MAX_TAGS // 4 // 10_000 * 10_000:,} cells. {_REMEDY}"

@@ -22,7 +22,7 @@ def load(path: Path, wanted: Wanted) -> Cohort | None:
     spellings: dict[tuple[str, str], str] = {}
 
     def text(row: Row, column: str) -> str:
-        """As it was first spelt: one trial on two sides of a fold would be a leak."""
+        """Return a cell as it was first spelt: one trial in two folds would be a leak."""
         cell = row.cells.get(column, "")
         key = column_key(normalize("NFKC", cell))
         return spellings.setdefault((column, key.lstrip("0") if key.isdecimal() else key), cell)

@@ -1,4 +1,4 @@
-"""The body of a text file of samples, through pandas."""
+"""Reads the body of a text file of samples, through pandas."""
 
 import re
 import warnings
@@ -23,9 +23,9 @@ class Body(NamedTuple):
 
 
 def read_body(
-    path: Path, shape: Shape, wanted: list[int], clock: int | None, cues: Collection[int]
+    path: Path, shape: Shape, wanted: list[int], clock: int | None, marker_columns: Collection[int]
 ) -> Body:
-    """`clock` may hold times of day, which become seconds. `cues` are the columns of markers."""
+    """Read the `wanted` columns and the markers. Times of day in `clock` become seconds."""
     width = len(shape.labels)
     notes: list[tuple[int, str]] = []
     blocks, rows = [], 0
@@ -52,7 +52,7 @@ def read_body(
                 if any(frame[spare].count() for spare in range(width, shape.cells + 1)):
                     raise ValueError("a row has more cells than the first ones")
                 block, kept = _numbers(path, shape, frame, wanted, clock)
-                marks = [mark for c in cues for mark in _marks(frame[c], shape.labels[c])]
+                marks = [mark for c in marker_columns for mark in _marks(frame[c], shape.labels[c])]
                 if marks:  # an event on a row of its own is no sample
                     at = np.array([row for row, _ in marks])
                     others = [i for i, column in enumerate(wanted) if column != clock]
@@ -75,10 +75,10 @@ def read_body(
 def _numbers(
     path: Path, shape: Shape, frame: Any, wanted: list[int], clock: int | None
 ) -> tuple[Array, Array]:
-    """The numbers, and which rows are samples: not empty, a second header or a closing remark."""
+    """Return the numbers, and which rows are samples: not empty, a second header or a remark."""
     block = np.empty((len(frame), len(wanted)), order="F")
-    stated = np.zeros(len(frame), bool)  # as missing, in so many words
-    strange = []
+    marked_missing = np.zeros(len(frame), bool)  # by a word such as NaN
+    unreadable = []
     for place, column in enumerate(wanted):
         cells = frame[column]
         if cells.dtype.kind in "fiu":
@@ -90,20 +90,20 @@ def _numbers(
             block[:, place] = parts.fillna({0: "0"}).astype(float).to_numpy() @ (3600, 60, 1)
             unread = np.isnan(block[:, place]) & (text != "").to_numpy(bool)
             if unread.mean() < 0.5:  # otherwise the whole column is at fault
-                strange.append((column, text, unread))
+                unreadable.append((column, text, unread))
             continue
         plain = text.str.replace(shape.decimal, ".").str.replace("−", "-")
         block[:, place] = pd.to_numeric(plain, errors="coerce").astype(float)
         missing = text.str.lower().isin(MISSING).to_numpy()
-        stated |= missing
+        marked_missing |= missing
         unread = np.isnan(block[:, place]) & ~missing & (text != "").to_numpy(bool)
         if shape.decimal == ",":
             unread |= text.str.contains(".", regex=False).to_numpy(bool)
-        strange.append((column, text, unread))
-    kept = ~np.isnan(block[:, 0]) | stated
+        unreadable.append((column, text, unread))
+    kept = ~np.isnan(block[:, 0]) | marked_missing
     if not kept.all():
         kept |= ~np.isnan(block).all(axis=1)
-    for column, text, unread in strange:
+    for column, text, unread in unreadable:
         if (rows := np.flatnonzero(unread & kept)).size:
             raise UserError(
                 f"{path.name} has {text.iloc[rows[0]][:40]!r} for a number, in column "
@@ -114,7 +114,7 @@ def _numbers(
 
 
 def _marks(column: Any, label: str) -> list[tuple[int, str]]:
-    """Each new marker, with its row in the block. Zero is none, and one that is held is one."""
+    """Return each marker with its row. Zero means no marker, and a repeated value counts once."""
     cells = column.to_numpy()
     rows = np.flatnonzero(pd.notna(cells) & (cells != 0))
     rows = rows[(rows == 0) | (cells[rows] != cells[rows - 1])]

@@ -1,4 +1,4 @@
-"""Samples as text: a plain CSV of named channels, or a device's export."""
+"""Reads samples from text: a plain CSV of named channels, or a device's export."""
 
 import re
 from pathlib import Path
@@ -7,7 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from rtscreen.errors import UserError
-from rtscreen.files.counters import ROWS, fitted
+from rtscreen.files.counters import ROWS, verified_counter
 from rtscreen.files.recording import Contents
 from rtscreen.files.text.cells import read_body
 from rtscreen.files.text.sniff import Shape, counts_from, sniff
@@ -23,7 +23,9 @@ from rtscreen.values import Array
 _CLOCK = re.compile(
     r"t|(unix|lsl|elapsed|relative)?time(stamp)?s?|time\d+hz|seconds?|datetime|zeit|tiempo|tijd"
 )
-_CUES = re.compile(r"markers?\d*|marker(channel|valueint)|events?|elements|trig(ger)?|annotations?")
+_MARKERS = re.compile(
+    r"markers?\d*|marker(channel|valueint)|events?|elements|trig(ger)?|annotations?"
+)
 _UNIT = re.compile(r"(.*\S)\s?[(\[]\s?(\S{1,12}?)\s?[)\]]|(.+)[ _](m?s|[uµμm]?V)", re.IGNORECASE)
 _GPYPE = re.compile(r"g\.?pype|^# device: ", re.IGNORECASE | re.MULTILINE)
 _MODMA = re.compile(r"\d_still\.txt", re.IGNORECASE)
@@ -42,16 +44,16 @@ def read(path: Path) -> Contents:
     wanted = [
         i
         for i, column in enumerate(columns)
-        if not _CUES.fullmatch(keys[i])
+        if not _MARKERS.fullmatch(keys[i])
         and (shape.numeric[i] or i == clock or read_label(column.label))
     ]
     numbered = [i for i in wanted if keys[i]]
     if numbered and counts_from(0, [keys[i] for i in numbered]):  # a bare array, saved by pandas
         wanted, keys, columns = numbered, [], [Column()] * len(columns)
-    cues = [i for i, name in enumerate(keys) if _CUES.fullmatch(name)]
+    marker_columns = [i for i, name in enumerate(keys) if _MARKERS.fullmatch(name)]
     if not wanted:
         raise UserError(f"{path.name} has no EEG channel: it holds only markers.")
-    values, notes = read_body(path, shape, wanted, clock, cues)
+    values, notes = read_body(path, shape, wanted, clock, marker_columns)
     rate = _RATE.search(shape.title)
     model = re.search(r"headset type:\s*(\w+)", shape.title)
     header = Header(
@@ -65,7 +67,9 @@ def read(path: Path) -> Contents:
     with np.errstate(all="ignore"):
         if clock is not None:
             place = wanted.index(clock)
-            header, stamps = _timed(header, values, place, of_day=not shape.numeric[clock])
+            header, stamps = _read_time_column(
+                header, values, place, of_day=not shape.numeric[clock]
+            )
         elif not any(keys):
             header, stamps, notes = _unlabelled(header, values)
         header = replace(header, stamped_sfreq=None if stamps is None else stamped_rate(stamps))
@@ -97,7 +101,7 @@ def _columns(shape: Shape) -> list[Column]:
 
 
 def _labels_in_title(shape: Shape) -> list[str]:
-    """The older exports of Emotiv and OpenBCI have no header row."""
+    """Take labels from the title, since older Emotiv and OpenBCI exports have no header row."""
     if listed := re.search(r"labels:([\w .-]+)", shape.title):
         return listed[1].split()
     if "OpenBCI Raw" not in shape.title:
@@ -106,7 +110,7 @@ def _labels_in_title(shape: Shape) -> list[str]:
     return ["Sample Index", *(f"EXG Channel {number}" for number in range(count))]
 
 
-def _timed(
+def _read_time_column(
     header: Header, values: Array, place: int, *, of_day: bool
 ) -> tuple[Header, Array | None]:
     clock = header.columns[place]
@@ -130,12 +134,12 @@ def _timed(
 def _unlabelled(
     header: Header, values: Array
 ) -> tuple[Header, Array | None, list[tuple[int, str]]]:
-    """BrainFlow's files end in Unix time and a marker; their width and counter tell the board."""
+    """Recognise a file without labels by its width and counter. BrainFlow's end in time, marker."""
     top, width = values[:ROWS], values.shape[1]
     if not (width > 3 and ((top[:, -2] > 1e9) & (top[:, -2] < 4e9)).all()):
         values[(values >= 2**32 - 2**24) & (values < 2**32)] -= 2**32  # negatives, written unsigned
-        return _board(header, top) if width == 17 else header, None, []  # Unicorn Recorder's
-    header = _board(header, top)
+        return _with_device(header, top) if width == 17 else header, None, []  # Unicorn Recorder's
+    header = _with_device(header, top)
     if header.device is None:
         columns = (Column(type="unknown"),) * width
         header = replace(header, columns=columns, device="BrainFlow")
@@ -143,10 +147,10 @@ def _unlabelled(
     return header, values[:, -2], notes
 
 
-def _board(header: Header, top: Array) -> Header:
+def _with_device(header: Header, top: Array) -> Header:
     for profile in PROFILES:
         if len(header.columns) in profile.widths:
             counter = read_layout(completed(header, profile), profile, 0).counter
-            if counter is None or fitted(counter, top):
+            if counter is None or verified_counter(counter, top):
                 return replace(header, device=profile.device)
     return header

@@ -1,4 +1,4 @@
-"""How a text file of samples is laid out, from its first lines."""
+"""Works out from its first lines how a text file of samples is laid out."""
 
 import csv
 import re
@@ -24,11 +24,11 @@ _PROBES = 7  # lines that show what a row of samples looks like
 class Shape(NamedTuple):
     encoding: str
     separator: str
-    padded: bool  # whether spaces follow it
+    padded: bool  # whether spaces follow the separator
     decimal: str
     skip: int  # lines above the first row of samples
     cells: int  # in a row, with the empty ones at its end
-    title: str  # those above the labels
+    title: str  # the lines above the labels
     labels: list[str]  # one for each column; all empty where the file has none
     units: list[str]  # likewise, from a row of its own
     numeric: list[bool]  # whether a column holds a number in most rows
@@ -54,7 +54,7 @@ def sniff(path: Path) -> Shape:
         rows = [_cells(line, separator) for line in probes]
         return _shape(path, head.encoding, separator, lines, rows)
     except csv.Error as error:
-        raise UserError(f"{path} is no table of text.") from error
+        raise UserError(f"{path} is not a table of text.") from error
 
 
 def _cells(line: str, separator: str) -> list[str]:
@@ -78,13 +78,13 @@ def _shape(
     check_width(path.name, max(map(_width, rows), default=0))
     columns = list(zip_longest(*rows, fillvalue=""))
     numbers = [[cell for cell in column if cell and number(cell) is not None] for column in columns]
-    numeric = [2 * len(found) > len(rows) for found in numbers]
+    numeric = [2 * len(column) > len(rows) for column in numbers]
     if not any(numeric):
         raise UserError(
             f"{path} holds no table of numbers. It needs a row for each sample and a column for "
             "each channel, without thousands separators."
         )
-    written = "".join(cell for found in numbers for cell in found)
+    written = "".join(cell for column in numbers for cell in column)
     if "," in written and "." in written:
         raise UserError(
             f"{path.name} has both commas and points in its numbers. Save it with one decimal "
@@ -120,12 +120,12 @@ def _shape(
 
 
 def _is_samples(cells: list[str], numeric: list[bool]) -> bool:
-    """One bad cell does not make a row a header: it is refused later, by its name."""
-    due = [c for c, is_numeric in zip(cells, numeric, strict=False) if is_numeric and c]
-    numbers = [cell for cell in due if number(cell) is not None]
+    """Return whether a row holds samples. One bad cell does not make it a header."""
+    expected = [c for c, is_numeric in zip(cells, numeric, strict=False) if is_numeric and c]
+    numbers = [cell for cell in expected if number(cell) is not None]
     if len(numbers) > 2 and (counts_from(0, numbers) or counts_from(1, numbers)):
         return False  # columns that were saved under their numbers
-    missing = sum(cell.lower() in MISSING for cell in due)
+    missing = sum(cell.lower() in MISSING for cell in expected)
     return bool(numbers) and 2 * (len(numbers) + missing) > sum(numeric)
 
 
@@ -141,7 +141,7 @@ def _are_units(cells: list[str]) -> bool:
 def _heading(
     path: Path, above: list[tuple[str, list[str]]], numeric: list[bool]
 ) -> tuple[str, list[str], list[str]]:
-    """The title, the labels and the units. The labels are the last line that spans the table."""
+    """Return the title, labels and units. The labels are the last line that spans the table."""
     needed = _width(["x" * is_numeric for is_numeric in numeric])
     labels: list[str] = []
     units: list[str] = []

@@ -1,4 +1,4 @@
-"""A text file's column of times, as seconds, and the rate that they show."""
+"""Converts a text file's time column to seconds, and estimates the sampling rate from it."""
 
 import numpy as np
 
@@ -11,24 +11,22 @@ _HALF_DAY = 12 * 3600
 
 
 def usual_step(times: Array) -> float:
-    """The usual time from one row to the next. Rare gaps do not move it."""
+    """Return the median time from one row to the next, which rare gaps do not move."""
     times = times[: 2**16]
+    if len(times) < 2:
+        return 0.0
     span = max(1, min(_SPAN, len(times) // 8))
-    return (
-        float(np.median((times[span:] - times[:-span])[:: span // 32 + 1])) / span
-        if len(times) > 1
-        else 0.0
-    )
+    return float(np.median((times[span:] - times[:-span])[:: span // 32 + 1])) / span
 
 
 def as_seconds(times: Array, unit: str, *, of_day: bool) -> Array | None:
-    """None where the column goes up by 1 and states no unit: it may number the samples."""
+    """Return seconds, or None if the column has no unit and rises by 1, as sample numbers do."""
     if of_day:
         return np.unwrap(times, period=_HALF_DAY)
     if unit.lower() in _SECONDS:
         return times * _SECONDS[unit.lower()]
     size, step = abs(float(times[0])), usual_step(times)
-    if 1e9 < size < 1e20:  # Unix time, in seconds or in thousandths of the unit before
+    if 1e9 < size < 1e20:  # Unix time, in s, ms, µs or ns
         return times / 1000 ** max(0, round(np.log10(size / 1.5e9) / 3))
     if 2e4 < size < 1e5 and abs(step) < 1e-6:  # a spreadsheet's days since 1900
         return (times - times[0]) * 2 * _HALF_DAY

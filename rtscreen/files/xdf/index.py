@@ -1,4 +1,4 @@
-"""Where each stream's chunks lie in an XDF file. pyxdf misreads a torn chunk, so it gets none."""
+"""Finds each stream's whole chunks in an XDF file, since pyxdf misreads a truncated one."""
 
 import struct
 from array import array
@@ -30,12 +30,12 @@ class Stream:
 
 
 def index(path: Path) -> tuple[int, dict[int, Stream]]:
-    """The bytes after the last whole chunk, and the streams by their ids."""
+    """Return the number of bytes after the last whole chunk, and the streams by their ids."""
     streams: dict[int, Stream] = {}
     total, end = path.stat().st_size, 4
     with path.open("rb") as file:
         if file.read(4) != b"XDF:":
-            raise UserError(f"{path} is no XDF file.")
+            raise UserError(f"{path} is not an XDF file.")
         while (head := file.read(40)) and head[0] in (1, 4, 8):
             body = 1 + head[0]
             stop = end + body + int.from_bytes(head[1:body], "little")

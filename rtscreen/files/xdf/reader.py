@@ -1,4 +1,4 @@
-"""XDF, through pyxdf: its EEG stream, with every stream of markers."""
+"""Reads XDF through pyxdf: its EEG stream, and every stream of markers."""
 
 import io
 import logging
@@ -29,7 +29,7 @@ logging.getLogger("pyxdf").addHandler(logging.NullHandler())  # what it skips be
 
 
 def read(path: Path, wanted: str | None = None) -> Contents:
-    rest, streams = index(path)
+    trailing, streams = index(path)
     headers, refusal = {}, None
     for number, stream in streams.items():
         try:
@@ -39,19 +39,23 @@ def read(path: Path, wanted: str | None = None) -> Contents:
             continue
         if 0 < stream.samples * len(header.columns) < stream.size:
             headers[number] = header
-    cues = [n for n, header in headers.items() if _is_markers(header, streams[n])]
-    signals = {n: header for n, header in headers.items() if n not in cues}
+    marker_ids = [n for n, header in headers.items() if _is_markers(header, streams[n])]
+    signals = {n: header for n, header in headers.items() if n not in marker_ids}
     if refusal and not signals:
         raise refusal
     chosen = _choose(path, signals, wanted)
     # Stamps stay raw, unless clocks differ or were reset. pyxdf's dejitter would erase gaps.
-    offsets = [offset for number in (chosen, *cues) for offset in streams[number].offsets]
+    offsets = [offset for number in (chosen, *marker_ids) for offset in streams[number].offsets]
     synchronise = max(offsets, default=0) - min(offsets, default=0) > SAME_CLOCK
     header, stream = replace(headers[chosen], name=path.name), streams[chosen]
     stepped = stream if not synchronise and _steps_back(stream, header) else None
-    markers = [m for number in cues for m in _markers(path, streams[number], stepped, synchronise)]
+    markers = [
+        m for number in marker_ids for m in _markers(path, streams[number], stepped, synchronise)
+    ]
     markers.sort(key=lambda marker: marker.stamp)
-    notices = [f"{path.name} was cut short; its last {rest} bytes are left out."] if rest else []
+    notices = (
+        [f"{path.name} was cut short; its last {trailing} bytes are left out."] if trailing else []
+    )
     if not synchronise and (rows := stamped_rows(path, stream, len(header.columns))):
         return Contents(header, stream.samples, rows.values, rows.stamps, markers, notices)
     samples, stamps = _load(path, stream, synchronise)
@@ -68,23 +72,23 @@ def read(path: Path, wanted: str | None = None) -> Contents:
 
 
 def _steps_back(signal: Stream, header: Header) -> bool:
-    """Whether some chunk starts well before the one before it ends."""
+    """Return whether some chunk starts well before the previous one ends."""
     seconds = np.array(signal.blocks[3::4][:-1]) / (header.sfreq or np.inf)
     with np.errstate(all="ignore"):
         return bool((np.diff(signal.first_stamps) < seconds - STEP_BACK).any())
 
 
-def _markers(path: Path, cues: Stream, signal: Stream | None, synchronise: bool) -> list[Marker]:
-    """Given a `signal` whose clock steps back, each says among which samples it was written."""
-    rows, stamps = _load(path, cues, synchronise)
+def _markers(path: Path, stream: Stream, signal: Stream | None, synchronise: bool) -> list[Marker]:
+    """Read the markers. If `signal` is given, each also notes the samples it was written among."""
+    rows, stamps = _load(path, stream, synchronise)
     markers = [
         Marker(float(stamp), " ".join(map(str, row)))
         for row, stamp in zip(rows, stamps, strict=True)
     ]
-    if signal is None or len(markers) != cues.samples:
+    if signal is None or len(markers) != stream.samples:
         return markers
     totals = np.cumsum([0, 0, *signal.blocks[3::4]]).tolist()
-    before = np.searchsorted(signal.blocks[::4], cues.blocks[::4]).repeat(cues.blocks[3::4])
+    before = np.searchsorted(signal.blocks[::4], stream.blocks[::4]).repeat(stream.blocks[3::4])
     return [
         marker._replace(near=(totals[chunks], totals[chunks + 1]))
         for marker, chunks in zip(markers, before, strict=True)
@@ -99,22 +103,22 @@ def _is_markers(header: Header, stream: Stream) -> bool:
 
 
 def _choose(path: Path, signals: dict[int, Header], wanted: str | None) -> int:
-    """The one stream of EEG. It is never a guess between two, which may be two people."""
+    """Return the EEG stream's id. Two candidates are refused, since they may be two people."""
     if wanted is not None:
         signals = {n: h for n, h in signals.items() if wanted in (h.name, str(n))}
         if not signals:
             raise UserError(f"{path} has no stream of samples called {wanted}.")
     fast = {n: h for n, h in signals.items() if (h.sfreq or MIN_SFREQ) >= MIN_SFREQ}
-    found = [n for n, header in fast.items() if _is_eeg(header)] or list(fast)
-    if not found:
+    candidates = [n for n, header in fast.items() if _is_eeg(header)] or list(fast)
+    if not candidates:
         raise UserError(f"{path.name} has no EEG channel: none of its streams holds a waveform.")
-    if len(found) > 1:
-        listed = "; ".join(f"{n}: {signals[n].name} ({signals[n].type})" for n in found)
+    if len(candidates) > 1:
+        listed = "; ".join(f"{n}: {signals[n].name} ({signals[n].type})" for n in candidates)
         raise UserError(
-            f"{path.name} has {len(found)} streams that may be EEG ({listed}). "
-            f"Name one, as in {path.name}#{found[0]}."
+            f"{path.name} has {len(candidates)} streams that may be EEG ({listed}). "
+            f"Name one, as in {path.name}#{candidates[0]}."
         )
-    return found[0]
+    return candidates[0]
 
 
 def _is_eeg(header: Header) -> bool:
@@ -124,7 +128,7 @@ def _is_eeg(header: Header) -> bool:
 
 
 def _load(path: Path, stream: Stream, synchronise: bool) -> tuple[Any, Array]:
-    """One stream's samples and stamps."""
+    """Load one stream's samples and stamps."""
     with path.open("rb") as file:
         chunks = [b"XDF:", *(file.read(stop - file.seek(start)) for start, stop in stream.spans)]
     try:

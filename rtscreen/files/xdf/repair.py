@@ -1,4 +1,4 @@
-"""The half chunk that a crash leaves at the end of a session's recording."""
+"""Removes the half chunk that a crash leaves at the end of a session's recording."""
 
 import os
 import re
@@ -13,12 +13,12 @@ _CHUNK = re.compile(rb"\x04....[\x03\x06]\x00[\x01\x02]\x00\x00\x00[\x04<]", re.
 
 
 def trim(path: Path) -> str | None:
-    """Cut it off, since pyxdf misreads it, and say what was done. No whole chunk is cut."""
+    """Remove a trailing half chunk, which pyxdf misreads, and return a notice if there was one."""
     size = path.stat().st_size
     rest, _ = index(path)
     if not rest:
         return None
-    time.sleep(WRITTEN_WITHIN)  # another user's session, or another computer's, is not listed
+    time.sleep(WRITTEN_WITHIN)  # another user or computer may still be recording to it
     if path.stat().st_size != size:
         return None
     with path.open("rb") as file:

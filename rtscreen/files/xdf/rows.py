@@ -1,6 +1,6 @@
-"""A stream whose every sample has a stamp, as a session's has, read in pieces.
+"""Reads, in pieces, an XDF stream in which every sample has a stamp, as in a session.
 
-Its rows have one size, so numpy takes them all at once, where pyxdf takes a turn for each.
+Its rows have one size, so numpy parses them all at once, where pyxdf loops over them.
 """
 
 import re
@@ -43,7 +43,7 @@ class StampedRows:
 
 
 def stamped_rows(path: Path, stream: Stream, channels: int) -> StampedRows | None:
-    """None where some sample has no stamp, which makes its row shorter."""
+    """Return a reader of the rows, or None if some sample has no stamp and so a shorter row."""
     stated = re.search(rb"<channel_format>(\w+)<", stream.xml)
     if not stated or stated[1] not in _FORMATS:
         return None

@@ -26,7 +26,7 @@ def _xml(*children: Element, **fields: object) -> bytes:
 
 
 class Recorder:
-    """Each call is one unbuffered write. The file appears with the first samples."""
+    """Writes one recording, unbuffered. The file is created with the first samples."""
 
     def __init__(self, path: Path, header: Header, layout: Layout) -> None:
         self._path, self._header, self._layout = path, header, layout
@@ -51,7 +51,7 @@ class Recorder:
         self._samples(MARKERS, marker.stamp, marker.stamp, 1, row)
 
     def sync(self) -> None:
-        """Against a power cut. It can take long, so not on the thread that acquires."""
+        """Flush to the disk, against a power cut. It is slow: keep it off the acquiring thread."""
         if self._file is not None:
             os.fsync(self._file)
 

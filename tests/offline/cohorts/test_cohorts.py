@@ -220,8 +220,8 @@ def test_spans_of_a_sessions_folder_take_the_windows_inside_them(tmp_path):
     write_edf(tmp_path / "b.edf", eeg(20, seed=1))
     text = "file,participant,label,start,end\nbed,A,1,,9\nbed,A,1,10,\nbed,A,1,12,16\nb.edf,B,0,,"
     dataset = prepare(table(tmp_path, text), load_recipe("depression"))
-    early, late, _ = dataset.takes
-    assert (early.facts.starts, late.facts.starts) == ((2, 4, 6), (10, 12, 14, 16, 18))
+    early, late, _ = dataset.recordings
+    assert (early.info.starts, late.info.starts) == ((2, 4, 6), (10, 12, 14, 16, 18))
     assert dataset.duplicates == 1
     assert late.read(0, 1) == early.read(4, 1)
     np.testing.assert_array_equal(samples_of(late.entry), eeg(20)[2560:])
@@ -238,8 +238,10 @@ def test_modma_trains_depression_on_raw_counts(tmp_path):
     cohort = load_cohort(tmp_path, DEPRESSION)
     assert labels(cohort) == [(1,), (0,)]
     assert labels(load_cohort(tmp_path, ("anxiety",))) == [(0,), (1,)]
-    takes = prepare(cohort, load_recipe("depression")).takes
-    assert [(len(take), take.facts.layout.calibrated) for take in takes] == [(9, False)] * 2
+    recordings = prepare(cohort, load_recipe("depression")).recordings
+    assert [(len(cached), cached.info.layout.calibrated) for cached in recordings] == [
+        (9, False)
+    ] * 2
 
 
 def python2_pickle(arrays):
@@ -275,7 +277,10 @@ def test_deap(tmp_path, name, write):
     cohort = load_cohort(tmp_path, EMOTION)
     assert labels(cohort) == [(1, 0), (0, 1)]
     np.testing.assert_array_equal(samples_of(cohort.entries[1]), data[1, :32, 384:].T)
-    assert [len(take) for take in prepare(cohort, load_recipe("emotion")).takes] == [30, 30]
+    assert [len(cached) for cached in prepare(cohort, load_recipe("emotion")).recordings] == [
+        30,
+        30,
+    ]
 
 
 def test_a_deap_pickle_runs_no_code_and_a_damaged_file_is_named(tmp_path):
@@ -314,7 +319,12 @@ def test_dreamer(tmp_path):
     assert labels(cohort) == [(1, 0), (0, 1), (0, 0), (0, 1)]
     assert load_cohort(tmp_path / "DREAMER.mat", EMOTION).entries == cohort.entries
     np.testing.assert_array_equal(samples_of(cohort.entries[3]), clips[3])
-    assert [len(take) for take in prepare(cohort, load_recipe("emotion-14")).takes] == [2, 2, 3, 3]
+    assert [len(cached) for cached in prepare(cohort, load_recipe("emotion-14")).recordings] == [
+        2,
+        2,
+        3,
+        3,
+    ]
 
 
 def test_dasps(tmp_path):
@@ -328,7 +338,7 @@ def test_dasps(tmp_path):
     assert [entry.trial for entry in cohort.entries[:4]] == ["1", "1", "2", "2"]
     assert labels(load_cohort(tmp_path, EMOTION))[5:7] == [(1, 0), (0, 0)]
     np.testing.assert_array_equal(samples_of(cohort.entries[-1]), data[-1])
-    assert {len(take) for take in prepare(cohort, load_recipe("anxiety-14")).takes} == {4}
+    assert {len(cached) for cached in prepare(cohort, load_recipe("anxiety-14")).recordings} == {4}
 
 
 def test_bids(tmp_path):
@@ -348,7 +358,7 @@ def test_bids(tmp_path):
     assert "music, rest" in load_cohort(root, DEPRESSION).problems[0]
     dataset = prepare(load_cohort(root, DEPRESSION, condition="rest"), load_recipe("depression"))
     assert labels(dataset.cohort) == [(1,), (0,)]
-    assert [take.facts.layout.names for take in dataset.takes] == [FRONTAL] * 2
+    assert [cached.info.layout.names for cached in dataset.recordings] == [FRONTAL] * 2
     assert dataset.left_out == ("sub-03 has no row in participants.tsv.",)
     (root / "participants.tsv").write_text("participant_id\tgroup\n1\tMDD\nSUB-02\tcontrol\n")
     assert load_cohort(root, DEPRESSION, condition="rest").entries == dataset.cohort.entries

@@ -28,7 +28,7 @@ def contents(file: Path, samples: Array, electrodes: Sequence[str]) -> Contents:
 
 
 def loaded(file: Path, load: Callable[[Path], Any]) -> Any:
-    """`load(file)`, done once for all of a file's trials."""
+    """Return `load(file)`, cached so that all of a file's trials share one load."""
     status = file.stat()
     return _last(file, load, status.st_mtime_ns, status.st_size)
 
@@ -54,7 +54,7 @@ def rated(
     trials_of: Callable[[Path], Sequence[tuple[Entry, Mapping[str, float]]]],
     wanted: Wanted,
 ) -> Cohort:
-    """`cohort` with each file's entries, labelled by their ratings. A name may hold a cut-off."""
+    """Return `cohort` with each file's trials, labelled by ratings whose names hold cut-offs."""
     trials: list[tuple[Entry, Mapping[str, float]]] = []
     problems = []
     for file in files:

@@ -1,4 +1,4 @@
-"""Arrays of numbers out of a pickle, which can run no code: not even numpy's own is called."""
+"""Reads arrays of numbers from a pickle without running any code, not even numpy's."""
 
 import pickle
 from pathlib import Path
