@@ -10,7 +10,7 @@ from rtscreen import Overrides, UserError
 from rtscreen.events import Summary, Window
 from rtscreen.sources.devices import Connection, open_device
 from rtscreen.sources.lsl import LslSource
-from rtscreen_drivers import reconnecting as watchdog
+from rtscreen_drivers import reconnecting
 from tests.support.cyton import Cyton, packet
 from tests.support.emulation import STEP_UV, numbers_of
 from tests.support.processes import cli, events_of, started, unique
@@ -45,7 +45,7 @@ def test_every_value_is_exact_and_each_lost_or_broken_packet_is_a_gap(board):
 
 
 def test_a_dongle_can_be_pulled_and_plugged_in_again(board, monkeypatch):
-    monkeypatch.setattr(watchdog, "SILENCE", 0.5)
+    monkeypatch.setattr(reconnecting, "SILENCE", 0.5)
     with closing(open_device(Connection("cyton", str(board.port)))) as source:
         tap = Tap(source)
         tap.take(50)

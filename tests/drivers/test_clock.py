@@ -49,5 +49,5 @@ def test_a_reconnection_is_a_break_whatever_the_counter_does(first_count, layout
 
 @pytest.mark.parametrize("sfreq", [125.0, 500.0])
 def test_a_wrong_rate_is_not_hidden(sfreq):
-    runs = list(Timeline(LAYOUT).runs(stamp(np.arange(5000), sfreq=sfreq)))
-    assert runs[-1].wrong_sfreq == pytest.approx(sfreq, rel=0.15)
+    stretches = list(Timeline(LAYOUT).runs(stamp(np.arange(5000), sfreq=sfreq)))
+    assert stretches[-1].wrong_sfreq == pytest.approx(sfreq, rel=0.15)

@@ -1,20 +1,21 @@
 """What every driver does, each against an emulated device."""
 
 import threading
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from importlib.metadata import entry_points
 
 import numpy as np
 import pytest
 
 import rtscreen
+from rtscreen.errors import UserError
 from rtscreen.events import Gap
 from rtscreen.files import open_recording
 from rtscreen.layout.chunk import join
 from rtscreen.sources.devices import open_device
 from rtscreen.sources.discovery import describe, find
 from rtscreen.sources.publish import stream
-from rtscreen_drivers import reconnecting as watchdog
+from rtscreen_drivers import reconnecting
 from tests.support.emulation import numbers_of
 from tests.support.processes import unique, wait_until
 from tests.support.rigs import LOST, RIGS
@@ -51,6 +52,12 @@ def over_lsl(rig):
         sender.join()
 
 
+def has_samples(folder):
+    """The file exists a moment before its headers and first samples are in it."""
+    with suppress(UserError):
+        return open_recording(folder).seconds > 0
+
+
 def test_every_driver_has_a_rig():
     drivers = entry_points(group="rtscreen.drivers")
     assert {d.name for d in drivers if d.module.startswith("rtscreen_drivers")} == set(RIGS)
@@ -60,7 +67,7 @@ def test_every_driver_has_a_rig():
 def test_a_session_has_every_sample_and_each_loss(rig, route, tmp_path):
     out = tmp_path / "session"
     with route(rig) as source, rtscreen.run(**source, model="none", out=out) as session:
-        wait_until((out / "raw.xdf").exists)
+        wait_until(lambda: has_samples(out))
         if rig.lose:
             rig.lose()
         wait_until(lambda: rtscreen.inspect(out).gaps if rig.lose else True)
@@ -77,7 +84,7 @@ def test_a_session_has_every_sample_and_each_loss(rig, route, tmp_path):
 
 
 def test_a_silent_device_is_opened_again_after_a_gap(rig, monkeypatch):
-    monkeypatch.setattr(watchdog, "SILENCE", 0.5)
+    monkeypatch.setattr(reconnecting, "SILENCE", 0.5)
     with closing(open_device(rig.connection, rig.overrides)) as source:
         tap = Tap(source)
         tap.take(20)

@@ -11,7 +11,7 @@ from rtscreen.sources.devices import Connection, open_device
 from rtscreen.sources.lsl import LslSource
 from rtscreen.sources.publish import stream
 from rtscreen_drivers import brainflow_address as board_address
-from rtscreen_drivers import reconnecting as watchdog
+from rtscreen_drivers import reconnecting
 from tests.support.cyton import Cyton
 from tests.support.processes import unique, wait_until
 from tests.support.rigs import FOREHEAD, cortex, pretend_gpype, radio
@@ -22,7 +22,7 @@ MAC = "00:55:DA:B0:12:34"
 
 @pytest.fixture(autouse=True)
 def impatient(monkeypatch):
-    monkeypatch.setattr(watchdog, "SILENCE", 0.5)
+    monkeypatch.setattr(reconnecting, "SILENCE", 0.5)
 
 
 def test_an_amplifier_is_asked_for_by_the_serial_that_first_answered(tmp_path, monkeypatch):
@@ -41,7 +41,7 @@ def test_an_amplifier_is_asked_for_by_the_serial_that_first_answered(tmp_path, m
 
 
 def test_a_radio_board_without_a_name_is_not_looked_for_again(tmp_path, monkeypatch):
-    monkeypatch.setattr(watchdog, "FIRST_SILENCE", 1.5)
+    monkeypatch.setattr(reconnecting, "FIRST_SILENCE", 1.5)
     opened = radio(tmp_path, monkeypatch, serials := ["UN-1", "UN-2"])
     with closing(open_device(Connection("unicorn"))) as source:
         serials.remove("UN-1")
