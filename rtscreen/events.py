@@ -89,7 +89,7 @@ class Notice(Event):
 
 
 class Fit(Event):
-    """The fit check, whenever its result changes, until it is passed."""
+    """The electrode fit check's result. It is sent at each change, until the check is passed."""
 
     start: float
     channels: dict[str, str]  # the fault of each electrode that has one
@@ -120,7 +120,7 @@ class Outcome(msgspec.Struct):
     why: str
     mean: float | None = None  # of the settled scores
     clean_seconds: float = 0.0
-    calibration: Calibration | None = None  # that the verdict came from
+    calibration: Calibration | None = None  # the one that gave the verdict
     grounded: bool = False  # whether the score may be shown to a person
     caveat: str | None = None  # if not: why, in a few plain words
 
@@ -149,7 +149,7 @@ class ModelStatus(msgspec.Struct):
 
 
 class Snapshot(Event):
-    """All that a late joiner needs. Sent at least each second, on ZeroMQ only."""
+    """The session's whole current state. It is sent at least each second, on ZeroMQ only."""
 
     started: Started
     state: State

@@ -1,4 +1,4 @@
-"""Where a BrainFlow board is, and whether that place can hold no other board."""
+"""Works out a BrainFlow board's address, and whether that address identifies the board."""
 
 import ipaddress
 import re
@@ -57,6 +57,6 @@ def locate(board: str, connection: Connection, parameters: Any) -> Identity:
 
 
 def _lasting(port: str) -> str:
-    """The name of a serial port that stays with the device, where the system has one."""
+    """Return the serial port's name that stays with the device, if the system has one."""
     same = (link for link in sorted(BY_ID.glob("*")) if link.resolve() == Path(port).resolve())
     return str(next(same, port))

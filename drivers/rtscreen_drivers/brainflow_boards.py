@@ -80,8 +80,8 @@ class Board:
         self.profile = next((profile for profile in PROFILES if number in profile.boards), None)
         self.electrodes = len(rows["eeg_channels"])
         columns = {
-            row: Column(f"Channel {place}", "microvolts", "EEG")
-            for place, row in enumerate(rows["eeg_channels"], 1)
+            row: Column(f"Channel {position}", "microvolts", "EEG")
+            for position, row in enumerate(rows["eeg_channels"], 1)
         }
         others = {
             "Sample Index": rows.get("package_num_channel"),
@@ -93,12 +93,12 @@ class Board:
         }
         self._rows = list(columns)
         device = self.profile.device if self.profile else f"BrainFlow {name}"
-        self._place = self._library.BrainFlowInputParams()
+        self._parameters = self._library.BrainFlowInputParams()
         if Path(connection.port or "").is_file():  # a rehearsal, with a recording of this board
-            self._place.file, self._place.master_board = connection.port, number
+            self._parameters.file, self._parameters.master_board = connection.port, number
             self._number, identity = PLAYBACK, Identity("rehearsal")
         else:
-            identity = locate(name, connection, self._place)
+            identity = locate(name, connection, self._parameters)
         header = Header(
             device, float(rows["sampling_rate"]), tuple(columns.values()), "EEG", device
         )
@@ -106,7 +106,7 @@ class Board:
         self._board: Any = None
 
     def open(self) -> Header:
-        self._board = self._library.BoardShim(self._number, self._place)
+        self._board = self._library.BoardShim(self._number, self._parameters)
         try:
             self._board.prepare_session()
             self._board.start_stream()

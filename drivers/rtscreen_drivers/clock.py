@@ -1,4 +1,4 @@
-"""Stamps for a device that has none, or only those of its bursts' arrival."""
+"""Makes timestamps for a device that has none, or that stamps whole bursts on arrival."""
 
 import math
 
@@ -44,7 +44,7 @@ class Clock:
         return stamps
 
     def _lost(self, samples: Array) -> Array:
-        """The seconds that the counter says are missing before each sample."""
+        """Return the seconds that the counter says are missing before each sample."""
         counter = self._counter
         if counter is None:
             return np.zeros(len(samples))

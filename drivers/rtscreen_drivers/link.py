@@ -25,7 +25,7 @@ class Link(Protocol):
         """
 
     def pull(self, timeout: float) -> Rows | None:
-        """All that has come, as soon as there is any. Raises Broken."""
+        """Return all new rows as soon as there is one, or None at `timeout`. May raise Broken."""
 
     def close(self) -> None:
-        """Let the device go, in whatever state it is."""
+        """Release the device, in whatever state it is."""

@@ -1,4 +1,4 @@
-"""A link as a source: stamped, watched, and opened again when it breaks or falls silent."""
+"""Makes a link a source: it stamps the samples, and reconnects after a break or a silence."""
 
 import threading
 from queue import Empty, SimpleQueue
@@ -16,11 +16,11 @@ POLL = 0.1  # seconds
 SILENCE = 3.0  # some devices' libraries say nothing when the cable is pulled
 FIRST_SILENCE = 10.0  # a radio link takes longer to start
 RETRY = 0.5
-PARTING = 10.0  # for a library to return from a call that cannot be interrupted
+CLOSE_TIMEOUT = 10.0  # for a library to return from a call that cannot be interrupted
 
 
 class Watched:
-    """Connecting takes seconds and `read` may not, so the link has a thread of its own."""
+    """Runs the link on its own thread, since connecting takes longer than `read` may wait."""
 
     def __init__(self, link: Link, overrides: Overrides) -> None:
         try:
@@ -52,7 +52,7 @@ class Watched:
 
     def close(self) -> None:
         self._stop.set()
-        self._thread.join(PARTING)
+        self._thread.join(CLOSE_TIMEOUT)
 
     def _work(self) -> None:
         clock, resumed = Clock(self.layout), False
@@ -95,7 +95,7 @@ class Watched:
             self._chunks.put(Chunk(rows.samples, stamps))
 
     def _reconnect(self) -> None:
-        told = ""
+        last_error = ""
         while True:
             self._link.close()
             if self._stop.wait(RETRY):
@@ -103,8 +103,8 @@ class Watched:
             try:
                 header = self._link.open()
             except UserError as error:
-                if str(error) != told:
-                    self._notes.put(f"Still trying: {(told := str(error))}")
+                if str(error) != last_error:
+                    self._notes.put(f"Still trying: {(last_error := str(error))}")
                 continue
             if header.sender != self.header.sender:
                 raise UserError(

@@ -22,7 +22,7 @@ def draw(
     keys: bool = False,
     show_unvalidated: bool = False,
 ) -> RenderableType:
-    """With `keys`, it is the operator's own screen and says which keys there are."""
+    """Draw a session. With `keys`, list the keys that the operator can press."""
     started, live = snapshot.started, snapshot.state == "live"
     signal = signal if live else None
     head = line(
@@ -60,9 +60,8 @@ def draw(
 
 def _prompt(prompt: Prompt | None) -> list[Text]:
     if prompt and prompt.paused:
-        return [
-            line((" PAUSED ", "black on yellow"), " Still recording; nothing counts meanwhile.")
-        ]
+        label = " PAUSED ", "black on yellow"
+        return [line(label, " Still recording; nothing counts meanwhile.")]
     if prompt and prompt.seconds_left is not None:
         title = f" {prompt.phase}, {clock(prompt.seconds_left)} left "
         return [line((title, "bold reverse"), f" {prompt.text}")]
@@ -75,17 +74,15 @@ def _used(snapshot: Snapshot) -> set[str]:
 
 
 def _advice(snapshot: Snapshot, signal: Signal | None) -> str | None:
-    used = _used(snapshot)
-    for name, fault in zip(
-        snapshot.started.channels, signal.faults if signal else (), strict=False
-    ):
+    used, faults = _used(snapshot), signal.faults if signal else ()
+    for name, fault in zip(snapshot.started.channels, faults, strict=False):
         if name in used and fault in FIT_ADVICE:
             return f"{name} {fault}: {FIT_ADVICE[fault]}."
     return None
 
 
 def _traces(snapshot: Snapshot, signal: Signal, width: int, room: int) -> list[Text]:
-    """The models' electrodes first; those that find no room are summed up in one row."""
+    """Draw a row per electrode, the models' first. Those that do not fit share one row."""
     names, used = snapshot.started.channels, _used(snapshot)
     order = sorted(range(len(names)), key=lambda i: names[i] not in used)
     shown = len(names) if len(names) <= room - 2 else max(0, room - 3)

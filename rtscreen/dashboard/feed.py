@@ -28,7 +28,7 @@ _REFUSED = (
 
 
 class Feed:
-    """Of the given addresses, or else of this user's sessions here, whenever they start."""
+    """Subscribes to the given addresses, or else to this user's local sessions as they start."""
 
     def __init__(
         self,
@@ -36,9 +36,8 @@ class Feed:
         keys: str | Path | None = None,
         duration: float | None = None,
     ) -> None:
-        given = [
-            text.strip() for text in ([addresses] if isinstance(addresses, str) else addresses)
-        ]
+        addresses = [addresses] if isinstance(addresses, str) else addresses
+        given = [text.strip() for text in addresses]
         sockets = {check_reach(text) for text in given if text.startswith(IPC)}
         parsed = [Address.parse(text) for text in given if text not in sockets]
         if duration is not None and not duration > 0:
@@ -54,8 +53,8 @@ class Feed:
         self._keyring = None if keys is None else read_keyring(keys, MONITOR)
         self._given = sockets.union(*(address.endpoints() for address in parsed))
         # A session's own address is not used again, so there is nothing to wait for after its end.
-        own = keys is None and given and all(a.port and a.port not in PORTS for a in parsed)
-        self._awaited = len(self._given) if own else math.inf
+        single_use = given and not keys and all(a.port and a.port not in PORTS for a in parsed)
+        self._awaited = len(self._given) if single_use else math.inf
         self._deadline = time.monotonic() + (duration or math.inf)
         self._context = zmq.Context()
         self._socket = subscriber = self._context.socket(zmq.SUB)
@@ -86,7 +85,7 @@ class Feed:
             self._opened = session
 
     def receive(self, timeout: float) -> Iterator[AnyEvent]:
-        """Wait so long for a first event, then give all that have come."""
+        """Wait up to `timeout` seconds for an event, then yield all that have come."""
         yield from self._refused()
         if time.monotonic() - self._scanned >= SCAN_EVERY:
             self._scan()
@@ -158,7 +157,7 @@ class Feed:
 def monitor(
     addresses: Sequence[str] = (), keys: str | Path | None = None, duration: float | None = None
 ) -> Iterator[AnyEvent]:
-    """The events of every session at `addresses`, or here, with a notice when one falls silent.
+    """Yield the events of the sessions at `addresses`, or here, and a notice if one falls silent.
 
     It waits for sessions that start later, for `duration` seconds or for ever.
     """

@@ -36,7 +36,7 @@ def _no_keys(timeout: float) -> list[str]:
 
 
 def _keys(typed: str) -> list[str]:
-    return [key for found in _KEY.findall(typed) if (key := _NAMES.get(found, found)).isprintable()]
+    return [key for code in _KEY.findall(typed) if (key := _NAMES.get(code, code)).isprintable()]
 
 
 if sys.platform == "win32":

@@ -1,5 +1,7 @@
 """Events as plain lines, for where there is no terminal."""
 
+from collections.abc import Iterator
+
 from rtscreen.escaping import printable
 from rtscreen.events import Event, Fit, Gap, Mark, Notice, Outcome, Prompt, Started, Summary, Window
 from rtscreen.verdicts.display import UNVALIDATED, score_text, window_score
@@ -11,7 +13,7 @@ def lines(event: Event, show_unvalidated: bool = False) -> list[str]:
 
 
 def fault_text(window: Window) -> str:
-    """Why a window is unusable, with the electrodes at fault."""
+    """Say why a window is unusable, and name the electrodes at fault."""
     if window.reason not in window.channels.values():
         return window.reason or ""
     return ", ".join(f"{name} {fault}" for name, fault in window.channels.items())
@@ -61,26 +63,19 @@ def _lines(event: Event, show_unvalidated: bool) -> list[str]:
         case Notice() if event.code != "error":  # the command ends with that one itself
             return [event.message]
         case Summary():
-            model = f"{event.model} on {event.engine}" + f" ({SIMULATED})" * event.simulated
-            unusable = ", ".join(f"{count} {reason}" for reason, count in event.unusable.items())
-            head = (
-                f"{event.source}: {model}, {event.usable_windows} of {event.windows} windows usable"
-            )
-            return (
-                [head + (f" ({unusable})" if unusable else "")]
-                + [
-                    line
-                    for name, outcome in event.targets.items()
-                    for line in (
-                        f"  {name}: {outcome_text(outcome, show_unvalidated)}",
-                        f"  {outcome.why}",
-                    )
-                ]
-                + [
-                    f"  {phase}, {name}: {outcome_text(outcome, show_unvalidated)}"
-                    for phase, outcomes in event.phases.items()
-                    for name, outcome in outcomes.items()
-                    if len(event.phases) > 1
-                ]
-            )
+            return list(_summary_lines(event, show_unvalidated))
     return []
+
+
+def _summary_lines(summary: Summary, show_unvalidated: bool) -> Iterator[str]:
+    model = f"{summary.model} on {summary.engine}" + f" ({SIMULATED})" * summary.simulated
+    usable = f"{summary.usable_windows} of {summary.windows} windows usable"
+    unusable = ", ".join(f"{count} {reason}" for reason, count in summary.unusable.items())
+    yield f"{summary.source}: {model}, {usable}" + (f" ({unusable})" if unusable else "")
+    for name, outcome in summary.targets.items():
+        yield f"  {name}: {outcome_text(outcome, show_unvalidated)}"
+        yield f"  {outcome.why}"
+    if len(summary.phases) > 1:
+        for phase, outcomes in summary.phases.items():
+            for name, outcome in outcomes.items():
+                yield f"  {phase}, {name}: {outcome_text(outcome, show_unvalidated)}"

@@ -16,7 +16,7 @@ class Readout(NamedTuple):
 def readout(
     info: ModelInfo, status: ModelStatus, target: str, latest: Window | None, show_unvalidated: bool
 ) -> Readout:
-    """`latest` is the model's window, unless that is stale."""
+    """Choose the scores to show. `latest` is the model's newest window, or None if it is stale."""
     scores = status.history[target]
     grounds = status.grounded.get(target) or [False] * len(scores)
     now, caveat = window_score(latest, target, show_unvalidated) if latest else (None, None)

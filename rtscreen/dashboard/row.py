@@ -7,7 +7,7 @@ from rtscreen.escaping import printable
 
 
 def line(*parts: str | tuple[str, str]) -> Text:
-    """One row, of texts and (text, style) pairs. Whatever they hold, it stays text."""
+    """Join texts and (text, style) pairs into a row. Markup and escapes have no effect."""
     pairs = ((part, "") if isinstance(part, str) else part for part in parts)
     safe = ((printable(text), style) for text, style in pairs)
     return Text.assemble(*safe, no_wrap=True, overflow="ellipsis")

@@ -17,7 +17,7 @@ TRAIL = 8  # windows
 
 
 def current_window(snapshot: Snapshot, model: str) -> Window | None:
-    """The model's latest, unless it is stale: the signal has stopped, or the model has."""
+    """Return the model's latest window, or None if the signal or the model has stopped."""
     latest = snapshot.models[model].latest
     if snapshot.state != "live" or latest is None:
         return None
@@ -47,13 +47,13 @@ def model_rows(
         texts = (f"{name}: {outcome_text(o, show_unvalidated)}" for name, o in outcomes)
         last = line(("; ".join(texts), "bold"))
     else:
-        hopeful = any(info.targets[t] == "trait" and not r.caveat for t, r in readouts.items())
-        last = _progress(info, status, latest, hopeful=hopeful)
+        possible = any(info.targets[t] == "trait" and not r.caveat for t, r in readouts.items())
+        last = _progress(info, status, latest, verdict_possible=possible)
     return [heading(title), *caveats, *rows, last]
 
 
 def _caveats(readouts: dict[str, Readout], show_unvalidated: bool) -> list[Text]:
-    """A row for each reason, with the targets that it holds for."""
+    """Draw a row for each caveat, with the targets that it applies to."""
     targets: dict[str, list[str]] = {}
     for target, shown in readouts.items():
         if shown.caveat or shown.unvalidated:
@@ -81,7 +81,7 @@ def _course(target: str, shown: Readout, width: int, height: int) -> list[Text]:
 
 
 def _plane(readouts: dict[str, Readout], width: int, height: int) -> list[Text]:
-    """Two states against each other: the first upwards, the second rightwards."""
+    """Plot two states against each other: the first upwards, the second to the right."""
     (up, ups), (right, rights) = readouts.items()
     pairs = zip(rights.history[-TRAIL:], ups.history[-TRAIL:], strict=True)
     trail = [(x, y) for x, y in pairs if x is not None and y is not None]
@@ -97,18 +97,15 @@ def _plane(readouts: dict[str, Readout], width: int, height: int) -> list[Text]:
 
 
 def _progress(
-    info: ModelInfo, status: ModelStatus, latest: Window | None, *, hopeful: bool
+    info: ModelInfo, status: ModelStatus, latest: Window | None, *, verdict_possible: bool
 ) -> Text:
-    """Only while `hopeful`, when nothing stands against a verdict, does it count towards one."""
+    """Draw the clean time and, if a verdict is possible, how much more it needs."""
     clean, needed = status.clean_seconds, info.needed_seconds
     row = line(f"clean {clean:.0f} s")
-    if hopeful:
-        still = (
-            (f", {needed - clean:.0f} s more needed", "yellow")
-            if clean < needed
-            else (", enough", "green")
-        )
-        row.append_text(line(still))
+    if verdict_possible and clean < needed:
+        row.append(f", {needed - clean:.0f} s more needed", "yellow")
+    elif verdict_possible:
+        row.append(", enough", "green")
     if info.context > 1:
         row.append(f"   context {'●' * status.context}{'○' * (info.context - status.context)}")
     if latest and latest.usable:

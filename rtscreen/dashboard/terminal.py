@@ -2,6 +2,7 @@
 
 import threading
 import time
+from functools import partial
 
 from rich.console import Console, Group, RenderableType
 from rich.live import Live
@@ -19,28 +20,20 @@ _STEPS = {"up": -1, "k": -1, "down": 1, "j": 1}
 
 
 def show_session(address: str, stop: threading.Event, show_unvalidated: bool) -> None:
-    """Until it ends or `stop` is set."""
-    ward = Ward()
+    """Draw one session, until it ends or `stop` is set."""
+    ward, draw_bed = Ward(), partial(draw, keys=True, show_unvalidated=show_unvalidated)
     with Feed([address]) as feed, _screen("Waiting for the session…") as live:
         while not (feed.over or stop.is_set()):
             events = list(ward.update(feed.receive(TICK)))
             for bed in ward.beds.values():
                 feed.open(bed.session)
                 if any(isinstance(event, Snapshot | Notice) for event in events):
-                    width, height = live.console.size
-                    view = draw(
-                        bed.shown(),
-                        bed.signal,
-                        width,
-                        height,
-                        keys=True,
-                        show_unvalidated=show_unvalidated,
-                    )
+                    view = draw_bed(bed.shown(), bed.signal, *live.console.size)
                     live.update(view, refresh=True)
 
 
 def show_ward(feed: Feed, show_unvalidated: bool) -> None:
-    """Until the feed is over, or the operator quits."""
+    """Draw all beds, until the feed is over or the operator quits."""
     ward, drawn = Ward(), 0.0
     view = WardView(ward, show_unvalidated)
     with keyboard() as pressed, _screen("") as live:
@@ -59,7 +52,7 @@ def show_ward(feed: Feed, show_unvalidated: bool) -> None:
 
 
 class WardView:
-    """The table, or one bed of it. A lone bed is open until a key says otherwise."""
+    """Shows the table of beds, or one bed in full. A single bed is shown in full at first."""
 
     def __init__(self, ward: Ward, show_unvalidated: bool = False) -> None:
         self._ward, self._show_unvalidated = ward, show_unvalidated
@@ -80,14 +73,14 @@ class WardView:
             self._open = False
         elif beds := self._ward.ordered():
             self._open = key in ("enter", "right") or self.opened is not None
-            self._chosen = beds[(self._place() + _STEPS.get(key, 0)) % len(beds)].session
+            self._chosen = beds[(self._chosen_index() + _STEPS.get(key, 0)) % len(beds)].session
 
     def draw(self, width: int, height: int) -> RenderableType:
         beds = self._ward.ordered()
         if self.opened is None:
             keys = "↑ ↓ choose   Enter open   c clear ended and silent beds   q quit"
             rows = draw_table(
-                beds, self._place(), self._ward.notice, width, height, self._show_unvalidated
+                beds, self._chosen_index(), self._ward.notice, width, height, self._show_unvalidated
             )
             return Group(*rows, line((keys, "dim")))
         bed = self._ward.beds[self.opened]
@@ -95,7 +88,7 @@ class WardView:
         shown = self._show_unvalidated
         return Group(draw(bed.shown(), bed.signal, width, height - 1, show_unvalidated=shown), last)
 
-    def _place(self) -> int:
+    def _chosen_index(self) -> int:
         sessions = [bed.session for bed in self._ward.ordered()]
         return sessions.index(self._chosen) if self._chosen in sessions else 0
 

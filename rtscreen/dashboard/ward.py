@@ -41,7 +41,7 @@ class Bed:
         return self.state in (SILENT, "no signal")
 
     def shown(self) -> Snapshot:
-        """The last snapshot of a silent bed must not pass for a live one."""
+        """Return the snapshot to draw. That of a silent bed is marked, so as not to look live."""
         if not self.silent:
             return self.snapshot
         text = f"Nothing from this session for {time.monotonic() - self.heard:.0f} s."
@@ -67,7 +67,7 @@ class Ward:
             elif isinstance(event, Notice) and not event.session:
                 self.notice = event.message
             yield event
-        # Judged only now that nothing is waiting, so that a slow monitor blames no bed.
+        # Silence is judged after the backlog is read, so that a slow monitor raises no alarm.
         now = time.monotonic()
         for bed in list(self.beds.values()):
             if bed.state == "ended":
@@ -79,7 +79,7 @@ class Ward:
                 yield Notice(SILENT, text, session=bed.session)
 
     def ordered(self) -> list[Bed]:
-        """By name, with bed 2 before bed 10."""
+        """Return the beds sorted by name, with bed 2 before bed 10."""
 
         def key(bed: Bed) -> tuple[str, str]:
             return re.sub(r"\d+", lambda digits: digits[0].zfill(9), bed.name.lower()), bed.session
@@ -87,22 +87,19 @@ class Ward:
         return sorted(self.beds.values(), key=key)
 
     def clear(self) -> None:
-        """Forget the beds that have ended or are silent. One that speaks again comes back."""
+        """Forget the beds that have ended or are silent. One that is heard again comes back."""
         self.beds = {s: bed for s, bed in self.beds.items() if bed.state not in ("ended", SILENT)}
 
 
 def plain_lines(events: Iterable[AnyEvent], show_unvalidated: bool = False) -> Iterator[str]:
-    """Each line starts with its bed. Of the snapshots, only what has changed is told."""
+    """Yield the events as text, each line after its bed's name. Snapshots show only changes."""
     known: dict[str, Snapshot] = {}
     for event in events:
         texts = lines(event, show_unvalidated)
         if isinstance(event, Snapshot):
             before, known[event.session] = known.get(event.session), event
-            texts = (
-                []
-                if before
-                else [f"Session {event.session}", *lines(event.started, show_unvalidated)]
-            )
+            if not before:
+                texts = [f"Session {event.session}", *lines(event.started, show_unvalidated)]
             if not before or before.state != event.state:
                 texts.append(f"{event.seconds:8.1f} s  {event.state}")
         name = _name(known[event.session]) if event.session in known else event.session

@@ -29,20 +29,22 @@ def draw_table(
     height: int,
     show_unvalidated: bool,
 ) -> list[Text]:
-    """The page of rows that holds the chosen bed."""
+    """Draw the page of the table that holds the chosen bed."""
     room = max(1, height - 4)
     first = chosen // room * room
     page = beds[first : first + room]
-    named = min(max([3, *(Text(bed.name).cell_len for bed in beds)]), (width - _FIXED) // 2)
+    name_width = min(max([3, *(Text(bed.name).cell_len for bed in beds)]), (width - _FIXED) // 2)
     counts = Counter(bed.state for bed in beds)
     head = line(
         (f"{len(beds)} bed{'s' * (len(beds) != 1)}", "bold"),
         *(f"  {count} {state}" for state, count in sorted(counts.items())),
         (f"  (showing {first + 1} to {first + len(page)})" if len(beds) > room else "", "dim"),
     )
-    titles = f"  {'Bed':<{named}} {'State':<9} {'Time':>7} {'Clean':>6} {'Score':>5} {'Recent':<12}"
+    titles = (
+        f"  {'Bed':<{name_width}} {'State':<9} {'Time':>7} {'Clean':>6} {'Score':>5} {'Recent':<12}"
+    )
     rows = [
-        _row(bed, named, first + i == chosen, show_unvalidated) for i, bed in enumerate(page)
+        _row(bed, name_width, first + i == chosen, show_unvalidated) for i, bed in enumerate(page)
     ] or [line("  No session is running yet. Each appears here when it starts.")]
     rows += [line("")] * (room - len(rows))
     alert = alarms(beds) or line((notice, "yellow") if notice else (DISCLAIMER, "dim"))
@@ -50,13 +52,13 @@ def draw_table(
 
 
 def alarms(beds: Sequence[Bed]) -> Text | None:
-    """One row for all that need attention, whether or not they are in view."""
-    found = [f"{bed.name} {bed.state}" for bed in beds if bed.alarming]
-    return line((f" {len(found)} to check: {', '.join(found)} ", ALARM)) if found else None
+    """Name in one row all the beds that need attention, even those on another page."""
+    names = [f"{bed.name} {bed.state}" for bed in beds if bed.alarming]
+    return line((f" {len(names)} to check: {', '.join(names)} ", ALARM)) if names else None
 
 
 def _result(bed: Bed, show_unvalidated: bool) -> tuple[str, str, str, tuple[str, str]]:
-    """The clean time, score, history and a remark, of the first model's first target."""
+    """Return the clean time, score, history and a remark for the first model's first target."""
     snapshot, live = bed.snapshot, bed.state == "live"
     prompt, phase = snapshot.prompt, ""
     if live and prompt:
@@ -83,14 +85,14 @@ def _result(bed: Bed, show_unvalidated: bool) -> tuple[str, str, str, tuple[str,
     )
 
 
-def _row(bed: Bed, named: int, chosen: bool, show_unvalidated: bool) -> Text:
+def _row(bed: Bed, name_width: int, chosen: bool, show_unvalidated: bool) -> Text:
     clean, score, recent, remark = _result(bed, show_unvalidated)
     name = printable(bed.name)
-    if Text(name).cell_len > named:  # names differ at their ends: a number, a participant
-        name = "…" + name[1 - named :]
+    if Text(name).cell_len > name_width:  # names differ at their ends: a number, a participant
+        name = "…" + name[1 - name_width :]
     return line(
         "> " if chosen else "  ",
-        (set_cell_size(name, named), "reverse" if chosen else ""),
+        (set_cell_size(name, name_width), "reverse" if chosen else ""),
         " ",
         (f"{bed.state.upper() if bed.alarming else bed.state:<9}", _STATES.get(bed.state, "cyan")),
         f" {clock(bed.snapshot.seconds):>7} {clean:>6} {score:>5} ",

@@ -17,13 +17,13 @@ class Address(NamedTuple):
 
     @classmethod
     def parse(cls, text: str) -> "Address":
-        found = _ADDRESS.fullmatch(text.strip().lower())
-        if not found or found[1].isdigit() or not 0 < int(found[2] or 1) < 2**16:
+        match = _ADDRESS.fullmatch(text.strip().lower())
+        if not match or match[1].isdigit() or not 0 < int(match[2] or 1) < 2**16:
             raise UserError(
                 f"{text!r} is no address. Give a computer's name or IPv4 address, with or "
                 "without a port: 192.168.1.20, or 192.168.1.20:16700."
             )
-        return cls(found[1], int(found[2]) if found[2] else None)
+        return cls(match[1], int(match[2]) if match[2] else None)
 
     @property
     def local(self) -> bool:

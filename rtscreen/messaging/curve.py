@@ -33,51 +33,51 @@ def keys(folder: str | Path = "ward-keys", monitor: str = MONITOR) -> KeyFolders
     """Make the keys of one monitor, and those of the beds unless `folder` has them already."""
     if monitor.lower() == BEDS or not re.fullmatch(r"[A-Za-z0-9][\w-]{0,63}", monitor, re.ASCII):
         raise UserError(f"--monitor is a name of letters and digits, other than {BEDS}.")
-    made = KeyFolders(Path(folder, BEDS), Path(folder, monitor))
-    if made.monitor.exists() or (made.beds / f"{monitor}{PUBLIC}").exists():
+    folders = KeyFolders(Path(folder, BEDS), Path(folder, monitor))
+    if folders.monitor.exists() or (folders.beds / f"{monitor}{PUBLIC}").exists():
         raise UserError(
             f"{folder} has keys for {monitor} already, which are kept. "
             "To add a monitor, give --monitor NAME."
         )
     make_private(Path(folder))
-    if made.beds.exists():
-        beds_public, _ = _read(made.beds / f"{BEDS}{SECRET}")
+    if folders.beds.exists():
+        beds_public, _ = _read(folders.beds / f"{BEDS}{SECRET}")
     else:
-        beds_public = _new_pair(made.beds, BEDS)
-    _write(made.beds / f"{monitor}{PUBLIC}", public=_new_pair(made.monitor, MONITOR))
-    _write(made.monitor / f"{BEDS}{PUBLIC}", public=beds_public)
-    return made
+        beds_public = _new_pair(folders.beds, BEDS)
+    _write(folders.beds / f"{monitor}{PUBLIC}", public=_new_pair(folders.monitor, MONITOR))
+    _write(folders.monitor / f"{BEDS}{PUBLIC}", public=beds_public)
+    return folders
 
 
 def read_keyring(folder: str | Path, role: str) -> Keyring:
-    """`role` is BEDS or MONITOR."""
-    own = Path(folder, f"{role}{SECRET}")
+    """Read and check the keys of one end. `role` is BEDS or MONITOR."""
+    secret_file = Path(folder, f"{role}{SECRET}")
     if Path(folder).exists() and not os.access(folder, os.R_OK | os.X_OK):
         raise UserError(f"you may not read the keys in {folder}. Ask to join its group.")
     trusted = [_read(path)[0] for path in sorted(Path(folder).glob(f"*{PUBLIC}"))]
-    if not (own.is_file() and trusted):
+    if not (secret_file.is_file() and trusted):
         raise UserError(
-            f"{folder} does not hold the keys of the {role}: {own.name}, and a {PUBLIC} file. "
-            f"Give --keys the folder for the {role} that `rtscreen keys` made."
+            f"{folder} does not hold the keys of the {role}: {secret_file.name}, and a {PUBLIC} "
+            f"file. Give --keys the folder for the {role} that `rtscreen keys` made."
         )
-    public, secret = _read(own)
+    public, secret = _read(secret_file)
     if secret is None or zmq.curve_public(secret) != public:
-        raise _damaged(own)
+        raise _damaged(secret_file)
     return Keyring(public, secret, trusted)
 
 
 def own_keyring() -> Keyring:
-    """One pair for both ends, which only this user can read. It is made on first use."""
+    """Return this user's private key pair, which both ends use. It is made on first use."""
     file = state_folder("keys") / f"owner{SECRET}"
     if not file.exists():
         public, secret = zmq.curve_keypair()
         with tempfile.TemporaryDirectory(dir=file.parent) as aside, suppress(FileExistsError):
             _write(draft := Path(aside, file.name), public=public, secret=secret)
-            os.link(draft, file)  # of two that start at once, both get the first one's, and whole
+            os.link(draft, file)  # of two that start at once, both get the first one's whole file
     with suppress(UserError):
-        public, found = _read(file)
-        if found is not None and zmq.curve_public(found) == public:
-            return Keyring(public, found, [public])
+        public, stored = _read(file)
+        if stored is not None and zmq.curve_public(stored) == public:
+            return Keyring(public, stored, [public])
     raise UserError(f"the key {file} is damaged. Delete it, and a new one is made.")
 
 
@@ -89,7 +89,7 @@ def _new_pair(folder: Path, role: str) -> bytes:
 
 
 def _write(path: Path, **pair: bytes) -> None:
-    """As ZeroMQ's certificates, so that any of its bindings reads them, but private from birth."""
+    """Write keys in ZeroMQ's certificate format, to a file that is private from the start."""
     path.touch(0o600, exist_ok=False)
     lines = (f'    {kind}-key = "{key.decode()}"\n' for kind, key in pair.items())
     path.write_text("metadata\ncurve\n" + "".join(lines))

@@ -21,7 +21,7 @@ _SPARE = "rtscreen-socket-"  # starts the name of a folder made for one socket
 
 
 def bind(publisher: "zmq.Socket[bytes]") -> str | None:
-    """The address, or None where there are no such sockets, as on Windows."""
+    """Bind and return the address, or None where there are no Unix sockets, as on Windows."""
     if _available():
         for folder in _folders():
             # Not the session's id: the system shows every socket's path to every user.
@@ -35,7 +35,7 @@ def bind(publisher: "zmq.Socket[bytes]") -> str | None:
 
 
 def is_bound(address: str) -> bool:
-    """Found out without a word to the session, which may be frozen."""
+    """Return whether a session holds the socket. It need not answer, since it may be frozen."""
     if sys.platform == "win32":
         return False
     try:
@@ -47,7 +47,7 @@ def is_bound(address: str) -> bool:
 
 
 def check_reach(address: str) -> str:
-    """ZeroMQ would go on trying for ever, and say nothing."""
+    """Refuse an address that cannot be reached: ZeroMQ would retry for ever, in silence."""
     path = address.removeprefix(IPC)
     if not (_available() and 0 < len(os.fsencode(path)) <= LONGEST and address.isprintable()):
         raise UserError(f"{address!r} is no address here. Copy it from the `started` event.")
@@ -63,7 +63,7 @@ def check_reach(address: str) -> str:
 
 
 def remove(address: str) -> None:
-    """Clear what `bind` made. A port leaves nothing."""
+    """Delete the socket and the folder that `bind` made. A TCP address has neither."""
     if address.startswith(IPC):
         path = Path(address.removeprefix(IPC))
         with suppress(OSError):

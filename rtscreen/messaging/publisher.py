@@ -1,4 +1,4 @@
-"""Mirrors a session's events on ZeroMQ: to its owner, and to holders of a key."""
+"""Publishes a session's events on ZeroMQ: to its owner, and to holders of a key."""
 
 import threading
 from contextlib import suppress
@@ -43,12 +43,12 @@ LOCAL_ONLY = PublisherSettings()
 
 
 class Publisher:
-    """One frame to an event. One thread uses it at a time."""
+    """It sends each event as one frame. Only one thread may use it at a time."""
 
     def __init__(self, session: str, settings: PublisherSettings = LOCAL_ONLY) -> None:
         self._context = zmq.Context()
         self._signal = signal_topic(session)
-        self._topics: dict[zmq.Socket[bytes], set[bytes]] = {}  # that ask for the signal
+        self._topics: dict[zmq.Socket[bytes], set[bytes]] = {}  # subscriptions to the signal
         self._listing = listing(session)
         self._trusted: dict[bytes, set[bytes]] = {}  # the monitors' keys, by a socket's domain
         self.address = ""
@@ -107,7 +107,7 @@ class Publisher:
 
 
 def _authenticate(requests: "zmq.Socket[bytes]", trusted: dict[bytes, set[bytes]]) -> None:
-    """ZeroMQ's RFC 27. pyzmq's thread for it needs an event loop that Windows lacks by default."""
+    """Admit trusted keys (ZeroMQ's RFC 27). pyzmq's own needs an event loop that Windows lacks."""
     with requests, suppress(zmq.ContextTerminated):
         while True:
             version, number, domain, _, _, mechanism, *credentials = requests.recv_multipart()
@@ -117,7 +117,7 @@ def _authenticate(requests: "zmq.Socket[bytes]", trusted: dict[bytes, set[bytes]
 
 
 def _bind(publisher: "zmq.Socket[bytes]", endpoints: list[str]) -> str:
-    """To the first that is free."""
+    """Bind to the first endpoint that is free, and return it."""
     for endpoint in endpoints:
         try:
             publisher.bind(endpoint)

@@ -15,27 +15,24 @@ def listing(session: str) -> Path:
 
 
 def running_sessions() -> dict[str, str]:
-    """The address of each, by its id. The listings of killed ones are cleared."""
-    found = {}
+    """Return each running session's address by its id, and delete the files of killed ones."""
+    addresses = {}
     for file in state_folder("sessions").iterdir():
         with suppress(OSError, UserError):  # it has just ended, or is still being written
-            address = file.read_text()
-            if (
-                is_bound(address)
-                if address.startswith(IPC)
-                else _taken(Address.parse(address).port)
-            ):
-                found[file.name] = address
+            if _in_use(address := file.read_text()):
+                addresses[file.name] = address
             else:
                 remove(address)
                 file.unlink()
-    return found
+    return addresses
 
 
-def _taken(port: int | None) -> bool:
-    """Found out without a word to the session, which may be frozen."""
+def _in_use(address: str) -> bool:
+    """The session need not answer, since it may be frozen."""
+    if address.startswith(IPC):
+        return is_bound(address)
     try:
-        socket.create_server(("127.0.0.1", port or 0)).close()
+        socket.create_server(("127.0.0.1", Address.parse(address).port or 0)).close()
     except OSError:
         return True
     return False

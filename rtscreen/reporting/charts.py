@@ -10,6 +10,7 @@ from rtscreen.wording import clock
 
 MOST_POINTS = 400
 MOST_SPECTRA = 4  # more electrodes are shown as their mean
+TICK_SECONDS = (5, 10, 30, 60, 120, 300, 600, 1800, 7200)
 
 
 class Chart(NamedTuple):
@@ -21,7 +22,7 @@ class Chart(NamedTuple):
 
 
 def _path(xs: Sequence[float], ys: Sequence[float], longest_step: float) -> str:
-    """A line that lifts over each step longer than `longest_step`."""
+    """Return a line as SVG path data, broken at each step longer than `longest_step`."""
     moves = ["M" if i == 0 or x - xs[i - 1] > longest_step else "L" for i, x in enumerate(xs)]
     points = zip(moves, xs, ys, strict=True)
     return "".join(f"{move}{1e3 * x:.1f} {1e3 * y:.0f}h0" for move, x, y in points)
@@ -30,7 +31,7 @@ def _path(xs: Sequence[float], ys: Sequence[float], longest_step: float) -> str:
 def time_course(
     courses: Mapping[str, Sequence[tuple[float, float]]], window: float, seconds: float
 ) -> Chart:
-    """Settled scores by time; in a long session, their means over equal spans."""
+    """Chart the settled scores by time; for a long session, their means over equal spans."""
     span = max(window, seconds / MOST_POINTS)
     paths = {}
     for target, course in courses.items():
@@ -39,17 +40,13 @@ def time_course(
         xs = (np.bincount(place, starts) / counts + window / 2) / seconds
         ys = 1 - np.bincount(place, scores) / counts
         paths[target] = _path(xs.tolist(), ys.tolist(), 1.6 * span / seconds)
-    step = next(
-        s
-        for s in (5, 10, 30, 60, 120, 300, 600, 1800, 7200, 86_400)
-        if seconds / s <= 8 or s == 86_400
-    )
+    step = next((step for step in TICK_SECONDS if seconds / step <= 8), 86_400)
     ticks = [(t / seconds, clock(t)) for t in range(0, int(seconds) + 1, step)]
     return Chart(paths, ticks, [(0, "1"), (0.5, "0.5"), (1, "0")])
 
 
 def spectrum(hz: Sequence[float], power: Mapping[str, Sequence[float]]) -> Chart:
-    """On a logarithmic scale, from 1 Hz."""
+    """Chart the power spectrum on a logarithmic scale, from 1 Hz."""
     if len(power) > MOST_SPECTRA:
         power = {f"mean of {len(power)} electrodes": np.mean(list(power.values()), axis=0).tolist()}
     shown = np.array(hz) >= 1

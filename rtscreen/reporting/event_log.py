@@ -1,4 +1,4 @@
-"""Reading a session's events.jsonl, whatever has happened to it."""
+"""Reading a session's events.jsonl, even if it is damaged or cut short."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -25,7 +25,7 @@ _decode_head = msgspec.json.Decoder(_Head).decode
 
 
 class Record:
-    """Iterate for the events. Afterwards, `remarks` tells what was passed over."""
+    """Iterate for the events. Afterwards, `remarks` tells which lines were skipped."""
 
     def __init__(self, folder: Path) -> None:
         if not (folder / LOG).is_file():

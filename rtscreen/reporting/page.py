@@ -5,6 +5,7 @@ from pathlib import Path
 
 import jinja2
 
+from rtscreen.atomic import write_whole
 from rtscreen.errors import UserError
 from rtscreen.files import open_recording
 from rtscreen.reporting import charts
@@ -25,21 +26,21 @@ def check_prevalence(prevalence: float | None) -> None:
         )
 
 
-def _seconds(folder: Path, digest: SessionSummary) -> float:
-    """The session's length. Only the windows of a model that ran to the end tell it."""
-    if digest.summaries:
-        return digest.seconds
+def _seconds(folder: Path, summary: SessionSummary) -> float:
+    """Return the session's length: from the events if a model finished, else from the recording."""
+    if summary.summaries:
+        return summary.seconds
     seconds = 0.0
     with suppress(UserError):  # no signal came
         recording = open_recording(folder)
-        for run in Timeline(recording.layout).runs(recording.chunks()):
-            seconds = run.start + len(run.samples) / recording.layout.sfreq
+        for stretch in Timeline(recording.layout).runs(recording.chunks()):
+            seconds = stretch.start + len(stretch.samples) / recording.layout.sfreq
     return seconds
 
 
 def write_page(
     folder: Path,
-    digest: SessionSummary,
+    summary: SessionSummary,
     prevalence: float | None,
     *,
     show_unvalidated: bool = False,
@@ -54,10 +55,10 @@ def write_page(
     environment.filters["percent"] = lambda share: f"{min(share, 0.99):.0%}"
     environment.filters["clock"] = clock
     html = environment.get_template("page.html").render(
-        digest=digest,
+        session=summary,
         show_unvalidated=show_unvalidated,
-        started=digest.started,
-        seconds=_seconds(folder, digest),
+        started=summary.started,
+        seconds=_seconds(folder, summary),
         has_grounds=has_grounds,
         score_text=score_text,
         unvalidated=UNVALIDATED,
@@ -67,7 +68,5 @@ def write_page(
         disclaimer=DISCLAIMER,
         simulated=SIMULATED,
     )
-    path = folder / REPORT
-    path.touch(0o600)
-    path.write_text(html, "utf-8")
-    return path
+    write_whole(folder / REPORT, html.encode())
+    return folder / REPORT

@@ -28,7 +28,7 @@ Course = list[tuple[float, float]]  # each window's start and settled score
 
 
 def read_events(folder: Path) -> Iterator[AnyEvent]:
-    """The session's record, without its damaged lines and the events of unknown types."""
+    """Read the session's events, skipping damaged lines and events of unknown types."""
     return iter(Record(folder))
 
 
@@ -51,7 +51,7 @@ class ModelSummary:
 
 
 class SessionSummary:
-    """Events may be missing, and may be added out of their order."""
+    """Gathers a session's events for its report. Some may be missing, or come out of order."""
 
     def __init__(self, events: Iterable[Event]) -> None:
         self.started: Started | None = None
@@ -66,7 +66,7 @@ class SessionSummary:
 
     def add(self, events: Iterable[Event]) -> None:
         for event in events:
-            self._take(event)
+            self._add_event(event)
         self.marks.sort(key=lambda mark: mark.start)
 
     @property
@@ -78,7 +78,7 @@ class SessionSummary:
         return len(self.summaries) < len(self.models)
 
     def courses(self, summary: Summary, show_unvalidated: bool) -> tuple[dict[str, Course], bool]:
-        """The scores to draw, by target, and whether any of them has no grounds."""
+        """Return the scores to draw, by target, and whether any of them is unvalidated."""
         model, courses, unvalidated = self.models[summary.model], {}, False
         changes = [mark for mark in self.marks if is_planned(mark.text)]
         for target, outcome in summary.targets.items():
@@ -88,14 +88,14 @@ class SessionSummary:
                     continue
                 if grounded is None:
                     grounded = _phase_has_grounds(summary, target, changes, start)
-                if (grounded and has_grounds(outcome)) or show_unvalidated:
-                    unvalidated |= not (grounded and has_grounds(outcome))
+                if (validated := grounded and has_grounds(outcome)) or show_unvalidated:
+                    unvalidated |= not validated
                     course.append((start, score))
             if course:
                 courses[target] = course
         return courses, unvalidated
 
-    def _take(self, event: Event) -> None:
+    def _add_event(self, event: Event) -> None:
         self.session = self.session or event.session
         match event:
             case Started():
@@ -132,10 +132,10 @@ class SessionSummary:
 
 
 def _phase_has_grounds(summary: Summary, target: str, changes: list[Mark], start: float) -> bool:
-    """For a stored window that does not say: it has grounds where its phase got a verdict."""
+    """In older logs a window has no `grounded`: it has grounds if its phase got a verdict."""
     if not summary.phases:
         return True
-    place = bisect(changes, start, key=lambda mark: mark.start)
-    name = changes[place - 1].text.removeprefix(PHASE) if place else ""
+    index = bisect(changes, start, key=lambda mark: mark.start)
+    name = changes[index - 1].text.removeprefix(PHASE) if index else ""
     outcome = summary.phases.get(name, {}).get(target)
     return outcome is not None and has_grounds(outcome)

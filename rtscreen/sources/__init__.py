@@ -1,1 +1,1 @@
-"""Where samples come from, live: LSL, a paced file, a driver."""
+"""Live sources of samples: an LSL stream, a file played in real time, or a device driver."""

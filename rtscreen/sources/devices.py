@@ -39,7 +39,7 @@ class Check(Value, frozen=True, tag="check"):
 
 
 def driver_checks() -> Iterator[Check]:
-    """From the function `checkup` of each driver's module, where it has one."""
+    """Run the function `checkup` of each driver's module that has one."""
     for module in sorted({driver.module for driver in entry_points(group="rtscreen.drivers")}):
         try:
             yield from getattr(import_module(module), "checkup", tuple)()

@@ -23,7 +23,7 @@ def look(seconds: float = LOOK) -> list[pylsl.StreamInfo]:
 
 
 def find(name: str, *, markers: bool = False) -> pylsl.StreamInfo:
-    """The one stream of this name. It is never a guess between two."""
+    """Return the stream of this name. If two have it, refuse rather than guess."""
     deadline = time.monotonic() + PATIENCE
     while True:
         streams = look()
@@ -56,7 +56,7 @@ def _listed(streams: list[pylsl.StreamInfo]) -> str:
 
 
 def describe(stream: pylsl.StreamInfo) -> tuple[pylsl.StreamInlet, Header]:
-    """An inlet that does not draw samples yet, and the stream's header.
+    """Return an inlet that does not receive samples yet, and the stream's header.
 
     The inlet does not recover by itself: liblsl would accept a sender at another rate, unseen.
     """

@@ -36,7 +36,7 @@ class LslSource:
         self._notes: list[Marker | str] = []
         self._open = False
         self._ending = False
-        self._heard = time.monotonic()
+        self._last_heard = time.monotonic()
         self._displaced: float | None = None  # since when another sender has stood in for ours
 
     def read(self, timeout: float) -> Chunk | None:
@@ -58,12 +58,14 @@ class LslSource:
             else:
                 self._pin.held(asked, spoke=len(stamps) > 0)
                 if len(stamps):
-                    self._heard, self._displaced = time.monotonic(), None
+                    self._last_heard, self._displaced = time.monotonic(), None
                     return Chunk(samples, stamps)
-        if self._ending:  # it was known before this last, empty pull
+        if self._ending:  # the end was announced before this pull, which came back empty
             raise Ended
         self._pull_markers()
-        if not self._ending and (self._inlet is None or time.monotonic() - self._heard > SILENCE):
+        if not self._ending and (
+            self._inlet is None or time.monotonic() - self._last_heard > SILENCE
+        ):
             self._reconnect()
         return None
 
@@ -71,40 +73,40 @@ class LslSource:
         if self.header.layout:  # our own sender: it starts as soon as the samples have a consumer
             self._subscribe_companion()
         inlet.open_stream(ANSWER)
-        self._open, self._heard = True, time.monotonic()
+        self._open, self._last_heard = True, time.monotonic()
 
     def _subscribe_companion(self) -> None:
         self._drop_companion()
         ours = self._pin.stream
-        wanted = ours.name() + COMPANION, ours.source_id() + COMPANION, ours.hostname()
+        key = ours.name() + COMPANION, ours.source_id() + COMPANION, ours.hostname()
         for seconds in (LOOK, ANSWER):
-            found = [s for s in look(seconds) if (s.name(), s.source_id(), s.hostname()) == wanted]
-            if len(found) == 1:
+            match = [s for s in look(seconds) if (s.name(), s.source_id(), s.hostname()) == key]
+            if len(match) == 1:
                 with suppress(UserError):
-                    self._companion = MarkerInlet(found[0])
+                    self._companion = MarkerInlet(match[0])
                     return
         self._notes.append(f"The markers of {self.header.name} are not found, and not recorded.")
 
     def _drop_companion(self) -> None:
-        """It goes and comes with the samples, so its own notices would add nothing."""
+        """Close the marker stream. Its notices are dropped: they would repeat those of the EEG."""
         if companion := self._companion:
             self._companion = None
             companion.close()
-            self._keep(note for note in companion.pull() if isinstance(note, Marker))
+            self._add_notes(note for note in companion.pull() if isinstance(note, Marker))
 
     def _reconnect(self) -> None:
-        name, self._heard = self.header.name, time.monotonic()
-        found = self._pin.search(connected=self._inlet is not None)
-        if found is None:
+        name, self._last_heard = self.header.name, time.monotonic()
+        match = self._pin.search(connected=self._inlet is not None)
+        if match is None:
             self._displaced = None
-        elif isinstance(found, Stranger):
-            self._refuse(found)
+        elif isinstance(match, Stranger):
+            self._refuse(match)
         else:
-            self._inlet, self._open, self._displaced = found, False, None
+            self._inlet, self._open, self._displaced = match, False, None
             self._notes.append(f"The stream {name} is back.")
 
     def _refuse(self, stranger: Stranger) -> None:
-        """End, unless our own sender may yet thaw or be started again."""
+        """Raise, unless our own sender may still resume or be restarted; then only warn."""
         text = f"stream {self.header.name} has stopped. Another sender has its name, but "
         text += f"{stranger.why}. It may be another person's, so it is not used."
         hopeless = stranger.final and self._inlet is None
@@ -115,9 +117,9 @@ class LslSource:
             self._notes.append(f"The {text} The session ends unless its own sender comes back.")
 
     def _pull_markers(self) -> None:
-        self._keep(self._companion.pull() if self._companion else ())
+        self._add_notes(self._companion.pull() if self._companion else ())
 
-    def _keep(self, notes: Iterable[Marker | str]) -> None:
+    def _add_notes(self, notes: Iterable[Marker | str]) -> None:
         for note in notes:
             if isinstance(note, Marker) and note.text == END:
                 self._ending = True

@@ -15,11 +15,11 @@ from rtscreen.sources.pinned_sender import Pin, Stranger
 COMPANION = "-markers"  # what our own senders add to a stream's name
 END = "rtscreen: end of stream"
 POLL = 0.1  # seconds
-ROLL_CALL = 10.0  # seconds; markers are rare, so silence does not show that their sender hangs
+CHECK_EVERY = 10.0  # seconds; markers are rare, so silence does not show that a sender hangs
 
 
 class MarkerInlet:
-    """It listens on a thread of its own.
+    """Receives markers on a thread of its own.
 
     Finding a sender again takes seconds, and liblsl drops the markers that are still queued when
     their sender ends.
@@ -38,10 +38,10 @@ class MarkerInlet:
         self._stop = threading.Event()
         self._thread = threading.Thread(target=self._listen, name="markers", daemon=True)
         self._thread.start()
-        atexit.register(self.close)
+        atexit.register(self.close)  # only until it is closed
 
     def pull(self) -> list[Marker | str]:
-        """The markers, and the notices for the operator, since the last call. It never waits."""
+        """Return the markers and operator's notices since the last call, without waiting."""
         return [self._notes.get() for _ in range(self._notes.qsize())]
 
     def close(self) -> None:
@@ -56,7 +56,7 @@ class MarkerInlet:
         self._inlet = inlet
 
     def _listen(self) -> None:
-        called = time.monotonic()
+        checked = time.monotonic()
         while not self._stop.is_set():
             try:
                 if self._inlet is None:
@@ -65,8 +65,8 @@ class MarkerInlet:
                     self._stop.wait(POLL)
                     continue
                 self._receive(self._inlet)
-                if self._local_clock and time.monotonic() - called > ROLL_CALL:
-                    called = time.monotonic()  # a companion is watched through its signal
+                if self._local_clock and time.monotonic() - checked > CHECK_EVERY:
+                    checked = time.monotonic()  # a companion is checked with its EEG instead
                     self._search()
             except UNREACHABLE:
                 self._inlet = None
@@ -79,11 +79,11 @@ class MarkerInlet:
             self._notes.put(Marker(float(stamp) + self._correction, " ".join(map(_text, row))))
 
     def _search(self) -> None:
-        found = self._pin.search(connected=self._inlet is not None)
-        if isinstance(found, Stranger):
-            self._tell(f"is gone. Another sender has its name, but {found.why}: it is left out.")
-        elif found is not None:
-            self._subscribe(found)
+        result = self._pin.search(connected=self._inlet is not None)
+        if isinstance(result, Stranger):
+            self._tell(f"is gone. Another sender has its name, but {result.why}: it is left out.")
+        elif result is not None:
+            self._subscribe(result)
             self._tell("is back. Markers that were sent in between are lost.")
             self._told.clear()
 

@@ -21,16 +21,16 @@ LINGER = 2.0  # liblsl drops what it has not sent when an outlet closes
 
 
 class Outlet:
-    """The EEG, then the counter and flags, so that gaps survive the trip. Markers go beside it."""
+    """It sends the EEG with the counter and flags that show gaps, and markers alongside."""
 
     def __init__(self, name: str, header: Header, layout: Layout, *, lasting: bool = False) -> None:
-        """If `lasting`, it stands for the headset: started again, it is known by its serial."""
+        """If `lasting`, its id comes from the headset's serial number, and survives a restart."""
         if not name or not name.isprintable():
             raise UserError(f"--name must be printable text, not {name!r}.")
         configure()
         self._columns = layout.columns
-        self._worth = np.ones(len(self._columns))
-        self._worth[: len(layout.eeg)] = [electrode.microvolts for electrode in layout.eeg]
+        self._uv_per_unit = np.ones(len(self._columns))
+        self._uv_per_unit[: len(layout.eeg)] = [electrode.microvolts for electrode in layout.eeg]
         unit = "microvolts" if layout.calibrated else COUNTS
         columns = [Column(electrode.name, unit, "EEG") for electrode in layout.eeg]
         columns += [
@@ -58,7 +58,7 @@ class Outlet:
         if self._shift is None:  # onto LSL's clock, keeping the spacing
             self._shift = pylsl.local_clock() - chunk.stamps[-1]
         stamps = (chunk.stamps + self._shift).tolist()
-        self._samples.push_chunk(chunk.samples[:, self._columns] * self._worth, stamps)
+        self._samples.push_chunk(chunk.samples[:, self._columns] * self._uv_per_unit, stamps)
         self._stamp = stamps[-1]
 
     def mark(self, marker: Marker) -> None:
@@ -79,17 +79,19 @@ class Outlet:
 
 
 def _published(layout: Layout) -> Layout:
-    place = {column: position for position, column in enumerate(layout.columns)}
+    positions = {column: position for position, column in enumerate(layout.columns)}
 
     def moved(column: int | None) -> int | None:
-        return None if column is None else place[column]
+        return None if column is None else positions[column]
 
     counter, validity = layout.counter, layout.validity
     return replace(
         layout,
-        eeg=tuple(Electrode(e.name, place[e.column], 1.0, moved(e.contact)) for e in layout.eeg),
-        counter=counter and replace(counter, column=place[counter.column]),
-        validity=validity and replace(validity, column=place[validity.column]),
+        eeg=tuple(
+            Electrode(e.name, positions[e.column], 1.0, moved(e.contact)) for e in layout.eeg
+        ),
+        counter=counter and replace(counter, column=positions[counter.column]),
+        validity=validity and replace(validity, column=positions[validity.column]),
         battery=moved(layout.battery),
     )
 

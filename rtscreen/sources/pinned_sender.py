@@ -1,4 +1,4 @@
-"""Holding on to one LSL sender: after a break, only that one may take up its stream."""
+"""Recognises an LSL sender after a break, so that no other headset's signal continues a session."""
 
 from typing import NamedTuple
 
@@ -31,18 +31,18 @@ class Pin:
 
     @property
     def sender(self) -> str:
-        """For the record. Where nothing names the headset, the outlet's uid names this run."""
+        """The identity to record. If nothing identifies the headset, it has the outlet's uid."""
         uid = "" if self._by_serial or self._by_id else self.stream.uid()
         return " ".join(filter(None, (self._header.serial, self.stream.source_id(), uid)))
 
     def held(self, since: float, *, spoke: bool) -> None:
-        """A pull that began at `since`, on LSL's clock, found the connection whole."""
+        """Note that the connection was up at `since` (LSL's clock), and whether data came."""
         self._connected = since
         if spoke:
             self._spoke, self._frozen = since, False
 
     def search(self, *, connected: bool) -> pylsl.StreamInlet | Stranger | None:
-        """A new inlet on our sender, or else a stranger in its place, or else nothing new."""
+        """Return a new inlet on our sender, a stranger that has its name, or None if no news."""
         old, began = self.stream, pylsl.local_clock()
         streams = [stream for stream in look() if stream.type() == old.type()]
         named = [stream for stream in streams if stream.name() == old.name()]
@@ -60,7 +60,7 @@ class Pin:
             try:
                 inlet, header = describe(stream)
                 stranger = None if ours else self._objection(stream, header)
-                if not stranger and self._markers:  # none is kept for us until it is open
+                if not stranger and self._markers:  # markers are queued only once it is open
                     inlet.open_stream(ANSWER)
                 stranger = stranger or (None if ours else self._overlap(stream, inlet))
             except (UserError, *UNREACHABLE):
@@ -102,7 +102,7 @@ class Pin:
         return None
 
     def _overlap(self, stream: pylsl.StreamInfo, inlet: pylsl.StreamInlet) -> Stranger | None:
-        """What ran beside our sender is no restart of it, whatever id it has."""
+        """A stream that ran at the same time as our sender is no restart of it, whatever its id."""
         alive = self._spoke if self._frozen else self._connected
         if stream.created_at() + inlet.time_correction(ANSWER) > alive:
             return None

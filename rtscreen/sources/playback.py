@@ -1,4 +1,4 @@
-"""Stored or simulated samples, let out in real time."""
+"""Plays stored or simulated samples in real time."""
 
 import math
 import time
@@ -16,9 +16,9 @@ from rtscreen.stages.markers import MarkerQueue
 from rtscreen.stages.timeline import TOLERANCE, stamp_unit
 
 PERIOD = 0.04  # seconds between chunks
-LONGEST_WAIT = 5.0  # a longer gap keeps its length in the stamps, but is not sat out
-RECORDING = "recording"  # what a file is called as a source: its own name may be a person's
-SEAM = 1.0  # seconds between two passes of a loop, so that no window spans them
+LONGEST_WAIT = 5.0  # a longer gap keeps its length in the stamps, but is cut short in playing
+RECORDING = "recording"  # a file's name as a source, since its real name may be a person's
+LOOP_GAP = 1.0  # seconds between two passes of a loop, so that no window spans them
 
 
 class Playback:
@@ -85,7 +85,7 @@ class Playback:
 def play(
     recording: Recording, speed: float = 1.0, start: float = 0.0, *, loop: bool = False
 ) -> Playback:
-    """A recording as a live source, from `start` seconds of samples on. Stamps start at 0."""
+    """Make a recording a live source, from `start` seconds of samples on. Stamps start at 0."""
     if not 0 <= start < recording.seconds:
         raise UserError(f"--start must be from 0 to the recording's {recording.seconds:g} s.")
     first = min(round(start * recording.layout.sfreq), recording.contents.samples - 1)
@@ -94,7 +94,7 @@ def play(
 
 
 def _nameless(items: Iterator[Chunk | Marker | str], name: str) -> Iterator[Chunk | Marker | str]:
-    """Without the file's name, which would go into the session's record with each notice."""
+    """Remove the file's name from notices and errors, which go into the session's log."""
     try:
         for item in items:
             yield item.replace(name, "The file") if isinstance(item, str) else item
@@ -119,5 +119,5 @@ def _items(recording: Recording, first: int, loop: bool) -> Iterator[Chunk | Mar
             yield Chunk(chunk.samples, chunk.stamps * unit + shift)
         if not loop:
             return
-        shift += (chunk.stamps[-1] - stamps[0]) * unit + SEAM
+        shift += (chunk.stamps[-1] - stamps[0]) * unit + LOOP_GAP
         moved += recording.contents.samples - first

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 from rtscreen.files import open_recording
@@ -25,14 +26,11 @@ def publish(
     stop: threading.Event | None = None,
     tell: Callable[[str], object] = lambda _: None,
 ) -> None:
-    """Until the source ends or `stop` is set. With `wait`, not before there is a consumer."""
+    """Publish until the source ends or `stop` is set. With `wait`, first wait for a consumer."""
     stop, ended = stop or threading.Event(), False
-    try:
+    with closing(source), ExitStack() as stack:
         outlet = Outlet(name, source.header, source.layout, lasting=lasting)
-    except BaseException:
-        source.close()
-        raise
-    try:
+        stack.callback(lambda: outlet.close(ended=ended))
         what = f"{len(source.layout.eeg)} EEG channels at {source.layout.sfreq:g} Hz"
         tell(f"{name} is on LSL: {what}." + (" Waiting for a consumer." if wait else ""))
         while wait and not stop.is_set() and not outlet.wait_for_consumer(POLL):
@@ -48,9 +46,6 @@ def publish(
                     outlet.mark(note)
                 else:
                     tell(note)
-    finally:
-        outlet.close(ended=ended)
-        source.close()
 
 
 def replay(

@@ -10,10 +10,10 @@ from rtscreen.values import Array
 
 
 def pull(inlet: pylsl.StreamInlet, timeout: float, count: int) -> tuple[Array, Array]:
-    """Samples and stamps: `count` of them the moment they are there, or fewer after `timeout`.
+    """Return `count` samples and their stamps as soon as they are there, or fewer at `timeout`.
 
     pylsl's `pull_chunk` drops what it has gathered if the sender dies while it waits. This returns
-    them, and raises at the next call.
+    them, and raises at the next call. It uses private parts of pylsl, whose version is pinned.
     """
     samples, stamps = np.empty((count, inlet.channel_count), inlet.np_dtype), np.zeros(count)
     error = ctypes.c_int()

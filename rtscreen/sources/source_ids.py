@@ -12,9 +12,9 @@ _NUMBERED = re.compile(r"\d|[ _-][a-z]$")  # one of several, as in SN4711 or hea
 
 
 def own_id(serial: str | None = None) -> str:
-    """A source id for a stream of ours: lasting for a headset's serial number, else new.
+    """Return a source id for our stream: the same for one serial number, and otherwise random.
 
-    A plain inlet goes on with any stream that has the name and id of the one that it lost.
+    An ordinary inlet reconnects to any stream with the name and id of the one that it lost.
     """
     token = hashlib.sha256(serial.encode()).hexdigest()[:16] if serial else secrets.token_hex(8)
     return f"rtscreen 0x{token}"

@@ -41,7 +41,7 @@ class Tap:
 
 
 def breaks(layout, chunks):
-    return [found for run in Timeline(layout).runs(chunks) for found in run.breaks]
+    return [gap for stretch in Timeline(layout).runs(chunks) for gap in stretch.breaks]
 
 
 def microvolts(file, *overrides):

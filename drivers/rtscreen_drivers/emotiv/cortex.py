@@ -42,7 +42,7 @@ _ERRORS = {
 
 
 class Refused(UserError):
-    """Cortex's own text is left out: it may quote the request, credentials and all."""
+    """Cortex refused a request. Its own text is left out, since it may quote the credentials."""
 
     def __init__(self, what: str, code: int) -> None:
         why = _ERRORS.get(code, f"look that code up in Emotiv's Cortex manual. {_AGAIN}")
@@ -51,7 +51,7 @@ class Refused(UserError):
 
 
 def _connect(port: int, attempts: int = 3) -> Any:
-    """A handshake that stalls or breaks off is tried again; a closed port or a stranger is not."""
+    """Connect. Retry a handshake that fails, but not a closed port or a wrong certificate."""
     from websockets.exceptions import WebSocketException
     from websockets.sync.client import connect
 
@@ -69,9 +69,8 @@ def _connect(port: int, attempts: int = 3) -> Any:
             max_queue=None,
         )
     except (OSError, WebSocketException) as error:
-        if attempts == 1 or isinstance(
-            error, ConnectionRefusedError | ssl.SSLCertVerificationError
-        ):
+        final = isinstance(error, ConnectionRefusedError | ssl.SSLCertVerificationError)
+        if final or attempts == 1:
             raise
         return _connect(port, attempts - 1)
 
@@ -113,7 +112,7 @@ class Cortex:
         raise Broken(f"Cortex does not answer {method}.")
 
     def next(self, timeout: float) -> dict[str, Any] | None:
-        """The next sample or warning."""
+        """Return the next sample or warning, or None at `timeout`."""
         return self._unasked.popleft() if self._unasked else self._receive(timeout)
 
     def _receive(self, timeout: float) -> dict[str, Any] | None:

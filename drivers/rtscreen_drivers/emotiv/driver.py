@@ -85,7 +85,7 @@ class Headset:
             while not decoder.ended and (
                 message := self._cortex.next(0 if decoder.rows else deadline - time.monotonic())
             ):
-                decoder.take(message, self._name)
+                decoder.add_message(message, self._name)
         except Broken as error:
             decoder.ended = str(error)
         return decoder.flush()
@@ -107,7 +107,7 @@ class Decoder:
         self._eeg, self._dev = streams["eeg"], streams.get("dev", [])
         self._sensors = [name for name in self._eeg if name not in _NOT_SENSORS]
         flags = [name for name in _NOT_SENSORS[:2] if name in self._eeg]
-        self._places = [self._eeg.index(name) for name in self._sensors + flags]
+        self._indices = [self._eeg.index(name) for name in self._sensors + flags]
         self._markers = self._eeg.index("MARKERS") if "MARKERS" in self._eeg else None
         slow = [*(f"CQ_{name}" for name in self._sensors), "BATTERY_PERCENT"]
         self.columns = (
@@ -119,21 +119,21 @@ class Decoder:
         self._marks: list[tuple[int, str]] = []
         self.rows: list[list[float]] = []
 
-    def take(self, message: Mapping[str, Any], headset: str | None) -> None:
+    def add_message(self, message: Mapping[str, Any], headset: str | None) -> None:
         try:
             if (sample := message.get("eeg")) is not None:
-                row = [float(sample[place]) for place in self._places] + self._slow
+                row = [float(sample[index]) for index in self._indices] + self._slow
                 for marker in () if self._markers is None else sample[self._markers]:
                     text = marker.get("label") or marker.get("value")
                     self._marks.append((len(self.rows), str(text)))
                 self.rows.append(row)
             elif "dev" in message:
-                found: dict[str, Any] = {}
+                status: dict[str, Any] = {}
                 for name, value in zip(self._dev, message["dev"], strict=True):
                     nested = isinstance(name, list)
-                    found |= dict(zip(name, value, strict=True)) if nested else {name: value}
+                    status |= dict(zip(name, value, strict=True)) if nested else {name: value}
                 names = [*self._sensors, "BatteryPercent"]
-                self._slow = [float(found.get(name, math.nan)) for name in names]
+                self._slow = [float(status.get(name, math.nan)) for name in names]
             elif warning := message.get("warning"):
                 about = warning.get("message")
                 if not isinstance(about, dict) or about.get("headsetId", headset) == headset:

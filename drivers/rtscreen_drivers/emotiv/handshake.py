@@ -30,7 +30,7 @@ class Account(NamedTuple):
 
 
 def authorise(cortex: Cortex, account: Account, debit: int = 0) -> str:
-    """The token. `debit` moves sessions from the licence to this computer."""
+    """Return a token. `debit` moves sessions from the licence to this computer."""
     deadline = time.monotonic() + APPROVAL
     if not cortex.call("requestAccess", **account._asdict())["accessGranted"]:
         logging.getLogger("rtscreen").warning("Approve this app in EMOTIV Launcher.")
@@ -43,7 +43,7 @@ def authorise(cortex: Cortex, account: Account, debit: int = 0) -> str:
 
 
 def connect_headset(cortex: Cortex, wanted: str | None, wiring: Mapping[str, str]) -> Any:
-    """The connected headset's description. It is never a guess between two."""
+    """Connect the headset and return its description. With two to choose from, refuse."""
     deadline = time.monotonic() + SCAN
     headset = _find(cortex, wanted)
     if not headset:  # only now, since a scan disturbs the streams that are running
@@ -74,7 +74,7 @@ def connect_headset(cortex: Cortex, wanted: str | None, wiring: Mapping[str, str
 
 
 def open_session(cortex: Cortex, account: Account, token: str, headset: str) -> tuple[str, str]:
-    """The token that holds, and the session. Only an active session gives raw EEG."""
+    """Return the current token and the id of an active session, which raw EEG needs."""
     try:
         session = cortex.call("createSession", cortexToken=token, headset=headset, status="active")
     except Refused as error:
@@ -86,7 +86,7 @@ def open_session(cortex: Cortex, account: Account, token: str, headset: str) -> 
 
 
 def subscribe(cortex: Cortex, token: str, session: str) -> dict[str, list[Any]]:
-    """The columns of each stream. A refusal arrives inside a successful reply."""
+    """Return the columns of each stream. A refusal arrives inside a successful reply."""
     reply = cortex.call("subscribe", cortexToken=token, session=session, streams=["eeg", "dev"])
     for failure in reply["failure"]:
         if failure["streamName"] == "eeg":
@@ -95,12 +95,16 @@ def subscribe(cortex: Cortex, token: str, session: str) -> dict[str, list[Any]]:
 
 
 def _find(cortex: Cortex, wanted: str | None) -> Any:
-    found = cortex.call("queryHeadsets")
-    found = [headset for headset in found if not wanted or headset["id"].upper() == wanted.upper()]
-    if len(found) > 1:
-        names = ", ".join(headset["id"] for headset in found)
-        raise UserError(f"Cortex finds {len(found)} headsets: {names}. Choose one with --serial.")
-    return found[0] if found else None
+    headsets = cortex.call("queryHeadsets")
+    headsets = [
+        headset for headset in headsets if not wanted or headset["id"].upper() == wanted.upper()
+    ]
+    if len(headsets) > 1:
+        names = ", ".join(headset["id"] for headset in headsets)
+        raise UserError(
+            f"Cortex finds {len(headsets)} headsets: {names}. Choose one with --serial."
+        )
+    return headsets[0] if headsets else None
 
 
 def _pause(cortex: Cortex, deadline: float, too_late: str) -> None:

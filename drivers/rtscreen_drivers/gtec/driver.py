@@ -103,7 +103,7 @@ class Amplifier:
         self._reader.start()
         self._serial, deadline = None, time.monotonic() + STARTING
         while self._serial is None and not self._ended and time.monotonic() < deadline:
-            self._take(1)  # samples may overtake the news that it has started
+            self._receive_frame(1)  # samples may overtake the news that it has started
         if self._serial is None:
             why = self._ended or "it does not start"
             remedy = _REMEDIES.get(why.partition(":")[0]) or (
@@ -124,7 +124,7 @@ class Amplifier:
                 self._frames.put((kind, content))
         self._frames.put((FAILED, b"its process has ended"))
 
-    def _take(self, timeout: float) -> bool:
+    def _receive_frame(self, timeout: float) -> bool:
         try:
             kind, content = self._frames.get(timeout=timeout)
         except Empty:
@@ -138,7 +138,7 @@ class Amplifier:
         return True
 
     def pull(self, timeout: float) -> Rows | None:
-        while not self._ended and self._take(0 if self._blocks else timeout):
+        while not self._ended and self._receive_frame(0 if self._blocks else timeout):
             pass
         blocks, self._blocks = self._blocks, []
         if blocks:

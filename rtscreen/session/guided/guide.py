@@ -18,7 +18,7 @@ _OVER = Phase("end", math.inf, scored=False)
 
 
 class Guide:
-    """Its markers are all that analysis learns of it, so a recording screens as it ran."""
+    """It reports phases only through recorded markers, so a replay has the same phases."""
 
     def __init__(self, phases: Sequence[Phase], sfreq: float) -> None:
         self._sfreq = sfreq
@@ -41,7 +41,7 @@ class Guide:
         return Prompt(self._phase.name, self._phase.prompt, left, self._paused)
 
     def advance(self, first: int, stamps: Array) -> Iterator[Marker | Prompt]:
-        """Pass over the samples of these stamps, from the stream's sample `first` on."""
+        """Advance over a chunk that starts at sample `first`, and yield each change of phase."""
         while not self.requests.empty():
             request = self.requests.get()
             if request == "pause":

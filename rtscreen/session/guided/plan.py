@@ -37,26 +37,26 @@ class Plan(Value, frozen=True):
 
 
 def load_phases(plan: str | Path, participant: str | None) -> tuple[Phase, ...]:
-    """A shipped plan's or a file's phases, in this participant's order."""
+    """Return the phases of a shipped plan or of a file, in this participant's order."""
     shipped = sorted(path.stem for path in SHIPPED.glob("*.toml"))
     path = SHIPPED / f"{plan}.toml" if plan in shipped else Path(plan)
     if not path.is_file():
-        raise UserError(f"there are no phases {plan}. Give a TOML file, or {' or '.join(shipped)}.")
+        raise UserError(f"there is no plan {plan}. Give a TOML file, or {' or '.join(shipped)}.")
     try:
-        found = msgspec.convert(read_toml(path, "the plan"), Plan)
+        parsed = msgspec.convert(read_toml(path, "the plan"), Plan)
     except ValueError as error:
         raise UserError(f"the phases in {plan} are not valid: {error}.") from error
-    phases, names = list(found.phase), [phase.name for phase in found.phase]
+    phases, names = list(parsed.phase), [phase.name for phase in parsed.phase]
     if len({p.marker for p in phases if p.scored}) > len({p.name for p in phases if p.scored}):
         raise UserError(f"in {plan}, two phases of one name have different conditions. Rename one.")
-    if found.counterbalance:
-        if any(names.count(name) != 1 for name in found.counterbalance):
+    if parsed.counterbalance:
+        if any(names.count(name) != 1 for name in parsed.counterbalance):
             raise UserError(f"in {plan}, each name in `counterbalance` must be that of one phase.")
         if participant is None:
             raise UserError(
                 f"the order of {plan} follows the participant's number: give --participant."
             )
         if int(re.findall(r"\d", participant)[-1]) % 2 == 0:
-            a, b = map(names.index, found.counterbalance)
+            a, b = map(names.index, parsed.counterbalance)
             phases[a], phases[b] = phases[b], phases[a]
     return tuple(phases)

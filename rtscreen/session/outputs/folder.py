@@ -8,7 +8,7 @@ from rtscreen.user_dirs import make_private
 
 
 def make_folder(session: str, out: str | Path | None, sessions: str | Path) -> Path:
-    """`out` if that is new or empty, and otherwise a new folder inside it or inside `sessions`."""
+    """Use `out` if it is new or empty. Otherwise make a folder in it, or else in `sessions`."""
     folder = Path(sessions, session) if out is None else Path(out)
     if (folder / LOG).exists():
         raise UserError(f"{folder} holds a session already, which is kept. Give another --out.")

@@ -10,7 +10,7 @@ from rtscreen.sources.source_ids import own_id
 
 
 class ScoreOutlet:
-    """`NAME-MODEL`: one sample to a window and one channel to a target; NaN if unusable."""
+    """Stream `NAME-MODEL` has a sample per window, NaN if unusable, and a channel per target."""
 
     def __init__(self, name: str, model: ModelInfo) -> None:
         configure()

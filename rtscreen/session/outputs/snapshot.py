@@ -1,4 +1,4 @@
-"""A session's events, folded into what a late joiner needs."""
+"""Keeps a session's current state, so that a dashboard can attach at any time."""
 
 from rtscreen.events import (
     Event,
@@ -27,7 +27,7 @@ class Status:
             for model in started.models
         }
         self._snapshot = Snapshot(started, "live", 0.0, 0, 0.0, models, None)
-        self._phases: dict[str, str] = {}  # by model: the one whose clean seconds are counted
+        self._phases: dict[str, str] = {}  # for each model, the phase whose clean seconds count
 
     def fold(self, event: Event) -> None:
         snapshot = self._snapshot

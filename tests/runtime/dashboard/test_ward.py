@@ -163,15 +163,15 @@ def test_only_the_opened_bed_prepares_its_signal(edf, tmp_path):
 
 
 def test_a_session_of_another_version_does_not_end_the_monitor():
-    mirror, newer = Publisher("a"), snapshot("a")
+    publisher, newer = Publisher("a"), snapshot("a")
     newer.version += 1
     with ExitStack() as stack, Feed() as feed:
-        stack.callback(mirror.close)
+        stack.callback(publisher.close)
         events = []
 
         def heard():
             for line in (encode(newer), b'{"type":"window","index":[]}', encode(snapshot("b"))):
-                mirror.send(line)
+                publisher.send(line)
             events.extend(feed.receive(0.05))
             return len(of(Snapshot, events)) > 2
 
@@ -223,14 +223,14 @@ def test_the_monitor_answers_keys_and_restores_the_terminal():
 
     ours, theirs = pty.openpty()
     termios.tcsetwinsize(theirs, (24, 80))
-    before, mirror = termios.tcgetattr(theirs), Publisher("ward")
+    before, publisher = termios.tcgetattr(theirs), Publisher("ward")
 
     def await_text(text):
         seen = bytearray()
 
         def shown():
             for name in ("bed 1", "bed 2"):
-                mirror.send(encode(snapshot(name)))
+                publisher.send(encode(snapshot(name)))
             while select.select([ours], [], [], 0)[0]:
                 seen.extend(os.read(ours, 2**16))
             return text.encode() in seen
@@ -238,7 +238,7 @@ def test_the_monitor_answers_keys_and_restores_the_terminal():
         wait_until(shown)
 
     with ExitStack() as stack:
-        for close, *arguments in ((mirror.close,), (os.close, ours), (os.close, theirs)):
+        for close, *arguments in ((publisher.close,), (os.close, ours), (os.close, theirs)):
             stack.callback(close, *arguments)
         environment = os.environ | {"TERM": "xterm", "COLUMNS": "80", "LINES": "24"}
         monitor = stack.enter_context(

@@ -155,8 +155,8 @@ def test_scores_go_out_on_lsl_on_request(model, tmp_path):
 
 
 def test_a_marker_from_the_future_holds_no_other_back():
-    watch = SignalEvents(plain_layout(), scoring=False)
+    checks = SignalEvents(plain_layout(), scoring=False)
     for marker in (Marker(1e9, "a clock gone wrong"), Marker(1001.0, "rtscreen: paused")):
-        watch.expect(marker)
-    (run,) = Timeline(plain_layout()).runs([stamped(eeg(2))])
-    assert [(mark.start, mark.text) for mark in watch.push(run)] == [(1.0, "rtscreen: paused")]
+        checks.expect(marker)
+    (stretch,) = Timeline(plain_layout()).runs([stamped(eeg(2))])
+    assert [(mark.start, mark.text) for mark in checks.push(stretch)] == [(1.0, "rtscreen: paused")]
