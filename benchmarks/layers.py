@@ -59,8 +59,8 @@ def scoring(name: str) -> None:
 
 
 def main() -> None:
-    training("depression", Widen, 48)
-    training("anxiety", Grouped, 2)
+    training("depression", Widen, 192)  # the windows of a typical batch
+    training("anxiety", Grouped, 8)
     scoring("anxiety")
 
 
