@@ -63,14 +63,14 @@ def read_started(folder: Path) -> Started | None:
 
 
 def _each(
-    files: Sequence[str | Path], screen_one: Callable[[str | Path], Iterator[Event]]
+    files: Sequence[str | Path], screen_one: Callable[[Path], Iterator[Event]]
 ) -> Iterator[Event]:
     refusals = []
-    for file in files:
+    for file in map(Path, files):
         try:
             yield from screen_one(file) if len(files) == 1 else list(screen_one(file))
         except UserError as error:
-            refusals.append(str(error) if Path(file).name in str(error) else f"{file}: {error}")
+            refusals.append(str(error) if file.name in str(error) else f"{file}: {error}")
     if refusals:
         raise UserError("\n".join(refusals))
 

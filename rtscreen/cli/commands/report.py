@@ -1,13 +1,15 @@
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
-from rtscreen.cli.options.shared import Json, Prevalence, ShowUnvalidated
+from rtscreen.cli.options.shared import Json, Prevalence, ShowUnvalidated, given_options
 from rtscreen.cli.output import print_event, tell
 
 
 def report(
+    context: Context,
     folder: Annotated[Path, Argument(help="A session's folder.")],
     prevalence: Prevalence = None,
     model: Annotated[
@@ -20,12 +22,6 @@ def report(
     """Write a session's report again. An interrupted session is finished first."""
     from rtscreen.api.report import report
 
-    path = report(
-        folder,
-        prevalence=prevalence,
-        model=model,
-        show_unvalidated=show_unvalidated,
-        tell=tell,
-        on_summary=lambda event: print_event(event, json=json, show_unvalidated=show_unvalidated),
-    )
+    show = partial(print_event, json=json, show_unvalidated=show_unvalidated)
+    path = report(**given_options(context, "json"), tell=tell, on_summary=show)
     tell(f"The report is {path}")

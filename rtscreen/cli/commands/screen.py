@@ -1,7 +1,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument
+from typer import Argument, Context
 
 from rtscreen.cli.options import shared
 from rtscreen.cli.output import print_event
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 @shared.with_overrides
 def screen(
+    context: Context,
     file: Annotated[list[Path], Argument(help="Recordings, or sessions' folders.")],
     *,
     model: shared.Model = None,
@@ -27,14 +28,8 @@ def screen(
     from rtscreen.events import Window
     from rtscreen.wording import DISCLAIMER
 
-    events = screen(
-        file,
-        model or "depression",
-        setup=setup,
-        participant=participant,
-        engine=engine,
-        overrides=overrides,
-    )
+    options = shared.given_options(context, "json", "show_unvalidated")
+    events = screen(**options, overrides=overrides)
     if len(file) == 1 and not json:  # wait for the file's end, so that a refusal stands alone
         events = iter([event for event in events if not isinstance(event, Window)])
     for event in events:

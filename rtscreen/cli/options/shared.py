@@ -42,11 +42,12 @@ Recipe = Annotated[str, Option(metavar="R", help="A named recipe, or a TOML file
 Epochs = Annotated[int | None, Option(metavar="N", help="[default: the recipe's]")]
 
 
-def given_options(context: Context) -> dict[str, Any]:
-    """Return the options that the user gave, without the five that make up `overrides`."""
+def given_options(context: Context, *presentation: str) -> dict[str, Any]:
+    """Return what the user gave, as keywords for the twin, less `overrides` and `presentation`."""
     return {
         name: context.params[name]
-        for name in context.params.keys() - inspect.signature(_overrides).parameters.keys()
+        for name in context.params.keys()
+        - {*inspect.signature(_overrides).parameters, *presentation}
         if getattr(context.get_parameter_source(name), "name", None) != "DEFAULT"
     }
 

@@ -12,9 +12,10 @@ from typer.main import get_command
 import rtscreen
 import rtscreen_offline
 from rtscreen.cli import app
+from rtscreen_offline.api.options import Options
 
 COMMANDS = get_command(app).commands
-REQUIRED, UNSTATED = inspect.Parameter.empty, object()
+REQUIRED = inspect.Parameter.empty
 OVERRIDES = set(rtscreen.Overrides.__struct_fields__)  # five options, and one keyword
 RENAMED = {"from": "start"}
 PRESENTATION = {"json", "screen.show_unvalidated", "monitor.show_unvalidated"}
@@ -51,7 +52,8 @@ def keywords_of(twin):
         if parameter.kind is parameter.VAR_KEYWORD:
             hint = get_type_hints(twin)[name]
             assert get_origin(hint) is Unpack, f"**{name} is not typed"
-            keywords |= dict.fromkeys(get_type_hints(get_args(hint)[0]), UNSTATED)
+            names = get_type_hints(get_args(hint)[0])  # a TypedDict: its defaults are in Options
+            keywords |= {name: plain(getattr(Options(), name)) for name in names}
         elif name not in PYTHON_ONLY:
             keywords[name] = plain(parameter.default)
     return keywords
@@ -60,10 +62,7 @@ def keywords_of(twin):
 @pytest.mark.parametrize("command", COMMANDS)
 def test_a_command_and_its_twin_have_the_same_options_and_defaults(command):
     twin = getattr(rtscreen if command in dir(rtscreen) else rtscreen_offline, command)
-    options, keywords = options_of(command), keywords_of(twin)
-    assert options.keys() == keywords.keys()
-    stated = {name: default for name, default in keywords.items() if default is not UNSTATED}
-    assert {name: options[name] for name in stated} == stated
+    assert options_of(command) == keywords_of(twin)
 
 
 def test_help_needs_no_numpy():
