@@ -20,6 +20,7 @@ class Analyser(Protocol):
 
     def expect(self, marker: Marker, /) -> None:
         """Receive a marker, before the samples that it marks."""
+        return
 
     def finish(self) -> Iterable[Event]:
         return ()

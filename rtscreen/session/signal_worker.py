@@ -33,7 +33,7 @@ class SignalWorker(Consumer):
             last = self._sleep(self._view.period)
             self.due = self._reader.ring.total + BACKLOG_SECONDS * self._reader.sfreq
             self._view.set_watched(log.wants_signal())
-            self._catch_up(log, last=last)
-            if self._audio:
+            if self._audio:  # first, since the last catching up may raise
                 log.emit_each(self._audio.update(ended=last))
+            self._catch_up(log, last=last)
             self._view.show(log, self._checks.seconds, silent=self.silent)

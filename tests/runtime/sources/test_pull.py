@@ -36,17 +36,20 @@ def test_it_gives_what_was_asked_for_and_then_the_rest():
     wait_until(lambda: inlet.samples_available() == 256)
     parts = [pull(inlet, 60, 200), pull(inlet, 0.2, 200), pull(inlet, 0.01, 200)]
     assert [len(stamps) for _, stamps in parts] == [200, 56, 0]
-    for found, sent in zip(zip(*parts, strict=True), chunk, strict=True):
-        np.testing.assert_array_equal(np.concatenate(found), sent)
+    for received, sent in zip(zip(*parts, strict=True), chunk, strict=True):
+        np.testing.assert_array_equal(np.concatenate(received), sent)
 
 
-def test_a_sender_that_dies_during_the_wait_loses_nothing():
+@pytest.mark.parametrize("ours", [True, False])
+def test_a_sender_that_dies_during_the_wait_loses_nothing_unlike_with_pylsl(ours):
+    """Once pylsl's own `pull_chunk` keeps those samples, `pull` can go."""
     with started(
         name := unique(), command=(sys.executable, "-c", SENDER), stdin=subprocess.PIPE
     ) as sender:
         inlet = connect(name)
         wait_until(lambda: inlet.samples_available() == 5)
         print(file=sender.stdin, flush=True)
-        assert pull(inlet, 60, 100)[0].tolist() == [[1, 2, 3]] * 5
+        if ours:
+            assert pull(inlet, 60, 100)[0].tolist() == [[1, 2, 3]] * 5
         with pytest.raises(pylsl.util.LostError):
-            pull(inlet, 60, 100)
+            pull(inlet, 60, 100) if ours else inlet.pull_chunk(60, 100)
