@@ -75,9 +75,9 @@ def watch(commons, user, address, keys="", group=None):
     return told, plain == "plain: True"
 
 
-def heard(mirror, feed):
+def heard(publisher, feed):
     def arrived():
-        mirror.send(encode(Notice("source", "hello", session="a")))
+        publisher.send(encode(Notice("source", "hello", session="a")))
         return of(Notice, feed.receive(0.05))
 
     return wait_until(arrived)[0].code == "source"
@@ -143,10 +143,10 @@ def test_any_home_folder_gives_a_private_socket_that_is_cleared(commons, monkeyp
     monkeypatch.setenv("RTSCREEN_STATE", str(commons / name))
     (commons / name).mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(commons / name))
-    with closing(Publisher("a")) as mirror, Feed() as feed:
-        folder = Path(mirror.address.removeprefix("ipc://")).parent
+    with closing(Publisher("a")) as publisher, Feed() as feed:
+        folder = Path(publisher.address.removeprefix("ipc://")).parent
         assert stat.S_IMODE(folder.stat().st_mode) == 0o700
-        assert heard(mirror, feed)
+        assert heard(publisher, feed)
     assert not folder.exists()
     assert {path.name for path in (commons / name).iterdir()} == {"sessions", "sockets"}
 
