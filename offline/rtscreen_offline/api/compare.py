@@ -155,21 +155,12 @@ def _plan(options: Options, variant: Variant, datasets: Sequence[Dataset]) -> Ev
 
 def _in_common(datasets: Sequence[Dataset]) -> list[Dataset]:
     """Drop the entries that any dataset lacks, so that all the models get the same folds."""
-    common = set.intersection(
-        *({recording.entry for recording in each.recordings} for each in datasets)
-    )
-    return [
-        replace(
-            each,
-            recordings=tuple(
-                recording for recording in each.recordings if recording.entry in common
-            ),
-            left_out=each.left_out
-            + tuple(
-                f"{recording.entry.name} has no usable window for one of the other models."
-                for recording in each.recordings
-                if recording.entry not in common
-            ),
-        )
-        for each in datasets
-    ]
+    common = set.intersection(*({r.entry for r in each.recordings} for each in datasets))
+
+    def restrict(dataset: Dataset) -> Dataset:
+        kept = tuple(r for r in dataset.recordings if r.entry in common)
+        dropped = (r.entry.name for r in dataset.recordings if r.entry not in common)
+        reasons = (f"{name} has no usable window for one of the other models." for name in dropped)
+        return replace(dataset, recordings=kept, left_out=(*dataset.left_out, *reasons))
+
+    return [restrict(dataset) for dataset in datasets]

@@ -123,12 +123,9 @@ def explain(
         raise UserError("a network of the segment split knows its test people. Use grouped folds.")
     datasets, folder = chosen.datasets(cohort, settings), make_folder(out)
     (evaluation,) = complete([keeping_weights(chosen.plan(datasets))], chosen.pool)
-    recordings = evaluation.dataset.recordings
+    entries = [recording.entry for recording in evaluation.dataset.recordings]
     cache = Cache(msgspec.structs.replace(settings, features=_Signal()))
-    signals = {
-        recording.entry: cache.recording(recording.entry)
-        for recording in track(recordings, "Signals", len(recordings))
-    }
+    signals = {entry: cache.recording(entry) for entry in track(entries, "Signals", len(entries))}
     jobs = [
         partial(
             _explain_fold,
@@ -141,7 +138,7 @@ def explain(
         for job, result in zip(evaluation.jobs, evaluation.results, strict=True)
         if job.seed == 0
     ]
-    steps = max(len({(person(t), t.entry.labels) for t in j.fold.test}) for j in evaluation.jobs)
+    steps = max(len({(person(r), r.entry.labels) for r in j.fold.test}) for j in evaluation.jobs)
     parts = run_jobs(jobs, "SHAP", steps, chosen.pool)
     explanation = Explanation(evaluation, [each for part in parts for each in part])
     if folder:
@@ -178,9 +175,7 @@ def _explain_fold(
 
 def _draw(recordings: Sequence[CachedRecording], count: int, rng: np.random.Generator) -> Array:
     chosen = (recordings[i] for i in rng.integers(len(recordings), size=count))
-    return np.vstack(
-        [recording.read(int(rng.integers(len(recording))), 1)["signal"] for recording in chosen]
-    )
+    return np.vstack([each.read(int(rng.integers(len(each))), 1)["signal"] for each in chosen])
 
 
 @torch.no_grad()
@@ -195,9 +190,8 @@ def shapley(network: Network, recipe: Recipe, windows: Array, stand_ins: Array) 
 
     def score(present: Tensor) -> Tensor:
         kept = present.numpy().reshape(-1, *spectrum.shape[:2], len(BANDS))[..., band]
-        mixed = np.fft.irfft(np.where(kept, spectrum, other), graph.samples).reshape(
-            -1, *windows.shape[1:]
-        )
+        mixed = np.fft.irfft(np.where(kept, spectrum, other), graph.samples)
+        mixed = mixed.reshape(-1, *windows.shape[1:])
         inputs = {name: torch.from_numpy(v).to(device) for name, v in extract(mixed).items()}
         ends = torch.arange(1, len(mixed) + 1, device=device)
         block = pad(network.encode(network.scale(inputs)), ends, ends.clamp(max=1), network.context)

@@ -136,12 +136,10 @@ def _joined(training: Dataset, tested: Dataset, *, different_people: bool) -> tu
     names = [[target.name for target in each.recipe.targets] for each in (training, tested)]
     if names[0] != names[1]:
         raise UserError(f"the cohorts label different things: {names[0]} and {names[1]}.")
-    pairs_of_people = product(
-        {*map(person, training.recordings)}, {*map(person, tested.recordings)}
-    )
+    people = ({*map(person, each.recordings)} for each in (training, tested))
     both = sorted(
         a if a == b else f"{a} (as {b})"
-        for a, b in pairs_of_people
+        for a, b in product(*people)
         if same_person(a, b) or confusable(a, b)
     )
     if both and not different_people:
@@ -157,8 +155,8 @@ def _joined(training: Dataset, tested: Dataset, *, different_people: bool) -> tu
             f"trained on ({len(copies)} such in all). Take those people out of one cohort."
         )
     renamed = tuple(
-        replace(t, entry=replace(t.entry, participant=f"{person(t)} (training)")) if both else t
-        for t in training.recordings
+        replace(r, entry=replace(r.entry, participant=f"{person(r)} (training)")) if both else r
+        for r in training.recordings
     )
     cohort = replace(
         training.cohort,
@@ -167,9 +165,7 @@ def _joined(training: Dataset, tested: Dataset, *, different_people: bool) -> tu
         cautions=training.cohort.cautions + tested.cohort.cautions,
         simulated=training.cohort.simulated or tested.cohort.simulated,
     )
-    left_out, duplicates = (
-        training.left_out + tested.left_out,
-        training.duplicates + tested.duplicates,
-    )
+    left_out = training.left_out + tested.left_out
+    duplicates = training.duplicates + tested.duplicates
     whole = Dataset(cohort, renamed + tested.recordings, left_out, duplicates, training.recipe)
     return whole, len(tested.recordings)

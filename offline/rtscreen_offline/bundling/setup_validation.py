@@ -40,9 +40,8 @@ class SetupValidation(NamedTuple):
 def held_out_people(held_out: HeldOut, target: int, seconds: float) -> list[Person]:
     scores = defaultdict(list)
     for recording, settled in held_out:
-        scores[recording.entry.participant, recording.entry.labels[target]].append(
-            settled[:, target]
-        )
+        entry = recording.entry
+        scores[entry.participant, entry.labels[target]].append(settled[:, target])
     people = []
     for (code, label), parts in scores.items():
         joined = np.concatenate(parts).astype(np.float64)
@@ -109,13 +108,11 @@ def validate_setup(
         )
     if not (calibrations or without_verdicts) or len(ways) > 1:
         return SetupValidation(None, results, shortfalls)
-    people_count = len({recording.entry.participant for recording in dataset.recordings})
+    entries = [recording.entry for recording in dataset.recordings]
+    people_count = len({entry.participant for entry in entries})
     ranges = ranges_of(np.vstack(list(signal_statistics(dataset))))
     # A state that was recorded in several conditions is not tied to any one of them.
-    several = (
-        not calibrations
-        and len({recording.entry.condition for recording in dataset.recordings}) > 1
-    )
+    several = not calibrations and len({entry.condition for entry in entries}) > 1
     condition = None if several else dataset.cohort.condition
     setup = Setup(name, *ways.pop(), condition, people_count, calibrations, ranges)
     return SetupValidation(setup, results, shortfalls)

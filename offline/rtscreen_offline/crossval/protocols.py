@@ -5,6 +5,7 @@ import warnings
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import partial
+from itertools import groupby
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -51,9 +52,7 @@ def stratified_split(
         labels[unit(recording)].add(recording.entry.labels[0])
     units = sorted(labels)  # type: ignore[type-var]
     if len(units) < 2:
-        raise UserError(
-            f"{person(recordings[0])} is all that is left to train on. Add more people."
-        )
+        raise UserError(f"only {person(recordings[0])} is left to train on. Add more people.")
     strata = [min(labels[u]) if len(labels[u]) == 1 else 2 for u in units]
     count = min(count, len(units))
     if max(Counter(strata).values()) < count:  # too few for scikit-learn: assign them in turn
@@ -64,7 +63,7 @@ def stratified_split(
             splitter = StratifiedKFold(count, shuffle=True, random_state=seed)
             parts = [part for _, part in splitter.split(np.array(strata), strata)]
     part_of = {units[i]: k for k, part in enumerate(parts) for i in part}
-    return [tuple(t for t in recordings if part_of[unit(t)] == k) for k in range(count)]
+    return [tuple(r for r in recordings if part_of[unit(r)] == k) for k in range(count)]
 
 
 def without(recordings: Sequence[CachedRecording], *parts: Recordings) -> Recordings:
@@ -112,10 +111,8 @@ def cyclic(recordings: Sequence[CachedRecording], seed: int) -> list[Fold]:
 
 
 def grouped(recordings: Sequence[CachedRecording], seed: int) -> list[Fold]:
-    return [
-        holding_out(recordings, test, person, seed)
-        for test in stratified_split(recordings, person, seed)
-    ]
+    parts = stratified_split(recordings, person, seed)
+    return [holding_out(recordings, test, person, seed) for test in parts]
 
 
 def loso(recordings: Sequence[CachedRecording], seed: int) -> list[Fold]:
@@ -131,10 +128,7 @@ def trials(recordings: Sequence[CachedRecording], seed: int) -> list[Fold]:
 
 
 def _by_person(recordings: Sequence[CachedRecording]) -> list[Recordings]:
-    return [
-        tuple(t for t in recordings if person(t) == name)
-        for name in sorted(set(map(person, recordings)))
-    ]
+    return [tuple(group) for _, group in groupby(sorted(recordings, key=person), person)]
 
 
 def segments(recordings: Sequence[CachedRecording], seed: int) -> list[Fold]:
