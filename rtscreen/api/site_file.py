@@ -47,7 +47,7 @@ def with_site_defaults(
                 f"{', '.join(unused)}. Give any that hold for this source as options."
             )
         stated = {name: stated[name] for name in stated.keys() - {*SOURCES, *described}}
-    merged = stated | given
+    merged: dict[str, Any] = stated | given
     overrides = Overrides(*(merged.pop(name, None) for name in Overrides.__struct_fields__))
     return merged | {"overrides": overrides}
 

@@ -24,6 +24,9 @@ TWINS_DEFAULT = {
     "run.model": "depression",  # repeatable, so the command fills it in afterwards
     "screen.model": "depression",
     "validate.model": REQUIRED,  # it comes before two positional arguments that have no default
+    "train.recipe": REQUIRED,  # likewise before `out`; it may be None
+    # From Python the results are returned, so they need not be written.
+    **{f"{command}.out": None for command in ("evaluate", "compare", "ablate", "explain")},
 }
 
 
@@ -36,9 +39,9 @@ def options_of(command):
     options = {}
     for option in COMMANDS[command].params:
         name = option.opts[0].removeprefix("--").replace("-", "_").lower()
-        default = TWINS_DEFAULT.get(f"{command}.{name}", plain(option.default))
+        default = REQUIRED if option.required else plain(option.default)
         if not {name, f"{command}.{name}"} & PRESENTATION:
-            options[RENAMED.get(name, name)] = REQUIRED if option.required else default
+            options[RENAMED.get(name, name)] = TWINS_DEFAULT.get(f"{command}.{name}", default)
     if options.keys() >= OVERRIDES:
         options = {name: options[name] for name in options.keys() - OVERRIDES}
         options["overrides"] = rtscreen.Overrides()
