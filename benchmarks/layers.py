@@ -65,4 +65,7 @@ def main() -> None:
 
 
 if __name__ == "__main__":
+    print("With the allocator untuned, as it is without glibc:")
+    training("depression", Widen, 192)
+    print("Within a job, as the commands run:")
     perform(main, 0, lambda: None)

@@ -15,8 +15,8 @@ TILE = 96  # rows of a map at a time: their wide form stays in the cache
 class Widen(nn.Conv2d):
     """(windows, narrow, frequencies, bins) to (windows, frequencies, wide).
 
-    Stored for the backward pass, the wide map of one batch is 70 MB and takes three quarters of a
-    training step. So training makes it tile by tile, twice.
+    Stored for the backward pass, the wide map of one batch is 70 MB, which many allocators
+    fault in anew at each step. So training makes it tile by tile, twice.
     """
 
     def __init__(self, narrow: int, wide: int) -> None:

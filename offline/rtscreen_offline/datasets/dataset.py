@@ -116,9 +116,7 @@ def _copies(recordings: Sequence[CachedRecording]) -> Iterator[tuple[str, list[C
     ]
     for one, other in pairs:
         reason = f"{other[0].entry.name} holds the same signal as {one[0].entry.name}"
-        if [recording.entry.labels for recording in one] == [
-            recording.entry.labels for recording in other
-        ]:
+        if [part.entry.labels for part in one] == [part.entry.labels for part in other]:
             yield f"{reason}.", other
         else:
             yield f"{reason}, under another label: both are left out.", one + other

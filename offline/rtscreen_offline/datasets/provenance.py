@@ -88,14 +88,11 @@ def unseen(
     With `whole_people`, one such recording takes all of its person's rows with it. It is an
     error if no target is then left with `at_least` people of each class.
     """
-    recordings, present = (
-        list(dataset.recordings),
-        {recording.entry for recording in dataset.recordings},
-    )
+    recordings = list(dataset.recordings)
+    present = {recording.entry for recording in recordings}
+    # A duplicate that was left out gives its person away too.
     if dropped := [entry for entry in dataset.cohort.entries if entry not in present]:
-        recordings += map(
-            Cache(dataset.recipe).recording, dropped
-        )  # a duplicate gives its person away too
+        recordings += map(Cache(dataset.recipe).recording, dropped)
     seen = [
         recording.entry
         for group in by_recording(recordings)
@@ -123,9 +120,7 @@ def unseen(
 
 
 def _smaller_class(recordings: Iterable[CachedRecording], target: int) -> int:
-    labelled = {
-        (recording.entry.participant, recording.entry.labels[target]) for recording in recordings
-    }
+    labelled = {(r.entry.participant, r.entry.labels[target]) for r in recordings}
     return min(sum(label == wanted for _, label in labelled) for wanted in (0, 1))
 
 
