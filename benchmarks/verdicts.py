@@ -15,12 +15,12 @@ from scipy import signal
 import rtscreen
 import rtscreen_offline
 from benchmarks.measure import run_parts
-from rtscreen.quality import signal_profile as survey
+from rtscreen.quality import signal_profile
 from rtscreen_offline.bundling.calibrate import OUTSIDE, calibrate
 from rtscreen_offline.bundling.setup_validation import (
     held_out_people,
-    signal_traits,
-    verdict_figures,
+    signal_statistics,
+    verdict_rates,
 )
 from rtscreen_offline.cohorts import load_cohort
 from rtscreen_offline.datasets.dataset import prepare
@@ -34,13 +34,12 @@ def coverage(folder):
     """Accuracy against the share of people who get a verdict; each is judged by the others."""
     recipe = rtscreen.inspect("depression").recipe
     evaluation = rtscreen_offline.evaluate(DATA / "mumtaz2016", recipe)
-    people = held_out_people([(row.take, row.scores.settled) for row in evaluation.tested], 0, 2.0)
+    people = held_out_people(
+        [(row.recording, row.scores.settled) for row in evaluation.tested], 0, 2.0
+    )
     for outside in (0.5, 0.2, OUTSIDE, 0.05):
-        shares = verdict_figures(calibrate(people, outside=outside))
-        texts = (
-            "{} {count} of {of} ({:.0%} to {:.0%})".format(name, *share["interval"], **share)
-            for name, share in shares.items()
-        )
+        shares = verdict_rates(calibrate(people, outside=outside))
+        texts = (f"{name} {share}" for name, share in shares.items())
         print(f"  {outside:.0%} of a class beyond the band: {', '.join(texts)}")
 
 
@@ -50,8 +49,8 @@ def outcomes(files):
     return [summary.targets["depression"] for summary in summaries]
 
 
-def unlike(found):
-    return sum("signal is unlike" in outcome.why for outcome in found)
+def unlike(results):
+    return sum("signal is unlike" in outcome.why for outcome in results)
 
 
 def own(folder):
@@ -67,10 +66,12 @@ def own(folder):
         ("EEGMAT", load_cohort(table, ("depression",)), recipe),
         ("Guinea-Bissau", load_cohort(bissau, ("epilepsy",), condition="eyes closed"), emotiv),
     ):
-        people = list(signal_traits(prepare(cohort, used)))
+        people = list(signal_statistics(prepare(cohort, used)))
         kept = sum(
-            not survey.unlike(traits, survey.ranges_of(np.vstack(people[:i] + people[i + 1 :])))
-            for i, traits in enumerate(people)
+            not signal_profile.unlike(
+                statistics, signal_profile.ranges_of(np.vstack(people[:i] + people[i + 1 :]))
+            )
+            for i, statistics in enumerate(people)
         )
         print(f"  {name}: {kept} of {len(people)}")
 
@@ -78,9 +79,9 @@ def own(folder):
 def strangers(folder):
     """EEGMAT's healthy volunteers at rest, as they are and disguised as Mumtaz2016."""
     files = sorted((DATA / "eegmat").glob("*_1.edf"))
-    found = outcomes(files)
-    above = sum(outcome.score > 0.5 for outcome in found)
-    print(f"  as they are: {dict(Counter(o.verdict for o in found))}; {above} score above 0.5")
+    results = outcomes(files)
+    above = sum(outcome.score > 0.5 for outcome in results)
+    print(f"  as they are: {dict(Counter(o.verdict for o in results))}; {above} score above 0.5")
     disguised, filtered = [], []
     steep = np.vstack(
         [signal.butter(*design, fs=256, output="sos") for design in ((4, 1.3, "high"), (8, 33))]
@@ -93,9 +94,9 @@ def strangers(folder):
         narrow = signal.sosfilt(steep, samples, axis=0)
         filtered.append(write_edf(folder / f"filtered {file.name}", narrow, labels))
     for name, files in (("disguised", disguised), ("also filtered to 1.3-33 Hz", filtered)):
-        found = outcomes(files)
-        verdicts = dict(Counter(outcome.verdict for outcome in found))
-        print(f"  {name}: {verdicts}; the check on the signal caught {unlike(found)}")
+        results = outcomes(files)
+        verdicts = dict(Counter(outcome.verdict for outcome in results))
+        print(f"  {name}: {verdicts}; the check on the signal caught {unlike(results)}")
 
 
 if __name__ == "__main__":

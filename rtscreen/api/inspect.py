@@ -103,10 +103,7 @@ def _recording(file: str | Path, overrides: Overrides) -> RecordingFacts:
         samples = np.where(np.abs(chunk.samples) <= largest, chunk.samples, 0)
         amplitude.push(samples)
         if count := len(samples) // size:
-            padding = None if len(samples) > 30 else len(samples) - 1  # the default needs 28
-            signal = scipy.signal.sosfiltfilt(sections, pick(samples), padlen=padding)[
-                :, : count * size
-            ]
+            signal = scipy.signal.sosfiltfilt(sections, pick(samples))[:, : count * size]
             windows.append(np.sqrt(np.mean(signal.reshape(-1, count, size) ** 2, axis=2)))
     findings += [(stretch.breaks, stretch.wrong_sfreq) for stretch in timeline.finish()]
     notices = [*recording.contents.notices, *filter(None, [unknown, amplitude.complaint])]

@@ -46,9 +46,8 @@ class MorletMaps:
     def __call__(self, windows: Array) -> Array:
         bands = np.fft.fft(windows, self._size).astype(np.complex64).take(self._bins, axis=2)
         bands *= self._responses
-        parts = (bands.reshape(-1, len(self._inverse)) @ self._inverse).view(np.float32)  # (1)
-        parts *= parts
-        power = parts[:, ::2] + parts[:, 1::2]
+        power = np.abs(bands.reshape(-1, len(self._inverse)) @ self._inverse)  # (1)
+        power *= power
         power += 1
         np.log(power, out=power)  # (2); log is vectorised where log1p is not
         return (power @ self._pooling).reshape(*windows.shape[:2], -1, BINS)

@@ -40,24 +40,18 @@ class BandPowers:
 
     def __init__(self, bands: tuple[Band, ...], sfreq: float, samples: int) -> None:
         self._half = round(FILTER_SECONDS * sfreq / 2)
-        taps = [
-            scipy.signal.firwin(2 * self._half + 1, BANDS[b], pass_zero=False, fs=sfreq)
-            for b in bands
-        ]
+        length = 2 * self._half + 1
+        taps = [scipy.signal.firwin(length, BANDS[b], pass_zero=False, fs=sfreq) for b in bands]
         self._length = scipy.fft.next_fast_len(samples + 2 * self._half, real=True)
         self._gains = scipy.fft.rfft(taps, self._length)[:, None]
 
     def __call__(self, windows: Array) -> dict[str, Array]:
-        padded = np.pad(
-            windows, ((0, 0), (0, 0), (self._half, self._half)), "reflect", reflect_type="odd"
-        )
+        half = self._half
+        padded = np.pad(windows, ((0, 0), (0, 0), (half, half)), "reflect", reflect_type="odd")
         spectra = scipy.fft.rfft(padded[:, None], self._length) * self._gains
-        filtered = scipy.fft.irfft(spectra, self._length)[
-            ..., 2 * self._half : padded.shape[2]
-        ]  # (1)
-        return {
-            "powers": (np.vecdot(filtered, filtered) / windows.shape[2]).astype(np.float32)
-        }  # (2)
+        filtered = scipy.fft.irfft(spectra, self._length)[..., 2 * half : padded.shape[2]]  # (1)
+        powers = np.vecdot(filtered, filtered) / windows.shape[2]  # (2)
+        return {"powers": powers.astype(np.float32)}
 
 
 class Painter:
@@ -90,9 +84,8 @@ def interpolation(points: Array, size: int) -> Array:
     angles = (np.arange(BORDER_POINTS) + 0.5) * 2 * np.pi / BORDER_POINTS
     ring = BORDER_RADIUS * np.column_stack((np.cos(angles), np.sin(angles)))
     # Mirrored electrodes lie on one circle, where rounding would choose between two triangulations.
-    mesh = scipy.spatial.Delaunay(
-        np.vstack((points + 1e-5 * np.sin(points[:, ::-1] * 7 + 1), ring))
-    )
+    nudged = points + 1e-5 * np.sin(points[:, ::-1] * 7 + 1)
+    mesh = scipy.spatial.Delaunay(np.vstack((nudged, ring)))
     values = np.eye(len(mesh.points), len(points))
     firsts, neighbours = mesh.vertex_neighbor_vertices
     for place, point in enumerate(ring, len(points)):

@@ -1,6 +1,6 @@
 """The fatigue paper's features: Welch's spectrum, band powers, two ratios, and coherence."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 import numpy as np
 from msgspec import Meta
@@ -26,12 +26,7 @@ class Spectra(FeatureSettings, frozen=True, tag="spectra"):
     to theta and theta to beta. coherence: each pair's mean magnitude-squared coherence.
     """
 
-    groups: Annotated[tuple[Group, ...], Meta(min_length=1)] = (
-        "psd",
-        "bands",
-        "ratios",
-        "coherence",
-    )
+    groups: Annotated[tuple[Group, ...], Meta(min_length=1)] = get_args(Group)
     log: bool = False  # of the powers and ratios, whose tails are long
 
     def build(self, electrodes: tuple[str, ...], sfreq: float, samples: int) -> Extractor:

@@ -40,9 +40,8 @@ class AmplitudeCheck:
         self._passed = bool(((spreads >= TOO_SMALL) & (spreads <= LARGE)).mean() >= 0.25)
         self.certain = not self._passed and not TOO_SMALL <= spread <= TOO_LARGE
         doubt = "" if self.certain else "Either the electrodes have no contact, or the "
-        self.complaint = (
-            None
-            if self._passed
-            else f"In its stated unit the signal varies by {spread:.2g} µV, where EEG varies by 2 "
+        complaint = (
+            f"In its stated unit the signal varies by {spread:.2g} µV, where EEG varies by 2 "
             f"to 200. {doubt or 'The '}unit is wrong: give the true one with --unit (uV, mV or V)."
         )
+        self.complaint = None if self._passed else complaint

@@ -35,27 +35,22 @@ def check_fit(samples: Array, layout: Layout) -> list[str | None]:
         return np.sqrt(periodogram.band_powers(density, [(low, high)])[:, 0])
 
     to_uv = 256 / count / periodogram.taper.max()
-    slow = np.fft.irfft(spectra * ((hz >= 0.5) & (hz < 6)), 256) * to_uv
+    slow = np.abs(np.fft.irfft(spectra * ((hz >= 0.5) & (hz < 6)), 256)) * to_uv
     rhythms = spectra[:, (hz >= 4) & (hz < 40)]
     rhythms /= np.linalg.norm(rhythms, axis=1, keepdims=True) + 1e-12
     alike = (rhythms @ rhythms.conj().T).real - np.eye(len(rhythms))
-    mains = np.max(
-        [rms(line - 1, line + 1) for line in ([layout.mains] if layout.mains else (50, 60))], axis=0
-    )
+    lines_hz = [layout.mains] if layout.mains else [50, 60]
+    mains = np.max([rms(line - 1, line + 1) for line in lines_hz], axis=0)
     near_eyes = np.array([name.startswith(("Fp", "AF", "F7", "F8")) for name in layout.names])
     off = np.array([e.contact is not None and samples[-1, e.contact] == 0 for e in layout.eeg])
-    peak, still, known = np.abs(slow).max(axis=1), rms(1, 45) < FLAT_UV, layout.calibrated
+    peak, still, known = slow.max(axis=1), rms(1, 45) < FLAT_UV, layout.calibrated
+    blinking = (peak > np.maximum(BLINK_UV, 8 * np.median(slow, axis=1))) & (peak < 10 * BLINK_UV)
     tests = {  # the first that holds is the one named
         "railed": at_rail | (clipped & (rms(1, 45) > NOISY_UV)),
         "mains": known & (mains > MAINS_UV),
         "flat": still & ~off,
         "bridged": alike.max(axis=1) > 1 - BRIDGED,
-        "blinks": known
-        & near_eyes
-        & ~off
-        & (peak > BLINK_UV)
-        & (peak > 8 * np.median(np.abs(slow), axis=1))
-        & (peak < 10 * BLINK_UV),
+        "blinks": known & near_eyes & ~off & blinking,
         "muscle": known & (rms(20, 45) > np.maximum(MUSCLE_UV, 1.2 * rms(4, 13))) & ~off,
         "poor contact": off | known & (rms(0.5, 45) > NOISY_UV),
     }

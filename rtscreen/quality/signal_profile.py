@@ -66,9 +66,7 @@ class SignalProfile:
         total = power.sum(axis=1)
         slope = power[:, self._slow].sum(axis=1) / power[:, self._fast].sum(axis=1)
         # Within the rhythms only: blinks and drift are shared by electrodes on any desk.
-        rhythms = (
-            spectra[..., self._slow.argmax() :].copy().view(np.float32).reshape(len(power), -1)
-        )
+        rhythms = spectra[..., self._slow.argmax() :].copy().reshape(len(power), -1).view("f4")
         shared = rhythms @ rhythms.T
         norms = np.sqrt(shared.diagonal()) + TINY
         alike = (np.abs(shared) / norms / norms[:, None] - np.eye(len(norms))).max(axis=1)
@@ -126,7 +124,7 @@ def _ends(raw: Sequence[Array], seconds: float) -> Array:
     """
     size = min(window.shape[1] for window in raw)
     windows = np.array([window[:, :size] for window in raw])
-    windows -= windows.mean(axis=2, keepdims=True)
+    windows -= windows.mean(axis=2, keepdims=True)  # before float32: an offset can be 200 mV
     spectra = _spectra(_periodogram(1.0, size), windows)  # ratios need no true rate
     power = (spectra.real**2 + spectra.imag**2).sum(axis=0) + TINY
     top = size / seconds / 2
@@ -146,13 +144,10 @@ def _ends(raw: Sequence[Array], seconds: float) -> Array:
 
 def ranges_of(statistics: Array) -> dict[str, tuple[float, float]]:
     """Return the middle 95% of each statistic in a cohort, widened by half on each side."""
-    ranges = {}
-    for name, (low, high) in zip(
-        STATISTICS, np.quantile(statistics, (0.025, 0.975), axis=0).T, strict=True
-    ):
-        margin = max((high - low) / 2, 0.15)
-        ranges[name] = float(low - margin), float(high + margin)
-    return ranges
+    low, high = np.quantile(statistics, (0.025, 0.975), axis=0)
+    margin = np.maximum((high - low) / 2, 0.15)
+    bounds = zip((low - margin).tolist(), (high + margin).tolist(), strict=True)
+    return dict(zip(STATISTICS, bounds, strict=True))
 
 
 def unlike(statistics: Array, ranges: Mapping[str, tuple[float, float]]) -> str | None:

@@ -43,12 +43,7 @@ def load_model(model: str | Path = "depression", engine: str = AUTO) -> Model:
 def checked_tensorrt(bundle: Bundle, flavour: Flavour, folder: Path | None = None) -> Engine:
     from rtscreen.engines.tensorrt.engine import TensorRt
 
-    engine = TensorRt(bundle.graph, flavour, folder)
-    if fault := _fault(bundle, engine):
-        raise UserError(
-            f"the model {bundle.name} does not reproduce its reference outputs: {fault}."
-        )
-    return engine
+    return _checked(bundle, TensorRt(bundle.graph, flavour, folder))
 
 
 def _engine(bundle: Bundle, name: str) -> Engine:
@@ -64,20 +59,20 @@ def _engine(bundle: Bundle, name: str) -> Engine:
                 return checked_tensorrt(bundle, flavour)
             except Exception as error:  # whatever a GPU's software does, the CPU can still score
                 logging.getLogger("rtscreen").warning("Not using %s: %s", flavour.name, error)
-    engine = OnnxRuntime(bundle.graph)
-    if fault := _fault(bundle, engine):
+    remedy = " It is damaged, or was made for other code. Copy or train it again."
+    return _checked(bundle, OnnxRuntime(bundle.graph), remedy)
+
+
+def _checked(bundle: Bundle, engine: Engine, remedy: str = "") -> Engine:
+    try:
+        fault = disagreement(bundle.manifest, engine)
+    except Exception as error:  # a manifest and a graph that do not belong together
+        fault = f"it does not run: {error}"
+    if fault:
         raise UserError(
-            f"the model {bundle.name} does not reproduce its reference outputs: {fault}. "
-            "It is damaged, or was made for other code. Copy or train it again."
+            f"the model {bundle.name} does not reproduce its reference outputs: {fault}.{remedy}"
         )
     return engine
-
-
-def _fault(bundle: Bundle, engine: Engine) -> str | None:
-    try:
-        return disagreement(bundle.manifest, engine)
-    except Exception as error:  # a manifest and a graph that do not belong together
-        return f"it does not run: {error}"
 
 
 def load_models(models: Models, engine: str = AUTO) -> list[Model]:

@@ -119,11 +119,8 @@ class Timeline:
         stretches = self._release() if self._held_samples else []
         if breaks := self._recovered(np.ones_like(self._valid), self.seconds):
             nothing = np.empty((0, max(self._layout.columns) + 1))
-            stretches.append(
-                Contiguous(
-                    nothing, np.empty(0), self._seen, self.seconds, True, breaks, self._wrong_sfreq
-                )
-            )
+            end = Contiguous(nothing, np.empty(0), self._seen, self.seconds, True, breaks, None)
+            stretches.append(end._replace(wrong_sfreq=self._wrong_sfreq))
         return stretches
 
     def runs(self, chunks: Iterable[Chunk]) -> Iterator[Contiguous]:
@@ -182,15 +179,8 @@ class Timeline:
                     stretches.append(
                         head._replace(samples=samples[cursor:i], stamps=chunk.stamps[cursor:i])
                     )
-                head = Contiguous(
-                    samples,
-                    chunk.stamps,
-                    first + i,
-                    self._time(first + i),
-                    fresh,
-                    breaks,
-                    self._wrong_sfreq,
-                )
+                head = head._replace(first=first + i, start=self._time(first + i), fresh=fresh)
+                head = head._replace(breaks=breaks, wrong_sfreq=self._wrong_sfreq)
                 cursor = i
         stretches.append(Contiguous(samples[cursor:], chunk.stamps[cursor:], *head[2:]))
         self._seen += len(stamps)
@@ -227,9 +217,8 @@ class Timeline:
         since = self._invalid_since[valid & ~self._valid]
         self._invalid_since[self._valid & ~valid] = now
         self._valid, self._all_valid = valid.copy(), bool(valid.all())
-        return (
-            (Break(float(since.min()), now - float(since.min()), "invalid"),) if len(since) else ()
-        )
+        start = float(since.min(initial=np.inf))
+        return (Break(start, now - start, "invalid"),) if len(since) else ()
 
     def _judge(
         self, at: int, sample: int, step: float, counted: Array | None, i: int

@@ -10,11 +10,7 @@ from rtscreen.values import Array
 from rtscreen.verdicts.setups import Objection
 
 BATCH_SECONDS = 16.0
-_GROUNDS = {
-    "positive": "is above",
-    "negative": "is below",
-    "inconclusive": "reaches into",
-}
+_RELATION = {"positive": "is above", "negative": "is below", "inconclusive": "reaches into"}
 
 
 def interval(scores: Array, seconds: float) -> tuple[float, float] | None:
@@ -55,7 +51,7 @@ def judge(
         return outcome("insufficient_signal", why)
     call = calibration.call(*bounds)
     why = (
-        f"Over {clean:g} s of clean signal, the score's interval {_GROUNDS[call]} the band where "
+        f"Over {clean:g} s of clean signal, the score's interval {_RELATION[call]} the band where "
         "held-out people of both classes fall ({:.2f} to {:.2f}).".format(*calibration.band)
     )
     return outcome(call, why, calibration)

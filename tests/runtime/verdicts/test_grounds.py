@@ -175,7 +175,7 @@ def test_a_cohort_takes_only_a_sessions_scored_phases(tmp_path):
         )
         dataset = prepare(load_cohort(table, ("depression",), **options), quick())
         return dataset.cohort.condition, [
-            s for take in dataset.takes[:1] for s in take.facts.starts
+            s for cached in dataset.recordings[:1] for s in cached.info.starts
         ]
 
     closed = ("Rest - eyes closed", [10, 12, 14, 16, 18, 30, 32, 34, 36, 38])
@@ -193,6 +193,6 @@ def test_an_emptied_file_of_features_is_made_again(tmp_path, suffix):
     from rtscreen_offline.datasets.feature_cache import Cache
 
     cache, entry = Cache(quick()), Entry(write_edf(tmp_path / "a.edf", eeg(10)), "P1", (1,))
-    before = cache.take(entry).read(0, 4).tobytes()
-    cache.take(entry).path.with_suffix(suffix).write_bytes(b"")
-    assert cache.take(entry).read(0, 4).tobytes() == before
+    before = cache.recording(entry).read(0, 4).tobytes()
+    cache.recording(entry).path.with_suffix(suffix).write_bytes(b"")
+    assert cache.recording(entry).read(0, 4).tobytes() == before
