@@ -1,9 +1,9 @@
 """Packs a fitted model into a bundle, and rebuilds the network from one."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import msgspec
-import safetensors.torch
 from msgspec.structs import replace
 
 from rtscreen.bundle.archive import Bundle
@@ -13,10 +13,12 @@ from rtscreen.errors import UserError
 from rtscreen.scoring.context import Context
 from rtscreen.scoring.self_test import measure, reference_features
 from rtscreen_models.baselines.user_module import ImportedSettings
-from rtscreen_models.network import Network
 from rtscreen_models.settings import Shapes
 from rtscreen_offline.fitting.model import Model
 from rtscreen_offline.recipes.recipe import Recipe
+
+if TYPE_CHECKING:
+    from rtscreen_models.network import Network
 
 
 def input_shapes(recipe: Recipe) -> Shapes:
@@ -57,8 +59,10 @@ def pack(
     return Bundle(recipe.name, manifest, onnx, model.weights())
 
 
-def unpack(bundle: Bundle, trust: str | None = None) -> tuple[Recipe, Network]:
+def unpack(bundle: Bundle, trust: str | None = None) -> tuple[Recipe, "Network"]:
     """Rebuild the recipe and network. Code that a bundle names runs only if `trust` names it."""
+    import safetensors.torch  # here, so that packing a classical model needs no torch
+
     recipe = msgspec.convert(bundle.manifest.recipe, Recipe)
     if isinstance(recipe.network, ImportedSettings) and recipe.network.path != trust:
         raise UserError(
