@@ -37,14 +37,14 @@ def read(path: Path) -> Contents:
     eeg = eeg_columns(Header(path.name, None, columns)) if mixed_rates else []
     size = mode(file.sizes[i] for i in eeg or signals)
     kept = [i for i in signals if file.sizes[i] == size]  # only those at the EEG's rate
+    places = np.cumsum([0, *file.sizes])[kept]  # of each kept signal within a data record
 
     def values(start: int, stop: int) -> Array:
-        loaded = file.load(start // size, -(-stop // size)).signals
-        block = np.empty((len(kept), stop - start))
-        for row, i in zip(block, kept, strict=True):
-            np.multiply(loaded[i].digital[start % size :][: stop - start], gains[i], out=row)
-            row += offsets[i]
-        return block.T
+        records = file.digital(start // size, -(-stop // size))
+        digital = np.stack([records[:, place : place + size] for place in places])
+        block = digital.reshape(len(kept), -1)[:, start % size :][:, : stop - start].T * gains[kept]
+        block += offsets[kept]
+        return block
 
     notices = []
     if left_out := [columns[i].label for i in eeg if i not in kept]:

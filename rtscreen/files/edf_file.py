@@ -1,7 +1,4 @@
-"""Opens an EDF or BDF file with edfio, a few data records at a time.
-
-edfio would load a whole BDF file, so it is handed the header with just the records that are needed.
-"""
+"""An EDF or BDF file: its header, parsed by edfio, and its data records, read as needed."""
 
 import io
 import re
@@ -13,8 +10,7 @@ import numpy as np
 
 from rtscreen.errors import UserError
 from rtscreen.layout.resolve import check_width
-
-Signal = edfio.EdfSignal | edfio.BdfSignal
+from rtscreen.values import Array
 
 # edfio hides a signal labelled "EDF Annotations", which also holds each data record's start time.
 ANNOTATIONS = "DF_Annotations"
@@ -25,12 +21,13 @@ class EdfFile:
 
     def __init__(self, path: Path) -> None:
         self.path, kind = path, path.suffix[1:].upper()
-        self._is_bdf = kind == "BDF"
+        self._width = 3 if kind == "BDF" else 2  # bytes in a sample
         try:
-            self._head = head = _read_head(path)
-            self.declared_records = int(head[236:244])
-            edf = self.load(0, 0)
-            self.signals: tuple[Signal, ...] = edf.signals
+            head = _read_head(path)
+            self._head_bytes, self.declared_records = len(head), int(head[236:244])
+            no_records = head[:236] + b"0".ljust(8) + head[244:]  # BDF has the same header
+            edf = edfio.read_edf(io.BytesIO(no_records), header_encoding="latin1")
+            self.signals = edf.signals
             self.record_seconds = edf.data_record_duration
             self.sizes = [signal.samples_per_data_record for signal in self.signals]
             # A row for each signal: its physical minimum and maximum, then its digital ones.
@@ -38,34 +35,36 @@ class EdfFile:
             valid = min(self.sizes) > 0 and 0 < self.record_seconds < 1e8
             if not valid or edf.bytes_in_header_record != len(head):
                 raise ValueError
-        except (ValueError, ArithmeticError, UnboundLocalError) as error:  # as edfio raises them
+        except (ValueError, IndexError, ArithmeticError, UnboundLocalError) as error:  # edfio's
             raise UserError(
                 f"{path} is damaged, or is not a valid {kind} file with signals."
             ) from error
-        if head.startswith(b"\xffBIOSEMI") and not self._is_bdf:
+        if head.startswith(b"\xffBIOSEMI") and kind != "BDF":
             raise UserError(f"{path} is a BDF file. Rename it to end in .bdf.")
-        if head[:3] == b"0  " and self._is_bdf and not edf.reserved.startswith(("24BIT", "BDF")):
+        if head[:3] == b"0  " and kind == "BDF" and not edf.reserved.startswith(("24BIT", "BDF")):
             raise UserError(f"{path} is an EDF file. Rename it to end in .edf.")
         self.discontinuous = edf.reserved[1:5] == "DF+D"
         self.date = None
         with suppress(ValueError):
             self.date = edf.startdate.isoformat()
         # Where each signal starts within a data record, in bytes, and last the record's length.
-        self._edges = (np.cumsum([0, *self.sizes]) * (3 if self._is_bdf else 2)).tolist()
+        self._edges = (np.cumsum([0, *self.sizes]) * self._width).tolist()
         self.records = (path.stat().st_size - len(head)) // self._edges[-1]  # only whole ones
 
-    def load(self, first: int, stop: int) -> edfio.Edf | edfio.Bdf:
-        """Parse the data records from `first` up to `stop` as if they were the whole file."""
-        data = b""
-        if stop > first:
-            with self.path.open("rb") as file:
-                file.seek(len(self._head) + first * self._edges[-1])
-                data = file.read(size := (stop - first) * self._edges[-1])
-            if len(data) != size:
-                raise UserError(f"{self.path} has changed while it was read.")
-        part = b"".join((self._head[:236], b"%-8d" % (stop - first), self._head[244:], data))
-        read = edfio.read_bdf if self._is_bdf else edfio.read_edf
-        return read(io.BytesIO(part), header_encoding="latin1")
+    def digital(self, first: int, stop: int) -> Array:
+        """Return the stored integers of the data records `first` to `stop`, a row for each.
+
+        edfio would load a whole BDF file, and decodes one at half this speed.
+        """
+        spare, length = 4 - self._width, self._edges[-1]
+        with self.path.open("rb") as file:
+            file.seek(self._head_bytes + first * length - spare)
+            data = file.read(size := spare + (stop - first) * length)
+        if len(data) != size:
+            raise UserError(f"{self.path} has changed while it was read.")
+        # Each sample is the top of a 32-bit integer, whose spare bytes are shifted away.
+        shape, strides = (stop - first, sum(self.sizes)), (length, self._width)
+        return np.ndarray(shape, "<i4", data, strides=strides) >> 8 * spare
 
     def annotation_bytes(self) -> list[bytes]:
         """Return what the annotation signals hold in each data record."""
@@ -74,7 +73,7 @@ class EdfFile:
             for i, signal in enumerate(self.signals)
             if signal.label.endswith(ANNOTATIONS)
         ]
-        starts = range(len(self._head), self.path.stat().st_size, self._edges[-1])[: self.records]
+        starts = range(self._head_bytes, self.path.stat().st_size, self._edges[-1])[: self.records]
         with self.path.open("rb", buffering=0) as file:
             return [
                 b"\0".join(file.read(at + b - file.seek(at + a)).rstrip(b"\0") for a, b in spans)

@@ -8,9 +8,10 @@ from typing import NamedTuple
 from rtscreen.errors import UserError
 
 _ROWS = ("Fp", "AF", "F", "FC", "FT", "C", "T", "CP", "TP", "P", "PO", "O", "I", "N")
-_ROWS += ("AFp", "AFF", "FFC", "FFT", "FCC", "FTT", "CCP", "TTP", "CPP", "TPP", "PPO", "POO", "OI")
+# The rows that the 10-05 system adds.
+_FINE = ("AFp", "AFF", "FFC", "FFT", "FCC", "FTT", "CCP", "TTP", "CPP", "TPP", "PPO", "POO", "OI")
 _PLACES = ("z", *(f"{number}{half}" for number in range(1, 11) for half in ("", "h")))
-_NAMES = {f"{row}{at}".upper(): f"{row}{at}" for row in _ROWS for at in _PLACES}
+_NAMES = {f"{row}{at}".upper(): f"{row}{at}" for row in _ROWS + _FINE for at in _PLACES}
 _NAMES |= {"T3": "T7", "T4": "T8", "T5": "P7", "T6": "P8"}
 EARS = ("A1", "A2", "M1", "M2")
 _NAMES |= {ear: ear for ear in EARS}

@@ -33,7 +33,10 @@ def load(path: Path, wanted: Wanted) -> Cohort | None:
         if empty := [name for name, cell in given.items() if not cell]:
             raise UserError(f"it has no {' and no '.join(empty)}.")
         file = table.parent / Path(row.cells["file"].replace("\\", "/")).expanduser()
-        check_owner(file, person)
+        try:
+            check_owner(file, person)
+        except ValueError as error:
+            raise UserError("its file has a character that no file name here can have.") from error
         trial, condition = text(row, "trial"), text(row, "condition")
         return [Entry(file, person, (), wanted.overrides, trial, condition, span=_span(row))]
 

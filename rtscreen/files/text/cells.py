@@ -1,5 +1,6 @@
 """Reads the body of a text file of samples, through pandas."""
 
+import codecs
 import re
 import warnings
 from collections.abc import Collection
@@ -42,7 +43,7 @@ def read_body(
                 skipinitialspace=shape.padded,
                 keep_default_na=False,
                 na_values=[""],
-                encoding=shape.encoding,
+                encoding=codecs.lookup(shape.encoding).name,  # pandas is faster for "utf-8"
                 encoding_errors="replace",
                 low_memory=False,
                 chunksize=BLOCK_CELLS // (shape.cells + 1),

@@ -372,3 +372,9 @@ def test_eegmat_trains_nothing_under_another_name(data):
     assert labels(cohort) == [(0,), (1,)]
     (target,) = prepare(cohort, load_recipe("anxiety")).recipe.targets
     assert (target.name, target.kind) == ("workload", "state")
+
+
+def test_an_impossible_file_name_is_a_problem_of_its_row(tmp_path):
+    (tmp_path / "cohort.csv").write_text("file,participant,label\na\0.edf,P1,1\n")
+    (problem,) = load_cohort(tmp_path, DEPRESSION).problems
+    assert problem.startswith("Line 2: its file has a character")

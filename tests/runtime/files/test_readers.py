@@ -178,3 +178,11 @@ def test_an_edf_with_nonstandard_ranges_and_a_latin_1_note_keeps_its_scale(tmp_p
     patched(file, physical.start, data[physical].replace(b".", b",").replace(b" ", b"\0"))
     np.testing.assert_allclose(microvolts(file), SAMPLES, atol=0.002)
     assert [marker.text for marker in open_recording(file).contents.markers] == ["fermé"]
+
+
+def test_an_edf_cut_inside_its_header_is_refused(tmp_path):
+    whole = (file := write_edf(tmp_path / "a.edf", SAMPLES)).read_bytes()
+    for end in range(0, 256 * 5, 37):
+        file.write_bytes(whole[:end])
+        with pytest.raises(UserError, match="damaged"):
+            open_recording(file)
