@@ -147,7 +147,8 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_result(cohort, tmp_path):
 
         with ThreadPoolExecutor() as thread:
             running = thread.submit(evaluate, cohort, recipe, scheduler=address)
-            workers[wait_until(lambda: running.result() if running.done() else training(), 200)].kill()
+            busy = wait_until(lambda: running.result() if running.done() else training(), 200)
+            workers[busy].kill()
             remote = running.result()
         wait_until(lambda: len(client.nthreads()) == 1)
     forget_folds(cohort)
