@@ -182,7 +182,7 @@ def test_an_edf_with_nonstandard_ranges_and_a_latin_1_note_keeps_its_scale(tmp_p
 
 def test_an_edf_cut_inside_its_header_is_refused(tmp_path):
     whole = (file := write_edf(tmp_path / "a.edf", SAMPLES)).read_bytes()
-    for end in range(0, 256 * 5, 37):
+    for end in range(0, int(whole[184:192]), 37):
         file.write_bytes(whole[:end])
         with pytest.raises(UserError, match="damaged"):
             open_recording(file)
