@@ -2,9 +2,6 @@
 
 import time
 
-import torch
-from torch.utils.flop_counter import FlopCounterMode
-
 from rtscreen.values import Value
 from rtscreen_models.settings import Shapes
 from rtscreen_offline.recipes.recipe import Recipe
@@ -19,6 +16,9 @@ class Cost(Value, frozen=True):
 
 
 def cost(recipe: Recipe, shapes: Shapes) -> Cost:
+    import torch  # here, so that results and reports can name `Cost` without it
+    from torch.utils.flop_counter import FlopCounterMode
+
     network = recipe.network.build(shapes, len(recipe.targets)).eval()
     inputs = {name: torch.randn(1, *shape) for name, shape in shapes.items()}
 
