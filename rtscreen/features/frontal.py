@@ -1,6 +1,9 @@
 """FSC-BiMamba's two inputs, from a left, a middle and a right frontal electrode."""
 
+from typing import Annotated
+
 import numpy as np
+from msgspec import Meta
 
 from rtscreen.errors import UserError
 from rtscreen.features.descriptors import Descriptors
@@ -19,10 +22,15 @@ def zscore(windows: Array) -> Array:
 class Frontal(FeatureSettings, frozen=True, tag="frontal"):
     scale_free = True
 
+    # Multiplies the wavelets' power before log(1 + power). The paper gives no scale, and at 1
+    # the logarithm flattens most of the upper bands.
+    power_scale: Annotated[float, Meta(gt=0, le=1e9)] = 1.0
+
     def build(self, electrodes: tuple[str, ...], sfreq: float, samples: int) -> Extractor:
         if len(electrodes) != 3:
             raise UserError(f"frontal features take three electrodes, not {len(electrodes)}.")
-        maps, descriptors = MorletMaps(sfreq, samples), Descriptors(sfreq, samples)
+        maps = MorletMaps(sfreq, samples, self.power_scale)
+        descriptors = Descriptors(sfreq, samples)
 
         def extract(windows: Array) -> dict[str, Array]:
             scaled = zscore(windows)

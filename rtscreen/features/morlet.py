@@ -19,7 +19,7 @@ class MorletMaps:
     not depend on where that band lies, so one small inverse transform serves them all.
     """
 
-    def __init__(self, sfreq: float, samples: int) -> None:
+    def __init__(self, sfreq: float, samples: int, power_scale: float = 1.0) -> None:
         sigma = CYCLES_PER_HZ / (2 * np.pi)
         half = len(np.arange(0, 5 * sigma, 1 / sfreq)) - 1
         times = np.arange(-half, half + 1) / sfreq
@@ -27,6 +27,7 @@ class MorletMaps:
         mean = np.exp(-2 * (np.pi * hz * sigma) ** 2)
         wavelets = (np.exp(2j * np.pi * hz * times) - mean) * np.exp(-(times**2) / (2 * sigma**2))
         wavelets /= np.sqrt(0.5) * np.linalg.norm(wavelets, axis=1, keepdims=True)
+        wavelets *= np.sqrt(power_scale)
         self._size = size = fft.next_fast_len(samples + half)
         responses = fft.fft(
             np.roll(np.pad(wavelets, ((0, 0), (0, size - len(times)))), -half, axis=1)
