@@ -91,13 +91,24 @@ class FrameMeasures:
         filters = (scipy.signal.butter(4, e, "band", fs=sfreq, output="sos") for e in self._edges)
         gains = np.abs([scipy.signal.sosfreqz(sections, samples)[1] for sections in filters])
         self._squared_gains = (gains**2).astype(np.float32)
+        # Sums over a frame's bins, as weights. Its variance is its power above 0 Hz (Parseval).
+        bins = np.arange(len(self._periodogram.hz))
+        paired = 2 * (bins > 0) - (2 * bins == self._size)
+        self._to_variance = (paired / self._size**2).astype(np.float32)
+        self._to_strength = (bins < self._size // 2).astype(np.float32)
+        each_bin = np.eye(len(bins), dtype=np.float32) / self._periodogram.bin_hz
+        self._to_bands = self._periodogram.band_powers(each_bin, self._edges)
 
     def __call__(self, windows: Array) -> dict[str, Array]:
         signal, shape = windows.astype(np.float32), (*windows.shape[:2], self.frames, self._size)
         density = self._periodogram.density(signal.reshape(shape))
-        filtered = scipy.fft.idct(scipy.fft.dct(signal)[:, :, None] * self._squared_gains)
+        cosines = scipy.fft.dct(signal)[:, :, None] * self._squared_gains
+        filtered = scipy.fft.idct(cosines, overwrite_x=True)
         frames = filtered.reshape(*shape[:2], -1, *shape[2:])  # bands, then frames, then samples
-        entropy = 0.5 * np.log(2 * np.pi * np.e * frames.var(axis=4) + TINY)  # (3)
-        strength = np.abs(scipy.fft.rfft(frames)[..., : self._size // 2]).sum(axis=4)  # (4)
-        psd = self._periodogram.band_powers(density, self._edges) / self._periodogram.bin_hz  # (2)
+        sizes = np.abs(scipy.fft.rfft(frames, overwrite_x=True))
+        sizes = sizes.reshape(-1, sizes.shape[4])
+        variance = (np.square(sizes) @ self._to_variance).reshape(frames.shape[:4])
+        entropy = 0.5 * np.log(2 * np.pi * np.e * variance + TINY)  # (3)
+        strength = (sizes @ self._to_strength).reshape(variance.shape)  # (4)
+        psd = density @ self._to_bands  # (2)
         return {"psd": psd, "de": entropy.swapaxes(2, 3), "ss": strength.swapaxes(2, 3)}

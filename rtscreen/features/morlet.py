@@ -1,5 +1,7 @@
 """Morlet time-frequency maps (the depression paper's equations 1 and 2)."""
 
+import math
+
 import numpy as np
 from scipy import fft
 
@@ -28,27 +30,30 @@ class MorletMaps:
         wavelets = (np.exp(2j * np.pi * hz * times) - mean) * np.exp(-(times**2) / (2 * sigma**2))
         wavelets /= np.sqrt(0.5) * np.linalg.norm(wavelets, axis=1, keepdims=True)
         wavelets *= np.sqrt(power_scale)
-        self._size = size = fft.next_fast_len(samples + half)
+        self._size = size = HOP * fft.next_fast_len(-(-(samples + half) // HOP))
         responses = fft.fft(
             np.roll(np.pad(wavelets, ((0, 0), (0, size - len(times)))), -half, axis=1)
         )
-        band = np.arange(min(size, round(BAND_HZ * size / sfreq)))
+        # The inverse transform of a band gives the power at `steps` instants to each hop.
+        steps = math.ceil(min(sfreq, BAND_HZ) * HOP / sfreq)
+        band = np.arange(steps * size // HOP)
         bands = (np.arange(size)[:, None] + band) % size
         self._bins = bands[[gains[bands].sum(axis=1).argmax() for gains in np.abs(responses)]]
-        self._responses = np.take_along_axis(responses, self._bins, axis=1).astype(np.complex64)
-        turns = np.outer(band, np.arange(0, samples, HOP)) / size
-        self._inverse = (np.exp(2j * np.pi * turns) / size).astype(np.complex64)
+        responses = np.take_along_axis(responses, self._bins, axis=1) / size
+        self._responses = responses.astype(np.complex64)
         instants = len(range(0, samples, HOP))
         edges = np.arange(BINS + 1) * instants / BINS
         instant = np.arange(instants)[:, None]
         inside = (instant >= np.floor(edges[:-1])) & (instant < np.ceil(edges[1:]))
-        self._pooling = (inside / inside.sum(axis=0)).astype(np.float32)
+        self._pooling = np.zeros((len(band), BINS), np.float32)
+        self._pooling[: instants * steps : steps] = inside / inside.sum(axis=0)
 
     def __call__(self, windows: Array) -> Array:
-        bands = np.fft.fft(windows, self._size).astype(np.complex64).take(self._bins, axis=2)
+        bands = fft.fft(windows.astype(np.float32), self._size).take(self._bins, axis=2)
         bands *= self._responses
-        power = np.abs(bands.reshape(-1, len(self._inverse)) @ self._inverse)  # (1)
+        power = np.abs(fft.ifft(bands, norm="forward", overwrite_x=True))  # (1)
         power *= power
         power += 1
         np.log(power, out=power)  # (2); log is vectorised where log1p is not
-        return (power @ self._pooling).reshape(*windows.shape[:2], -1, BINS)
+        pooled = power.reshape(-1, len(self._pooling)) @ self._pooling
+        return pooled.reshape(*windows.shape[:2], -1, BINS)
