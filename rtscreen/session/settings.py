@@ -26,6 +26,7 @@ class SessionSettings:
     name: str = "rtscreen"  # of the published stream; a stream of scores adds its model's name
     give_up: float = 60.0  # seconds without signal that end the session
     show_unvalidated: bool = False  # whether scores without grounds are shown, marked as such
+    blind: bool = False  # whether the operator is shown only the signal and its quality
     listen: str | None = None  # HOST or HOST:PORT, for other people's monitors
     keys: str | Path | None = None  # the beds' folder, from `rtscreen keys`
     publisher: PublisherSettings = field(init=False)  # `listen` and `keys`, checked
@@ -38,3 +39,9 @@ class SessionSettings:
         if not self.give_up > 0:
             raise UserError(f"--give-up must be above 0 seconds, not {self.give_up:g}.")
         check_code(self.participant)
+        if self.blind and (self.show_unvalidated or self.publish_scores):
+            option = "--show-unvalidated" if self.show_unvalidated else "--publish-scores"
+            raise UserError(
+                f"--blind keeps scores from the operator, and {option} would give them out. "
+                "Leave one of them out, here and in the site file."
+            )

@@ -49,6 +49,9 @@ def run(
     give_up: Annotated[float, Option(metavar="S", help="End after so long without signal.")] = 60,
     engine: shared.Engine = "auto",
     show_unvalidated: shared.ShowUnvalidated = False,
+    blind: Annotated[
+        bool, Option("--blind", help="Show only the signal and its quality, and no result.")
+    ] = False,
     json: shared.Json = False,
     port: shared.Port = None,
     serial: shared.Serial = None,
