@@ -13,6 +13,8 @@ State: TypeAlias = Literal["live", "no signal", "ended"]
 Verdict: TypeAlias = Literal[
     "positive", "negative", "inconclusive", "insufficient_signal", "unvalidated"
 ]
+ArtefactKind: TypeAlias = Literal["blink", "muscle", "movement", "pop", "line", "flat", "marked"]
+Interval: TypeAlias = tuple[float, float]
 
 
 class Event(msgspec.Struct, kw_only=True, tag_field="type", tag=str.lower):
@@ -30,6 +32,7 @@ class ModelInfo(msgspec.Struct):
     simulated: bool
     # Why a target's scores can have no grounds in this session, in a few plain words.
     caveats: dict[str, str] = {}
+    digest: str = ""  # of the bundle's content
 
 
 class Started(Event):
@@ -46,6 +49,7 @@ class Started(Event):
     prevalence: float | None = None
     conditions: tuple[str, ...] = ()  # of the plan's scored phases; none without a plan
     sender: str | None = None  # the identity of the headset or LSL sender, where it has one
+    blind: bool = False  # the operator is shown no score, verdict or measure
 
 
 class Window(Event):
@@ -113,6 +117,54 @@ class Background(Event):
     spectrum: dict[str, list[float]]  # of the clean signal, in µV²/Hz, by electrode
 
 
+class Artefact(Event):
+    """A span in which some electrodes carry something other than EEG. It is sent after its end."""
+
+    start: float
+    seconds: float
+    kind: ArtefactKind
+    channels: tuple[str, ...]
+    hz: float | None = None  # of a line, which costs the measures that frequency and no time
+
+
+class Measure(msgspec.Struct):
+    value: float | None
+    interval: Interval | None = None  # 95%
+    electrodes: tuple[str, ...] = ()
+    reference: str = ""
+    reason: str | None = None  # why there is no value
+
+
+class Measures(Event):
+    """The quantitative EEG of one phase, or of a whole session that has none."""
+
+    phase: str | None
+    clean_seconds: float  # the median over the electrodes
+    values: dict[str, Measure]
+    # By electrode, then band. What cannot be measured is left out, and is in `reasons`.
+    power_uv2: dict[str, dict[str, float]] = {}
+    power_intervals: dict[str, dict[str, Interval]] = {}
+    relative: dict[str, dict[str, float]] = {}  # shares of the bands that are there
+    relative_intervals: dict[str, dict[str, Interval]] = {}
+    reasons: dict[str, str] = {}  # by electrode, by band, or for all of "power_uv2"
+    reference: str = ""  # of the powers and spectra
+    seconds: float = 0.0  # of the phase, clean or not
+    electrode_seconds: dict[str, float] = {}  # clean, for every electrode
+    hz: list[float] = []
+    spectrum: dict[str, list[float]] = {}  # by electrode, in `unit` squared per Hz
+    unit: Literal["µV", "counts"] = "µV"
+
+
+class Trend(Event):
+    """The measures of the last half minute, beside those of the person's first clean minute."""
+
+    start: float  # the end of that half minute
+    clean_seconds: float  # of the session so far; the median over the electrodes
+    values: dict[str, Measure]
+    first_minute: dict[str, Measure] = {}  # empty until there has been one
+    bands: dict[str, float] = {}  # each band's share of the clean signal's power
+
+
 class Outcome(msgspec.Struct):
     score: float | None  # for a trait, calibrated on people
     interval: tuple[float, float] | None
@@ -159,6 +211,7 @@ class Snapshot(Event):
     models: dict[str, ModelStatus]
     notice: str | None
     prompt: Prompt | None = None
+    trend: Trend | None = None
 
 
 class Signal(Event, kw_only=True):
@@ -180,6 +233,9 @@ AnyEvent: TypeAlias = (
     | Gap
     | Mark
     | Notice
+    | Artefact
+    | Trend
+    | Measures
     | Background
     | Summary
     | Snapshot

@@ -1,0 +1,1 @@
+"""Quantitative EEG and artefacts, on any montage and with no model."""
