@@ -4,7 +4,7 @@ import re
 
 from msgspec.structs import replace
 
-from rtscreen.layout.electrodes import numbered_cap, read_labels
+from rtscreen.layout.electrodes import numbered_cap, read_labels, stated_reference
 from rtscreen.layout.header import Counter, Electrode, Header, Layout, Validity
 from rtscreen.layout.profile_schema import EACH_SECOND, Profile, key
 from rtscreen.layout.units import COUNTS, microvolts
@@ -71,7 +71,8 @@ def read_layout(header: Header, profile: Profile, sfreq: float) -> Layout:
         None if validity is None else Validity(validity, profile.valid, profile.excuses_one),
         find(profile.battery),
         header.device if (header.device or "").startswith(profile.device) else profile.device,
-        reference,
+        stated_reference(header.reference) or reference,
+        header.mains,
         rail_uv=profile.rail_uv,
         calibrated=not any(header.columns[e.column].unit == COUNTS for e in eeg),
     )

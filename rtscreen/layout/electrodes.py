@@ -19,9 +19,10 @@ _NAMES |= {ear: ear for ear in EARS}
 _REFERENCES = {
     "linked ears": ("LE", "LINKEDEARS", "LINKEDEAR", "A1A2", "A2A1", "A12", "EARS"),
     "linked mastoids": ("LM", "LINKEDMASTOIDS", "M1M2", "M2M1", "MASTOIDS"),
-    "average": ("AVERAGE", "AVG", "AV", "AVE", "AR", "CAR", "COMMONAVERAGE"),
+    "average": ("AVERAGE", "AVG", "AV", "AVE", "AR", "CAR", "COMMONAVERAGE", "AVEREF"),
 }
 _REFERENCE_NAMES = {alias: name for name, aliases in _REFERENCES.items() for alias in aliases}
+_NO_REFERENCE = ("", "NA", "NONE", "UNKNOWN", "COMMON", "REF", "REFERENCE", "G2", "0")
 _PREFIX = re.compile(r"^(EEG|RAW)[\s._:-]*", re.IGNORECASE)
 
 
@@ -34,6 +35,12 @@ def reference_name(text: str) -> str:
     """Normalise a reference's name, so that `LE` and `linked-ears` compare equal."""
     key = re.sub(r"[\W_]", "", text).upper()
     return _REFERENCE_NAMES.get(key) or _NAMES.get(key) or text.strip().lower()
+
+
+def stated_reference(text: str | None) -> str | None:
+    """Return the reference that a source names, or None for a placeholder such as `common`."""
+    placeholder = re.sub(r"[\W_]", "", text or "").upper() in _NO_REFERENCE
+    return None if placeholder or not text else reference_name(text)
 
 
 def read_label(label: str) -> Site | None:

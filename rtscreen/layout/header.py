@@ -77,6 +77,8 @@ class Header(Value, frozen=True):
     stamped_sfreq: float | None = None  # the rate that a file's stamps show
     sender: str | None = None  # tells this headset from any other: a serial, or LSL's source id
     serial: str | None = None  # the headset's own number, where it states one
+    reference: str | None = None  # as the source spells it
+    mains: int | None = None
 
 
 class Overrides(Value, frozen=True):
