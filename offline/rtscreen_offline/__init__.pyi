@@ -1,4 +1,5 @@
 # The public names. Type checkers read this file, and so does __init__.py, to load them lazily.
+from .api.challenge import challenge as challenge
 from .api.compare import ablate as ablate
 from .api.compare import compare as compare
 from .api.evaluate import evaluate as evaluate

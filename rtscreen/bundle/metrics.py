@@ -37,6 +37,28 @@ class PairedTest(Result, frozen=True):
     p_permutation_holm: float | None = None
 
 
+class Move(Result, frozen=True):
+    """How far one change of equipment moved people's mean scores."""
+
+    change: str
+    mean_absolute: float
+    mean_signed: float
+    by_class: float  # the size of each class's signed move, averaged: the two cannot cancel
+    flips: int  # scores that crossed the target's threshold
+    count: int  # one to a person and label
+
+
+class Challenge(Result, frozen=True):
+    people: int
+    seconds: float  # scored of each, on average
+    moves: list[Move]
+    left_out: list[str]  # the changes that the recordings' rate cannot hold
+
+    @property
+    def worst(self) -> Move:
+        return max(self.moves, key=lambda move: move.mean_absolute)
+
+
 class Metrics(Result, frozen=True, kw_only=True):
     """The metrics of one set of scores. A metric that the labels cannot define is None."""
 
@@ -62,6 +84,7 @@ class Metrics(Result, frozen=True, kw_only=True):
     by_person: dict[str, Spread] = {}
     against_reference: dict[str, PairedTest] = {}
     verdicts: dict[str, Proportion] = {}  # "given" and "right", if the set-up passed validation
+    challenge: Challenge | None = None  # of a set-up's held-out people
 
     def __getitem__(self, name: str) -> float | None:
         return getattr(self, name)

@@ -3,10 +3,11 @@
 import hashlib
 from bisect import bisect
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, replace
 from pathlib import Path
+from typing import BinaryIO
 
 import msgspec
 import numpy as np
@@ -135,17 +136,30 @@ def recipe_key(recipe: Recipe) -> bytes:
     return digest.digest()
 
 
+def two_step_extractor(recipe: Recipe) -> TwoStepExtractor:
+    graph = recipe.graph
+    extract = recipe.features.build(graph.names, graph.sfreq, graph.samples)
+    return extract if isinstance(extract, TwoStepExtractor) else TwoStepExtractor(extract, dict)
+
+
+def write_features(
+    extract: TwoStepExtractor, signals: Sequence[Array] | Array, file: BinaryIO
+) -> dict[str, Array]:
+    """Appends a record for each window. Returns the fields of the last few."""
+    stored: dict[str, Array] = {}
+    for first in range(0, len(signals), BATCH):
+        stored = extract.measure(np.array(signals[first : first + BATCH]))
+        np.hstack([v.reshape(len(v), -1) for v in stored.values()]).tofile(file)
+    return stored
+
+
 class Cache:
     """Makes and stores the features of one recipe. A file of many entries is hashed once."""
 
     def __init__(self, recipe: Recipe) -> None:
         self._recipe, self._key = recipe, recipe_key(recipe)
         self._digests: dict[Path, bytes] = {}
-        graph = recipe.graph
-        extract = recipe.features.build(graph.names, graph.sfreq, graph.samples)
-        self._extract = (
-            extract if isinstance(extract, TwoStepExtractor) else TwoStepExtractor(extract, dict)
-        )
+        self._extract = two_step_extractor(recipe)
 
     def recording(self, entry: Entry) -> CachedRecording:
         """Returns the entry's features, which are computed only if they are not on disk yet."""
@@ -154,11 +168,10 @@ class Cache:
         reading = repr((entry.overrides, entry.part, entry.file.suffix)).encode()
         key = hashlib.sha256(self._key + reading + self._digests[entry.file]).hexdigest()[:32]
         path = cache_folder("features") / f"{key}.f32"
-        beside = path.with_suffix(".json")
-        if not (info := _stored(beside, path)):
+        if not (info := stored_info(path)):
             with atomic_path(path) as temporary:
                 info = self._extract_to(temporary, entry)
-            write_whole(beside, msgspec.json.encode(info))
+            write_whole(path.with_suffix(".json"), msgspec.json.encode(info))
         whole = CachedRecording(entry, info, key, path, draw=self._extract.draw)
         if entry.span is None:
             return whole
@@ -201,10 +214,8 @@ class Cache:
                     phases.append((phase, phases.pop()[1] + 1 if same else 1))
                     starts.append(window.start)
                     previous = window.index
-                for first in range(0, len(usable), BATCH):
-                    signals = np.array([window.signal for window in usable[first : first + BATCH]])
-                    stored = self._extract.measure(signals)
-                    np.hstack([v.reshape(len(v), -1) for v in stored.values()]).tofile(file)
+                signals = [window.signal for window in usable]
+                stored = write_features(self._extract, signals, file) or stored
         inputs = self._extract.draw({name: v[:1] for name, v in stored.items()}) if stored else {}
         return RecordingInfo(
             layout,
@@ -222,10 +233,10 @@ class Cache:
         )
 
 
-def _stored(beside: Path, features: Path) -> RecordingInfo | None:
+def stored_info(features: Path) -> RecordingInfo | None:
     """Reads what is known of cached features. Returns None unless both files are complete."""
     with suppress(FileNotFoundError, msgspec.DecodeError):
-        info = msgspec.json.decode(beside.read_bytes(), type=RecordingInfo)
+        info = msgspec.json.decode(features.with_suffix(".json").read_bytes(), type=RecordingInfo)
         if features.stat().st_size == len(info.starts) * _record(info.stored).itemsize:
             return info
     return None

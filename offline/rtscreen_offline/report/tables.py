@@ -7,10 +7,10 @@ from rtscreen_offline.audit.band_differences import Difference
 from rtscreen_offline.audit.confounds import Audit
 from rtscreen_offline.crossval.results import TargetComparison, TargetSummary
 from rtscreen_offline.fitting.cost import Cost
+from rtscreen_offline.report.text_table import Table
 from rtscreen_offline.report.text_tables import (
     BRIEF,
     METRIC_TITLES,
-    Table,
     headings,
     level_names,
     levels_of,

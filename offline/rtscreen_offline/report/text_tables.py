@@ -1,16 +1,15 @@
 """Results as short tables of text, for the terminal and the report."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from rtscreen.bundle.metrics import Metrics, Spread
-from rtscreen.escaping import printable
 from rtscreen_offline.crossval.results import (
     AttributionSummary,
     ComparisonSummary,
     EvaluationSummary,
     TargetSummary,
 )
+from rtscreen_offline.report.text_table import Table
 
 UNIT_TITLES = {"participant": "People", "trial": "Trials"}
 METRIC_TITLES = {
@@ -32,18 +31,6 @@ METRIC_TITLES = {
 DECIMALS = ("auc", "average_precision", "brier")  # the rest are shown in per cent
 BRIEF = ("accuracy", "balanced_accuracy", "majority_baseline", "auc")
 NOTHING = "–"
-
-
-class Table(NamedTuple):
-    title: str
-    columns: Sequence[str]
-    rows: Sequence[Sequence[str]]
-
-    def __str__(self) -> str:
-        rows = [list(map(printable, row)) for row in (self.columns, *self.rows)]
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
-        return "\n".join((printable(self.title), *lines, ""))
 
 
 def shown(name: str, value: float | None) -> str:

@@ -1,0 +1,40 @@
+"""Scores cached recordings with a bundle's own engine, as a live session would."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from rtscreen.bundle.metrics import Challenge
+from rtscreen.scoring.context import Context
+from rtscreen.scoring.model import Model
+from rtscreen.values import Array
+from rtscreen_offline.datasets.dataset import Dataset
+from rtscreen_offline.datasets.feature_cache import CachedRecording
+from rtscreen_offline.equipment.excerpts import SECONDS, Excerpts
+from rtscreen_offline.equipment.moves import challenges, rescored
+
+
+def settled_scores(model: Model, recordings: Sequence[CachedRecording]) -> Array:
+    """Return each window's score once its block is complete, (windows, targets)."""
+    context = Context(model.engine, model.manifest.context)
+    blocks = [np.empty((0, len(model.manifest.targets)), np.float32)]
+    for recording in recordings:
+        for first, length in recording.spans():
+            for start in range(first, first + length, context.size):
+                records = recording.read(start, min(context.size, first + length - start))
+                stored = {name: np.array(records[name]) for name in recording.info.stored}
+                features = recording.draw(stored)
+                context.reset()
+                blocks.append([context.step(features, row) for row in range(len(records))][-1])
+    return np.concatenate(blocks)
+
+
+def challenge_bundle(
+    model: Model, dataset: Dataset, seconds: float = SECONDS
+) -> dict[str, Challenge]:
+    """Challenge a bundle on the dataset's people. The results are by the bundle's targets."""
+    excerpts = Excerpts(dataset.recipe, seconds).of(dataset.recordings)
+    if not excerpts:
+        return {}
+    settled = settled_scores(model, [excerpt.recording for excerpt in excerpts])
+    return challenges(rescored(excerpts, settled), dataset.recipe)
