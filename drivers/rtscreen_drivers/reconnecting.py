@@ -3,12 +3,11 @@
 import threading
 from queue import Empty, SimpleQueue
 
-from pylsl import local_clock
-
 from rtscreen.errors import UserError
 from rtscreen.layout.chunk import Chunk, Marker, join
 from rtscreen.layout.header import Overrides
 from rtscreen.layout.resolve import resolve
+from rtscreen.sources.liblsl import local_clock
 from rtscreen_drivers.clock import Clock
 from rtscreen_drivers.link import Broken, Link
 

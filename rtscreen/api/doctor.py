@@ -1,16 +1,22 @@
 """What works on this machine, and how to mend the rest."""
 
+import ctypes
 import os
+import re
 import secrets
 import shutil
+import sys
 from collections.abc import Callable, Iterator
+from importlib.metadata import distributions
 from importlib.util import find_spec
 from pathlib import Path
 
 from rtscreen.errors import UserError
+from rtscreen.sources import liblsl
 from rtscreen.sources.devices import Check, driver_checks
 
 SPARE_BYTES = 2**30  # an hour of 64 channels at 500 Hz
+_FIRST_DRIVER = {12: "r525", 13: "r580"}  # by CUDA's major version
 _EXTRAS = {
     "Training": ("train", ("torch", "sklearn", "onnx", "onnxscript", "safetensors")),
     "BIDS": ("bids", ("mne_bids", "pybv")),
@@ -21,7 +27,9 @@ _EXTRAS = {
 def doctor() -> list[Check]:
     """Check this machine. Every session needs the `essential` checks; some uses need others."""
     return [
-        _tried("LSL", _lsl, "Allow ports 16571-16699 on loopback, and reinstall pylsl."),
+        _tried("LSL", _lsl, "Allow ports 16571-16699 on loopback, and reinstall pylsl.")
+        if liblsl.FOUND
+        else Check("LSL", False, liblsl.MISSING, liblsl.REMEDY, essential=True),
         _tried("Models", _models, "Reinstall rtscreen and onnxruntime."),
         _tried("Recording", _disk, "Free some space, or record elsewhere with --out."),
         *driver_checks(),
@@ -38,9 +46,8 @@ def _tried(name: str, attempt: Callable[[], str], remedy: str) -> Check:
 
 
 def _lsl() -> str:
-    import pylsl
-
     from rtscreen.sources.discovery import ANSWER, describe, find
+    from rtscreen.sources.liblsl import pylsl
     from rtscreen.sources.network import configure, open_outlet
 
     configure()
@@ -84,12 +91,36 @@ def _gpu() -> Check:
         return Check("GPU", False, "no NVIDIA driver", "None is needed: models run on the CPU.")
     if not (flavours := installed_flavours()):
         return Check("GPU", False, "TensorRT is missing", 'pip install ".[tensorrt]"')
+    if (needed := _tensorrt_cuda()) > (offered := _driver_cuda()) > 0:
+        remedy = f"Update NVIDIA's driver to {_FIRST_DRIVER.get(needed, 'its newest')} or later."
+        if offered >= 12:
+            builds = " ".join(f"{flavour.library}-cu{offered}" for flavour in flavours)
+            remedy += (
+                f" Or uninstall TensorRT's cu{needed} packages, and run: "
+                f'pip install {builds} "cuda-bindings<{offered + 1}"'
+            )
+        detail = f"TensorRT is built for CUDA {needed}, and the driver runs only CUDA {offered}"
+        return Check("GPU", False, detail, remedy)
     try:
         from rtscreen.engines.tensorrt.cuda import Gpu
 
         return Check("GPU", True, f"{Gpu().name}, with {', '.join(f.name for f in flavours)}")
     except (UserError, ImportError) as error:
         return Check("GPU", False, str(error), "Reinstall NVIDIA's driver, or use the CPU.")
+
+
+def _tensorrt_cuda() -> int:
+    """Return the major version of CUDA in the name of TensorRT's package, or 0 if it has none."""
+    names = (package.name or "" for package in distributions())
+    builds = (re.fullmatch(r"tensorrt(?:[-_]rtx)?[-_]cu(\d+)", name) for name in names)
+    return max((int(build[1]) for build in builds if build), default=0)
+
+
+def _driver_cuda() -> int:
+    """Return the newest major version of CUDA that the driver runs, or 0 if it does not say."""
+    driver = ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
+    driver.cuDriverGetVersion(ctypes.byref(version := ctypes.c_int()))
+    return version.value // 1000
 
 
 def _extras() -> Iterator[Check]:

@@ -1,11 +1,12 @@
 """What is on LSL, and which models fit it."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import msgspec
-import pylsl
 
 from rtscreen.bundle.archive import Bundle, read_bundle, shipped
 from rtscreen.errors import UserError
@@ -13,6 +14,7 @@ from rtscreen.events import VERSION
 from rtscreen.layout.header import NO_OVERRIDES, Overrides
 from rtscreen.layout.resolve import resolve
 from rtscreen.sources.discovery import describe, look
+from rtscreen.sources.liblsl import pylsl
 from rtscreen.sources.network import configure
 from rtscreen.stages.graph import Graph
 

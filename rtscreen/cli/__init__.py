@@ -62,11 +62,11 @@ def main() -> None:
             app(prog_name="rtscreen")
         finally:
             standard_streams.flush_output()
-    except BrokenPipeError:  # its reader has had enough, as `head` does
-        sys.exit(1)
     except UserError as error:
         _fail(str(error))
     except OSError as error:
+        if standard_streams.lost_reader(error):
+            sys.exit(1)
         _fail(f"{error.filename or 'a file'}: {error.strerror or error}.")
     except ModuleNotFoundError as error:
         if error.name not in EXTRAS:

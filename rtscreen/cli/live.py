@@ -9,6 +9,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from rtscreen.cli.console_close import on_console_close
 from rtscreen.cli.output import print_event, tell
 from rtscreen.cli.standard_streams import discard
 from rtscreen.dashboard.keyboard import keyboard
@@ -22,17 +23,18 @@ STALLED_AFTER = 2.0  # seconds for which a full pipe is waited on, once the sess
 
 def attend(session: Session, *, json: bool) -> None:
     """Show the session to its end. Ctrl-C, SIGTERM and a closed terminal end it in good order."""
-    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), lambda *_: _end(session))
     if session.listening:
         tell(f"Monitors can attach to {session.listening}")
     try:
-        if json or not sys.stdout.isatty():
-            for event in session:
-                _print(session, event, json=json)
-        else:
-            _with_dashboard(session)
+        with on_console_close(session.stop):
+            if json or not sys.stdout.isatty():
+                for event in session:
+                    _print(session, event, json=json)
+            else:
+                _with_dashboard(session)
     finally:
         report = f", with its {REPORT}" if (session.folder / REPORT).exists() else ""
         tell(f"The session is in {session.folder}{report}")

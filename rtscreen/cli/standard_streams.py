@@ -1,5 +1,6 @@
 """Keeping a command at work when a standard stream is closed or loses its reader."""
 
+import errno
 import io
 import os
 import sys
@@ -27,6 +28,9 @@ def prepare() -> None:
         nowhere = os.open(os.devnull, os.O_RDWR)
         os.set_inheritable(nowhere, True)
         setattr(sys, name, os.fdopen(nowhere, "r" if name == "stdin" else "w", closefd=False))
+    if sys.platform == "win32" and "PYTHONIOENCODING" not in os.environ:
+        for stream in (sys.stdout, sys.stderr):  # a pipe or a file would get a lossy code page
+            stream.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     sys.__stderr__ = sys.stderr  # type: ignore[misc, assignment]  # it owns the buffer
     sys.stderr = _Remarks(sys.stderr.buffer, sys.stderr.encoding, "replace", line_buffering=True)
@@ -39,6 +43,12 @@ def discard(stream: TextIO) -> None:
     nowhere = os.open(os.devnull, os.O_WRONLY)
     os.dup2(nowhere, stream.fileno())
     os.close(nowhere)
+
+
+def lost_reader(error: OSError) -> bool:
+    """Return whether a pipe's reader has had enough, as `head` does."""
+    on_windows = sys.platform == "win32" and error.errno == errno.EINVAL and not error.filename
+    return on_windows or isinstance(error, BrokenPipeError)
 
 
 def flush_output() -> None:

@@ -1,5 +1,6 @@
 """The dashboard of `run`. It ends when its parent closes the pipe, or dies."""
 
+import os
 import signal
 import sys
 import threading
@@ -8,11 +9,16 @@ from rtscreen.dashboard.terminal import show_session
 
 
 def main() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    for name in ("SIGINT", "SIGBREAK"):
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), signal.SIG_IGN)
+    # On Windows, loading a DLL can hang while a thread waits on standard input. So move the pipe.
+    parent = os.dup(0)
+    os.dup2(os.pipe()[0], 0)
     stop = threading.Event()
 
     def await_parent() -> None:
-        open(0, "rb", buffering=0).read()  # noqa: SIM115 (sys.stdin's lock would block the exit)
+        os.read(parent, 1)
         stop.set()
 
     threading.Thread(target=await_parent, daemon=True).start()

@@ -42,18 +42,19 @@ def _keys(typed: str) -> list[str]:
 if sys.platform == "win32":
     import msvcrt
 
-    _SCAN_CODES = {"H": "\x1b[A", "P": "\x1b[B", "M": "\x1b[C", "K": "\x1b[D"}
+    _SCAN_CODES = {b"H": b"\x1b[A", b"P": b"\x1b[B", b"M": b"\x1b[C", b"K": b"\x1b[D"}
 
     @contextmanager
     def _terminal() -> Iterator[Callable[[float], str]]:
         def read(timeout: float) -> str:
-            deadline, typed = time.monotonic() + timeout, ""
+            deadline, typed = time.monotonic() + timeout, b""
             while not msvcrt.kbhit() and time.monotonic() < deadline:
                 time.sleep(0.02)
             while msvcrt.kbhit():
-                key = msvcrt.getwch()
-                typed += _SCAN_CODES.get(msvcrt.getwch(), "") if key in "\0\xe0" else key
-            return typed
+                key = msvcrt.getch()  # with getwch, an arrow's first half cannot be told from à
+                special = key in b"\0\xe0" and msvcrt.kbhit()
+                typed += _SCAN_CODES.get(msvcrt.getch(), b"") if special else key
+            return typed.decode("oem", "ignore")
 
         yield read
 

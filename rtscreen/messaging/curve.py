@@ -12,7 +12,7 @@ from zmq.auth.certs import load_certificate
 from zmq.utils import z85
 
 from rtscreen.errors import UserError
-from rtscreen.user_dirs import make_private, state_folder
+from rtscreen.user_dirs import make_private, new_private_file, state_folder
 
 BEDS, MONITOR = "beds", "monitor"
 SECRET, PUBLIC = ".key_secret", ".key"
@@ -83,16 +83,16 @@ def own_keyring() -> Keyring:
 
 def _new_pair(folder: Path, role: str) -> bytes:
     public, secret = zmq.curve_keypair()
-    folder.mkdir(mode=0o700)
+    make_private(folder)
     _write(folder / f"{role}{SECRET}", public=public, secret=secret)
     return public
 
 
 def _write(path: Path, **pair: bytes) -> None:
     """Write keys in ZeroMQ's certificate format, to a file that is private from the start."""
-    path.touch(0o600, exist_ok=False)
+    new_private_file(path)
     lines = (f'    {kind}-key = "{key.decode()}"\n' for kind, key in pair.items())
-    path.write_text("metadata\ncurve\n" + "".join(lines))
+    path.write_text("metadata\ncurve\n" + "".join(lines), "ascii")
 
 
 def _read(path: Path) -> tuple[bytes, bytes | None]:

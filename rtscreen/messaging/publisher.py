@@ -63,7 +63,7 @@ class Publisher:
                 keys, endpoints = settings.keys, Address.parse(settings.listen).endpoints()
                 keyring = own_keyring() if keys is None else read_keyring(keys, BEDS)
                 self.listening = self._serve(self._publisher(), keyring, endpoints)
-            self._listing.write_text(self.address)
+            self._listing.write_text(self.address, "utf-8")
         except BaseException:
             self.close()
             raise
@@ -81,7 +81,8 @@ class Publisher:
         return any(self._topics.values())
 
     def close(self) -> None:
-        self._listing.unlink(missing_ok=True)
+        with suppress(OSError):  # on Windows, a monitor that is reading it; that one clears it
+            self._listing.unlink()
         for publisher in self._topics:  # first: without its authenticator, CURVE admits anyone
             publisher.close()
         self._context.term()

@@ -19,7 +19,7 @@ def running_sessions() -> dict[str, str]:
     addresses = {}
     for file in state_folder("sessions").iterdir():
         with suppress(OSError, UserError):  # it has just ended, or is still being written
-            if _in_use(address := file.read_text()):
+            if _in_use(address := file.read_text("utf-8")):
                 addresses[file.name] = address
             else:
                 remove(address)

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from queue import SimpleQueue
 
 import numpy as np
-import pylsl
 
 from rtscreen.events import Notice, Prompt
 from rtscreen.files.xdf.writer import Recorder
@@ -18,6 +17,7 @@ from rtscreen.session.guided.guide import Guide
 from rtscreen.session.outputs.event_log import EventLog
 from rtscreen.session.ring import Ring
 from rtscreen.session.signal_worker import SignalWorker
+from rtscreen.sources.liblsl import local_clock
 from rtscreen.sources.markers import MarkerInlet
 from rtscreen.sources.outlet import Outlet
 from rtscreen.sources.source import BatchingSource, Ended, Source
@@ -141,7 +141,7 @@ class Acquisition:
     @staticmethod
     def _on_source_clock(marker: Marker, stamp: float, arrival: float) -> Marker:
         """Move a marker from LSL's clock to the source's, by when the last sample arrived."""
-        offset = stamp - (pylsl.local_clock() - (time.perf_counter() - arrival))
+        offset = stamp - (local_clock() - (time.perf_counter() - arrival))
         return marker if abs(offset) < 1 else Marker(marker.stamp + float(offset), marker.text)
 
     def _tell_silence(self) -> None:

@@ -1,20 +1,19 @@
 """Finding streams on LSL."""
 
-import time
+from __future__ import annotations
 
-import pylsl
-from pylsl.util import LostError
-from pylsl.util import TimeoutError as LslTimeout
+import time
 
 from rtscreen.errors import UserError
 from rtscreen.layout.header import Header
 from rtscreen.layout.stream_xml import read_header
+from rtscreen.sources.liblsl import FOUND, pylsl
 from rtscreen.sources.network import configure
 
 LOOK = 0.3  # seconds for every stream to answer
 PATIENCE = 8.0  # for a stream whose sender is still starting
 ANSWER = 3.0  # liblsl's default is to wait for a frozen sender for ever
-UNREACHABLE = (LostError, LslTimeout)
+UNREACHABLE = (pylsl.util.LostError, pylsl.util.TimeoutError) if FOUND else ()
 
 
 def look(seconds: float = LOOK) -> list[pylsl.StreamInfo]:

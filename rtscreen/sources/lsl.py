@@ -1,10 +1,11 @@
 """An LSL stream as a source. Stamps are taken raw: liblsl's dejitter erases gaps."""
 
+from __future__ import annotations
+
 import time
 from collections.abc import Iterable
 from contextlib import suppress
 
-import pylsl
 from msgspec.structs import replace
 
 from rtscreen.errors import UserError
@@ -12,6 +13,7 @@ from rtscreen.layout.chunk import Chunk, Marker
 from rtscreen.layout.header import NO_OVERRIDES, Overrides
 from rtscreen.layout.resolve import resolve
 from rtscreen.sources.discovery import ANSWER, LOOK, UNREACHABLE, describe, find, look
+from rtscreen.sources.liblsl import pylsl
 from rtscreen.sources.markers import COMPANION, END, MarkerInlet
 from rtscreen.sources.pinned_sender import Pin, Stranger
 from rtscreen.sources.pull import pull

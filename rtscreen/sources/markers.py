@@ -1,15 +1,16 @@
 """A stream of markers on LSL."""
 
+from __future__ import annotations
+
 import atexit
 import contextlib
 import threading
 import time
 from queue import SimpleQueue
 
-import pylsl
-
 from rtscreen.layout.chunk import Marker
 from rtscreen.sources.discovery import ANSWER, UNREACHABLE, describe
+from rtscreen.sources.liblsl import pylsl
 from rtscreen.sources.pinned_sender import Pin, Stranger
 
 COMPANION = "-markers"  # what our own senders add to a stream's name

@@ -1,11 +1,12 @@
 """LSL's configuration. By default LSL multicasts; ours speaks to this machine only."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Sequence
 
-import pylsl
-
 from rtscreen.errors import UserError
+from rtscreen.sources.liblsl import pylsl
 
 PORTS = 128  # from 16572 on, one to an outlet; an outlet beyond them cannot be found
 

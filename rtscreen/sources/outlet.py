@@ -1,10 +1,11 @@
 """A source's samples, published on LSL in microvolts."""
 
+from __future__ import annotations
+
 import time
 from xml.etree.ElementTree import Element
 
 import numpy as np
-import pylsl
 from msgspec.structs import replace
 
 from rtscreen.errors import UserError
@@ -12,6 +13,7 @@ from rtscreen.layout.chunk import Chunk, Marker
 from rtscreen.layout.header import Column, Electrode, Header, Layout
 from rtscreen.layout.stream_xml import describe
 from rtscreen.layout.units import COUNTS
+from rtscreen.sources.liblsl import pylsl
 from rtscreen.sources.markers import COMPANION, END
 from rtscreen.sources.network import configure, open_outlet
 from rtscreen.sources.source_ids import own_id

@@ -1,13 +1,15 @@
 """Recognises an LSL sender after a break, so that no other headset's signal continues a session."""
 
+from __future__ import annotations
+
 from typing import NamedTuple
 
-import pylsl
 from msgspec.structs import replace
 
 from rtscreen.errors import UserError
 from rtscreen.layout.header import Header
 from rtscreen.sources.discovery import ANSWER, UNREACHABLE, describe, look
+from rtscreen.sources.liblsl import pylsl
 from rtscreen.sources.source_ids import is_generated, names_a_headset
 
 

@@ -1,11 +1,12 @@
 """Waiting inside liblsl for a number of samples, so that Python sleeps through small chunks."""
 
+from __future__ import annotations
+
 import ctypes
 
 import numpy as np
-import pylsl
-from pylsl.util import handle_error
 
+from rtscreen.sources.liblsl import pylsl
 from rtscreen.values import Array
 
 
@@ -28,5 +29,5 @@ def pull(inlet: pylsl.StreamInlet, timeout: float, count: int) -> tuple[Array, A
     )
     got = np.count_nonzero(stamps) if error.value else values // inlet.channel_count
     if not got:
-        handle_error(error)
+        pylsl.util.handle_error(error)
     return samples[:got], stamps[:got]

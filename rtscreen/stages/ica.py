@@ -124,6 +124,8 @@ def _cleaning_in_subprocess(signal: Array, *arguments: float | Array) -> Array:
         capture_output=True,
         check=True,
         env=os.environ | ONE_THREAD,
-        start_new_session=True,  # Ctrl-C ends the session, which still scores its last window
+        # Away from the terminal: Ctrl-C ends the session, which still scores its last window.
+        start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),  # the same, on Windows
     )
     return np.frombuffer(done.stdout).reshape(len(signal), len(signal))

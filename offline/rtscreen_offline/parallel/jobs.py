@@ -77,24 +77,31 @@ def _workers(jobs: int, pool: Pool) -> int:
 def _in_processes(
     jobs: Sequence[Callable[[], T]], pool: Pool, on_step: Callable[[int], None]
 ) -> Iterator[tuple[int, T]]:
-    """Workers report their steps through a file, which a thread of this process follows."""
+    """Each job adds a byte to a file for each step, and a thread of this process follows them.
+
+    They cannot share one file, since Windows does not keep appends from several processes apart.
+    """
     # Unlike multiprocessing, loky does not run the user's script again in each process.
     with parallel_config("loky", inner_max_num_threads=1, idle_worker_timeout=30):
         parallel = Parallel(
             pool.workers, return_as="generator_unordered", batch_size=1, max_nbytes=None
         )
-    with tempfile.TemporaryDirectory() as folder, (Path(folder) / "steps").open("a+") as log:
+    with tempfile.TemporaryDirectory() as folder:
+        seen = [0] * len(jobs)
 
         def follow() -> None:
             while not finished.wait(0.5):
-                for line in log.readlines():
-                    on_step(int(line))
+                for file in Path(folder).iterdir():
+                    number, steps = int(file.name), file.stat().st_size
+                    for _ in range(seen[number], steps):
+                        on_step(number)
+                    seen[number] = steps
 
         finished, follower = threading.Event(), threading.Thread(target=follow, daemon=True)
         follower.start()
         try:
             yield from parallel(
-                delayed(_run)(job, number, partial(_note, log.name, number), pool)
+                delayed(_run)(job, number, partial(_note, folder, number), pool)
                 for number, job in enumerate(jobs)
             )
         except BrokenExecutor as error:
@@ -109,6 +116,6 @@ def _in_processes(
             follower.join()
 
 
-def _note(log: str, number: int) -> None:
-    with Path(log).open("a") as file:
-        file.write(f"{number}\n")
+def _note(folder: str, number: int) -> None:
+    with Path(folder, str(number)).open("ab") as file:
+        file.write(b".")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from rtscreen.errors import UserError
 from rtscreen.events import LOG
-from rtscreen.user_dirs import make_private
+from rtscreen.user_dirs import make_private, new_private_file, restrict
 
 
 def make_folder(session: str, out: str | Path | None, sessions: str | Path) -> Path:
@@ -15,8 +15,8 @@ def make_folder(session: str, out: str | Path | None, sessions: str | Path) -> P
     if folder.is_dir() and any(folder.iterdir()):
         folder /= session
     try:
-        make_private(folder).chmod(0o700)
-        (folder / LOG).touch(0o600, exist_ok=False)
+        restrict(make_private(folder))
+        new_private_file(folder / LOG)
     except OSError as error:
         raise UserError(
             f"cannot record in {folder}: {error.strerror}. Give another --out."

@@ -2,9 +2,8 @@
 
 import math
 
-import pylsl
-
 from rtscreen.events import ModelInfo, Window
+from rtscreen.sources.liblsl import pylsl
 from rtscreen.sources.network import configure, open_outlet
 from rtscreen.sources.source_ids import own_id
 
