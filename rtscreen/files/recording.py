@@ -10,6 +10,7 @@ from rtscreen.errors import UserError
 from rtscreen.files.counters import ROWS, verified_counter
 from rtscreen.layout.chunk import Chunk, Marker
 from rtscreen.layout.header import NO_OVERRIDES, Header, Overrides
+from rtscreen.layout.remarks import remarks
 from rtscreen.layout.resolve import resolve
 from rtscreen.values import Array
 
@@ -44,7 +45,8 @@ class Recording:
             rate = 1 if contents.marked_by_row else self.header.sfreq or self.layout.sfreq
             markers = [Marker(m.stamp * rate / self.layout.sfreq, m.text) for m in contents.markers]
             contents = replace(contents, markers=markers, marked_by_row=False)
-        self.contents = contents
+        notices = [*contents.notices, *remarks(self.header, self.layout, overrides)]
+        self.contents = replace(contents, notices=notices)
 
     @property
     def seconds(self) -> float:

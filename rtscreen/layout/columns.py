@@ -5,14 +5,16 @@ import re
 from msgspec.structs import replace
 
 from rtscreen.layout.electrodes import numbered_cap, read_labels, stated_reference
-from rtscreen.layout.header import Counter, Electrode, Header, Layout, Validity
+from rtscreen.layout.header import Column, Counter, Electrode, Header, Layout, Validity
 from rtscreen.layout.profile_schema import EACH_SECOND, Profile, key
 from rtscreen.layout.units import COUNTS, microvolts
 
+BAD = "bad"  # the type of a channel that its source marks as unusable
 _EEG_TYPES = ("eeg", "exg", "")
+_NO_TYPES = ("signal", "data", "raw", "analog", "unknown", "n/a")  # they say nothing
 _NOT_EEG = re.compile(
     r"ecg|ekg|eog|emg|ppg|gsr|resp|temp|aux|status|stim|trig|mark|event|annot|count|time|"
-    r"acc|gyro|mag|batt|valid|quality|index|sample|label|digital",
+    r"acc|gyro|mag|batt|valid|quality|index|sample|label|digital|epoch",
     re.IGNORECASE,
 )
 
@@ -78,14 +80,24 @@ def read_layout(header: Header, profile: Profile, sfreq: float) -> Layout:
     )
 
 
+def _kind(column: Column) -> str:
+    kind = column.type.strip().lower()
+    return "" if kind in _NO_TYPES else kind
+
+
+def may_be_eeg(column: Column) -> bool:
+    """Return whether neither a column's type nor its label speaks against EEG."""
+    return _kind(column) in _EEG_TYPES and not _NOT_EEG.search(column.label)
+
+
 def _electrodes(header: Header, profile: Profile) -> tuple[list[Electrode], str | None]:
     labels = [column.label.strip() for column in header.columns]
     sites, cap, montage = read_labels(labels), numbered_cap(labels), list(profile.montage)
     unnamed = not any(sites)
     eeg, references = [], set()
     for index, (column, label, site) in enumerate(zip(header.columns, labels, sites, strict=True)):
-        kind = column.type.strip().lower()
-        if profile.eeg is None and kind not in _EEG_TYPES:
+        kind = _kind(column)
+        if kind == BAD or (profile.eeg is None and kind not in _EEG_TYPES):
             continue
         if site:
             eeg.append(electrode(header, index, site.name))
@@ -93,6 +105,6 @@ def _electrodes(header: Header, profile: Profile) -> tuple[list[Electrode], str 
         elif profile.eeg is not None:
             if label and re.fullmatch(profile.eeg, key(label)):
                 eeg.append(electrode(header, index, montage.pop(0) if montage else label))
-        elif label in cap if cap else (kind or unnamed) and not _NOT_EEG.search(label):
+        elif label in cap if cap else (kind or unnamed) and may_be_eeg(column):
             eeg.append(electrode(header, index, label or f"#{index}"))
     return eeg, " and ".join(sorted(map(str, references))) or None

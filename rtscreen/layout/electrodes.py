@@ -23,6 +23,8 @@ _REFERENCES = {
 }
 _REFERENCE_NAMES = {alias: name for name, aliases in _REFERENCES.items() for alias in aliases}
 _NO_REFERENCE = ("", "NA", "NONE", "UNKNOWN", "COMMON", "REF", "REFERENCE", "G2", "0")
+_FILLER = re.compile(r"\b(single|electrodes?|placed|on|at|to|the|(re-?)?referenced?)\b", re.I)
+_REFERENCE_INPUT = re.compile(r"G[12]|V?REF\d*|GND|CMS|COM|ORG")  # says nothing of where it was
 _PREFIX = re.compile(r"^(EEG|RAW)[\s._:-]*", re.IGNORECASE)
 
 
@@ -33,8 +35,11 @@ class Site(NamedTuple):
 
 def reference_name(text: str) -> str:
     """Normalise a reference's name, so that `LE` and `linked-ears` compare equal."""
-    key = re.sub(r"[\W_]", "", text).upper()
-    return _REFERENCE_NAMES.get(key) or _NAMES.get(key) or text.strip().lower()
+    key = re.sub(r"[\W_]", "", _FILLER.sub("", text)).upper()
+    if name := _REFERENCE_NAMES.get(key) or _NAMES.get(key):
+        return name
+    sites = [_NAMES.get(part.strip().upper(), "") for part in text.split(" and ")]
+    return " and ".join(sorted(set(sites))) if all(sites) else text.strip().lower()
 
 
 def stated_reference(text: str | None) -> str | None:
@@ -43,14 +48,18 @@ def stated_reference(text: str | None) -> str | None:
     return None if placeholder or not text else reference_name(text)
 
 
+def _halves(label: str) -> tuple[str | None, str]:
+    """Return the site that a label begins with, and what follows its hyphen."""
+    first, _, second = re.sub("[:_/]", "-", _PREFIX.sub("", label.strip()).upper()).partition("-")
+    return _NAMES.get(first.strip(" .")), second.strip(" .")
+
+
 def read_label(label: str) -> Site | None:
     """Return the site that a label names, or None. A bipolar pair keeps both of its names."""
-    first, _, second = re.sub("[:_/]", "-", _PREFIX.sub("", label.strip()).upper()).partition("-")
-    name = _NAMES.get(first.strip(" ."))
-    second = second.strip(" .")
+    name, second = _halves(label)
     if name is None:
         return None
-    if second in ("", "REF", "EEG"):
+    if second in ("", "EEG") or _REFERENCE_INPUT.fullmatch(second):
         return Site(name)
     other = _NAMES.get(second)
     if other is not None and (other not in EARS or name in EARS):
@@ -61,18 +70,30 @@ def read_label(label: str) -> Site | None:
 
 def numbered_cap(labels: Sequence[str]) -> set[str]:
     """Return the labels of a cap numbered in banks (A1-A32, B1...). Short banks are not EEG."""
-    if not {"A3", "A4", "A5"} <= {label.strip().upper() for label in labels}:
-        return set()
     banked = [label for label in labels if re.fullmatch(r"\s*[A-Za-z]\d+\s*", label)]
     sizes = Counter(label.strip()[0].upper() for label in banked)
+    beyond_the_ears = {label.strip().upper() for label in banked} - set(EARS)
+    if sum(label[0] == "A" for label in beyond_the_ears) < 3:
+        return set()
+    if sum(bool(read_label(label)) for label in set(labels) - set(banked)) > sizes["A"]:
+        return set()  # a 10-20 cap, beside inputs called A3, A4 and so on
     return {label for label in banked if sizes[label.strip()[0].upper()] > sizes["A"] / 2}
 
 
 def read_labels(labels: Sequence[str]) -> list[Site | None]:
-    """Return each label's site. On a cap that is numbered in banks, `C3` is not a site."""
+    """Return each label's site. On a cap that is numbered in banks, `C3` is not a site.
+
+    A site in which most labels end, as in `Fp1-Cz` and `Fp2-Cz`, is their reference.
+    """
     if numbered_cap(labels):
         return [None] * len(labels)
-    return [read_label(label) for label in labels]
+    halves = [_halves(label) for label in labels]
+    ends = Counter(second for name, second in set(halves) if name)
+    common = next((end for end, count in ends.items() if count > max(1, ends.total() / 2)), "")
+    return [
+        Site(name, _NAMES[common]) if name and end == common and end in _NAMES else read_label(text)
+        for text, (name, end) in zip(labels, halves, strict=True)
+    ]
 
 
 def pick(names: Sequence[str], wanted: Sequence[Sequence[str]]) -> list[int]:

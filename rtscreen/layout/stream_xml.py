@@ -27,6 +27,8 @@ def describe(header: Header, layout: Layout) -> Element:
         for field, value in stated.items():
             if value:
                 SubElement(acquisition, field).text = printable(value)
+    if layout.reference:
+        SubElement(SubElement(desc, "reference"), "label").text = printable(layout.reference)
     ours = SubElement(desc, "rtscreen")
     SubElement(ours, "version").text = str(LAYOUT_VERSION)
     SubElement(ours, "layout").text = msgspec.json.encode(layout).decode()
@@ -61,7 +63,19 @@ def read_header(xml: str | bytes) -> Header:
         layout=_read_layout(info, name, count),
         origin=f"{name} {info.findtext('source_id', '')}",
         serial=info.findtext("desc/acquisition/serial_number") or None,
+        reference=_read_reference(info),
     )
+
+
+def _read_reference(info: Element) -> str | None:
+    for reference in (*info.iterfind("desc/reference"), *info.iterfind("desc/*/reference")):
+        if reference.findtext("common_average", "").strip().lower() in ("yes", "true", "1"):
+            return "average"
+        labels = [(label.text or "").strip() for label in reference.iterfind("label")]
+        if text := "+".join(filter(None, labels)) or (reference.text or "").strip():
+            return text
+    own = {(each.text or "").strip() for each in info.iterfind("desc/channels/channel/reference")}
+    return " and ".join(sorted(own - {""})) or None
 
 
 def _read_layout(info: Element, name: str, count: int) -> Layout | None:

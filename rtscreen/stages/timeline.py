@@ -8,6 +8,7 @@ import numpy as np
 from rtscreen.layout.chunk import Chunk, join
 from rtscreen.layout.header import Counter, Layout
 from rtscreen.stages.rate_check import RateCheck
+from rtscreen.stages.wild_stamps import WildStamps
 from rtscreen.values import Array
 
 TOLERANCE = 0.1  # seconds by which stamps may jump without a break
@@ -27,7 +28,7 @@ class Contiguous(NamedTuple):
     """Samples that follow each other without a break."""
 
     samples: Array  # (samples, columns), raw; an invalid value is zero
-    stamps: Array  # (samples,), as the source gave them
+    stamps: Array  # (samples,), as the source gave them, but for a wild one
     first: int  # the number of the first sample in the stream
     start: float  # seconds from the stream's first sample, gaps included
     fresh: bool  # whether a new segment starts here
@@ -40,7 +41,7 @@ def stamp_unit(stamps: Array, sfreq: float) -> float:
     stamps = stamps[: round(sfreq) + 1]
     ratio = (stamps[-1] - stamps[0]) * sfreq / len(stamps)
     in_milliseconds = 300 < ratio < 3000 and (np.diff(stamps) >= 1).sum() > 1
-    return 1e-3 if in_milliseconds or stamps[0] > 1e12 else 1.0
+    return 1e-3 if in_milliseconds or np.median(stamps) > 1e12 else 1.0
 
 
 def largest_valid(layout: Layout, samples: Array) -> float:
@@ -81,6 +82,7 @@ class Timeline:
         self._held: list[Chunk] = []
         self._held_samples = 0
         self._stamp_unit = self._largest = 0.0
+        self._wild = WildStamps(layout.sfreq, 1.0, TOLERANCE)  # made anew once the unit is known
         self._stamps = self._checksums = np.empty(0)  # of the last two seconds
         self._count: float | None = None
         self._ahead, self._ahead_at = 0.0, 0  # seconds of repeats, and the sample of the last
@@ -100,14 +102,15 @@ class Timeline:
 
     def push(self, chunk: Chunk) -> list[Contiguous]:
         if self._stamp_unit:
-            return self._split(chunk) if len(chunk.stamps) else []
+            return self._split(self._wild.push(chunk)) if len(chunk.stamps) else []
         self._held.append(chunk)
         self._held_samples += len(chunk.stamps)
         return self._release() if self._held_samples > self._second else []
 
     def skip(self, samples: int) -> None:
         """Pass over samples that the caller missed. What follows starts a segment."""
-        self._seen += samples + self._held_samples
+        self._seen += samples + self._held_samples + self._wild.held
+        self._wild = WildStamps(self._layout.sfreq, self._stamp_unit or 1.0, TOLERANCE)
         self._segment_start, self._segment_first = self.seconds, self._seen
         self._held, self._held_samples = [], 0
         self._stamps = self._checksums = np.empty(0)
@@ -117,6 +120,8 @@ class Timeline:
     def finish(self) -> list[Contiguous]:
         """Return the samples still held, and the break for any invalid values at the very end."""
         stretches = self._release() if self._held_samples else []
+        if last := self._wild.finish():
+            stretches += self._split(last)
         if breaks := self._recovered(np.ones_like(self._valid), self.seconds):
             nothing = np.empty((0, max(self._layout.columns) + 1))
             end = Contiguous(nothing, np.empty(0), self._seen, self.seconds, True, breaks, None)
@@ -134,12 +139,15 @@ class Timeline:
         self._held, self._held_samples = [], 0
         self._stamp_unit = stamp_unit(chunk.stamps, self._layout.sfreq)
         self._largest = largest_valid(self._layout, chunk.samples)
-        return self._split(chunk)
+        self._wild = WildStamps(self._layout.sfreq, self._stamp_unit, TOLERANCE)
+        return self._split(self._wild.push(chunk))
 
     def _time(self, sample: int) -> float:
         return self._segment_start + (sample - self._segment_first) * self._period
 
     def _split(self, chunk: Chunk) -> list[Contiguous]:
+        if not len(chunk.stamps):
+            return []
         samples, first, kept = chunk.samples, self._seen, len(self._stamps)
         with np.errstate(invalid="ignore", over="ignore"):
             checksums = samples[:, self._columns] @ self._weights  # tells one row from another

@@ -2,15 +2,9 @@
 
 from collections import defaultdict
 from pathlib import Path
-from typing import Any
 
-import msgspec
-from msgspec.structs import replace
-
-from rtscreen.decoding import decode
 from rtscreen.errors import UserError
 from rtscreen.files.tables import Row, read_table
-from rtscreen.layout.header import Overrides
 from rtscreen.participants import identity
 from rtscreen_offline.cohorts.cohort import Cohort, Entry
 from rtscreen_offline.cohorts.from_rows import listed
@@ -51,7 +45,7 @@ def load(path: Path, wanted: Wanted) -> Cohort | None:
                 each.fpath,
                 person(row),
                 (),
-                _with_sidecars(each, wanted.overrides),
+                wanted.overrides,
                 " ".join(filter(None, (each.session, each.task, each.run))),
                 each.task or "",
             )
@@ -62,20 +56,3 @@ def load(path: Path, wanted: Wanted) -> Cohort | None:
     unlisted = sorted(recordings.keys() - set(map(person, rows)))
     left_out = tuple(f"{name} has no row in {table.name}." for name in unlisted)
     return listed(Cohort(path.resolve().name, (), left_out=left_out), rows, wanted, entries_of)
-
-
-def _with_sidecars(recording: Any, overrides: Overrides) -> Overrides:
-    """Add the sidecars' reference and bad channels, where the user has not overridden them."""
-    if sidecar := recording.find_matching_sidecar("eeg", ".json", on_error="ignore"):
-        text = str(decode(Path(sidecar).read_bytes()))
-        try:
-            reference = msgspec.json.decode(text, type=dict).get("EEGReference")
-        except msgspec.DecodeError as error:
-            raise UserError(f"{sidecar} is not valid JSON: {error}.") from error
-        if isinstance(reference, str) and reference not in ("", "n/a"):
-            overrides = replace(overrides, reference=overrides.reference or reference)
-    if channels := recording.find_matching_sidecar("channels", ".tsv", on_error="ignore"):
-        rows = read_table(Path(channels), ("name",))
-        bad = tuple(f"{row.cells['name']}=-" for row in rows if row.cells.get("status") == "bad")
-        overrides = replace(overrides, channels=overrides.channels or bad or None)
-    return overrides

@@ -4,7 +4,6 @@ import codecs
 import re
 import warnings
 from collections.abc import Collection
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +11,7 @@ import pandas as pd
 
 from rtscreen.errors import UserError
 from rtscreen.files.text.sniff import MISSING, SPACES, Shape
+from rtscreen.files.unpacked import Readable
 from rtscreen.values import Array
 
 BLOCK_CELLS = 2**21
@@ -21,20 +21,27 @@ _TIME_OF_DAY = r"(?:(\d\d?):)?(\d\d):(\d\d(?:[.,]\d+)?)"
 class Body(NamedTuple):
     values: Array  # (rows, the columns asked for); NaN where a cell is empty
     notes: list[tuple[int, str]]  # each with its row
+    sparse: list[int]  # columns that were not read, and are filled in a few rows, as markers are
 
 
 def read_body(
-    path: Path, shape: Shape, wanted: list[int], clock: int | None, marker_columns: Collection[int]
+    path: Readable,
+    shape: Shape,
+    wanted: list[int],
+    clock: int | None,
+    marker_columns: Collection[int],
 ) -> Body:
     """Read the `wanted` columns and the markers. Times of day in `clock` become seconds."""
     width = len(shape.labels)
     notes: list[tuple[int, str]] = []
     blocks, rows = [], 0
+    filled = dict.fromkeys(sorted(set(range(width)) - {*wanted, *marker_columns}), 0)
     try:
         with (
             warnings.catch_warnings(action="error", category=pd.errors.ParserWarning),
+            path.open("rb") as file,
             pd.read_csv(
-                path,
+                file,
                 sep=r"\s+" if shape.separator == SPACES else shape.separator,
                 decimal=shape.decimal,
                 names=range(shape.cells + 1),  # the last catches a row with a cell too many
@@ -52,6 +59,7 @@ def read_body(
             for frame in frames:
                 if any(frame[spare].count() for spare in range(width, shape.cells + 1)):
                     raise ValueError("a row has more cells than the first ones")
+                filled = {c: count + frame[c].count() for c, count in filled.items()}
                 block, kept = _numbers(path, shape, frame, wanted, clock)
                 marks = [mark for c in marker_columns for mark in _marks(frame[c], shape.labels[c])]
                 if marks:  # an event on a row of its own is no sample
@@ -70,11 +78,12 @@ def read_body(
         ) from error
     if not rows:
         raise UserError(f"{path.name} holds no samples.")
-    return Body(blocks[0] if len(blocks) == 1 else np.concatenate(blocks), sorted(notes))
+    sparse = [column for column, count in filled.items() if 0 < count < rows / 2]
+    return Body(blocks[0] if len(blocks) == 1 else np.concatenate(blocks), sorted(notes), sparse)
 
 
 def _numbers(
-    path: Path, shape: Shape, frame: Any, wanted: list[int], clock: int | None
+    path: Readable, shape: Shape, frame: Any, wanted: list[int], clock: int | None
 ) -> tuple[Array, Array]:
     """Return the numbers, and which rows are samples: not empty, a second header or a remark."""
     block = np.empty((len(frame), len(wanted)), order="F")
@@ -121,5 +130,8 @@ def _marks(column: Any, label: str) -> list[tuple[int, str]]:
     rows = rows[(rows == 0) | (cells[rows] != cells[rows - 1])]
     texts = (f"{c:g}" if isinstance(c, float) else str(c).strip() for c in cells[rows].tolist())
     return [
-        m for m in zip(rows.tolist(), texts, strict=True) if m[1] not in ("", "0", "0.0", label)
+        (row, text)
+        for row, cell in zip(rows.tolist(), texts, strict=True)
+        for text in (cell.split(":") if label == "Event Id" else [cell])  # OpenViBE joins them
+        if text not in ("", "0", "0.0", label)
     ]

@@ -10,25 +10,32 @@ from rtscreen.errors import UserError
 from rtscreen.files.counters import ROWS, verified_counter
 from rtscreen.files.recording import Contents
 from rtscreen.files.text.cells import read_body
+from rtscreen.files.text.cut_end import whole_rows
 from rtscreen.files.text.sniff import Shape, counts_from, sniff
 from rtscreen.files.text.timestamps import as_seconds, stamped_rate, usual_step
+from rtscreen.files.unpacked import InMemory, unpacked
 from rtscreen.layout.chunk import Marker
 from rtscreen.layout.columns import completed, read_layout
 from rtscreen.layout.electrodes import read_label
 from rtscreen.layout.header import Column, Header
 from rtscreen.layout.profile_schema import key
-from rtscreen.layout.profiles import PROFILES
+from rtscreen.layout.profiles import PROFILES, UNKNOWN, recognise
+from rtscreen.layout.remarks import some_of
+from rtscreen.layout.units import microvolts
 from rtscreen.values import Array
 
 _CLOCK = re.compile(
     r"t|(unix|lsl|elapsed|relative)?time(stamp)?s?|time\d+hz|seconds?|datetime|zeit|tiempo|tijd"
 )
 _MARKERS = re.compile(
-    r"markers?\d*|marker(channel|valueint)|events?|elements|trig(ger)?|annotations?"
+    r"(marker|event|trig(ger)?|stim(ulus|ulation)?)(s?\d*|ids?|codes?|names?|labels?|channel)"
+    r"|marker(value|valueint)|event(type|marker|value)|sti\d+|elements|annotations?"
 )
+_OF_MARKERS = ("eventdate", "eventduration")  # OpenViBE's
 _UNIT = re.compile(r"(.*\S)\s?[(\[]\s?(\S{1,12}?)\s?[)\]]|(.+)[ _](m?s|[uµμm]?V)", re.IGNORECASE)
 _GPYPE = re.compile(r"g\.?pype|^# device: ", re.IGNORECASE | re.MULTILINE)
 _MODMA = re.compile(r"\d_still\.txt", re.IGNORECASE)
+_REFERENCE = r"(?:eeg ?)?ref(?:erence)?(?:[ _]?(?:electrode|channel)s?)?"
 _RATE = re.compile(
     r"sampl(?:ing|e(?=[ _]?[rf]))[ _]?(?:rate|frequency)?[ \t\"]*[:=;,][ \t\"]*(?:eeg_)?"
     r"(\d{1,6}(?:\.\d+)?)",
@@ -37,7 +44,9 @@ _RATE = re.compile(
 
 
 def read(path: Path) -> Contents:
-    shape = sniff(path)
+    file = unpacked(path)
+    shape = sniff(file)
+    file = whole_rows(file, shape)
     columns = _columns(shape)
     keys = [key(column.label) for column in columns]
     clock = next((i for i, name in enumerate(keys) if _CLOCK.fullmatch(name)), None)
@@ -53,7 +62,7 @@ def read(path: Path) -> Contents:
     marker_columns = [i for i, name in enumerate(keys) if _MARKERS.fullmatch(name)]
     if not wanted:
         raise UserError(f"{path.name} has no EEG channel: it holds only markers.")
-    values, notes = read_body(path, shape, wanted, clock, marker_columns)
+    values, notes, sparse = read_body(file, shape, wanted, clock, marker_columns)
     rate = _RATE.search(shape.title)
     model = re.search(r"headset type:\s*(\w+)", shape.title)
     header = Header(
@@ -62,6 +71,10 @@ def read(path: Path) -> Contents:
         tuple(columns[i] for i in wanted),
         device=f"Emotiv {model[1]}" if model else None,
         origin="gpype" if _GPYPE.search(shape.title) else "".join(_MODMA.findall(path.name)),
+        reference=_stated(shape, _REFERENCE) or None,
+        mains={"50": 50, "60": 60}.get(
+            _stated(shape, r"(?:mains|(?:power ?)?line)(?:[ _]?freq(?:uency)?)?")[:2]
+        ),
     )
     stamps = None
     with np.errstate(all="ignore"):
@@ -74,6 +87,13 @@ def read(path: Path) -> Contents:
             header, stamps, notes = _unlabelled(header, values)
         header = replace(header, stamped_sfreq=None if stamps is None else stamped_rate(stamps))
     last = len(values) - 1
+    notices = []
+    if isinstance(file, InMemory) and file.cut_short:
+        notices.append(f"{path.name} was cut short; its whole rows are read.")
+    unread = [shape.labels[i] or str(i + 1) for i in sparse]
+    unread = [label for label in unread if key(label) not in _OF_MARKERS]
+    if unread and recognise(header) is UNKNOWN:
+        notices.append(f"Columns not read: {some_of(unread)}. Call a column of markers `marker`.")
     return Contents(
         header,
         len(values),
@@ -83,19 +103,29 @@ def read(path: Path) -> Contents:
             Marker(min(r, last) if stamps is None else float(stamps[min(r, last)]), t, (r, r))
             for r, t in notes
         ],
+        notices,
         marked_by_row=stamps is None,
     )
+
+
+def _stated(shape: Shape, name: str) -> str:
+    """Return the value that the title gives for `name`, as in `# Reference: Cz`, or ""."""
+    pattern = rf'(?:^|[,;\t|])[#%" ]*{name}[ "]*[:=,;\t|][ ",;\t|]*([^,;\t|"\n]*)'
+    found = re.search(pattern, shape.title, re.IGNORECASE | re.MULTILINE)
+    return found[1].strip() if found else ""
 
 
 def _columns(shape: Shape) -> list[Column]:
     labels = shape.labels
     if not any(labels):
         labels = (_labels_in_title(shape) + labels)[: len(labels)]
-    columns = []
+    columns, for_all = [], _stated(shape, "units?")
     for label, unit in zip(labels, shape.units, strict=True):
         parts = _UNIT.fullmatch(label) if len(label) < 100 else None
         if parts and key(label) != "timestampformatted":
             label, unit = parts[1] or parts[3], parts[2] or parts[4]
+        if not unit and "v" in for_all.lower() and microvolts(for_all):
+            unit = for_all
         columns.append(Column(label, unit, "" if label or not any(labels) else "unlabelled"))
     return columns
 
@@ -104,9 +134,13 @@ def _labels_in_title(shape: Shape) -> list[str]:
     """Take labels from the title, since older Emotiv and OpenBCI exports have no header row."""
     if listed := re.search(r"labels:([\w .-]+)", shape.title):
         return listed[1].split()
-    if "OpenBCI Raw" not in shape.title:
+    if not re.search("OpenBCI Raw|OBCI", shape.title):
         return []
     count = max(count for count in (0, 4, 8, 16) if count <= max(0, sum(shape.numeric) - 1))
+    if (stated := _stated(shape, "number of channels")) in ("4", "8", "16"):
+        count = min(count, int(stated))
+    elif _stated(shape, "sample rate").startswith("200"):  # only the Ganglion has that rate
+        count = min(count, 4)
     return ["Sample Index", *(f"EXG Channel {number}" for number in range(count))]
 
 
@@ -138,7 +172,11 @@ def _unlabelled(
     top, width = values[:ROWS], values.shape[1]
     if not (width > 3 and ((top[:, -2] > 1e9) & (top[:, -2] < 4e9)).all()):
         values[(values >= 2**32 - 2**24) & (values < 2**32)] -= 2**32  # negatives, written unsigned
-        return _with_device(header, top) if width == 17 else header, None, []  # Unicorn Recorder's
+        if width == 17:  # Unicorn Recorder's
+            header = _with_device(header, top)
+        if not header.device and len(top) > 2 and np.mean(np.diff(top[:, 0]) == 1) > 0.9:
+            header = replace(header, columns=(Column(type="counter"), *header.columns[1:]))
+        return header, None, []
     header = _with_device(header, top)
     if header.device is None:
         columns = (Column(type="unknown"),) * width

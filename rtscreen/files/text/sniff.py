@@ -4,12 +4,12 @@ import csv
 import re
 from collections.abc import Sequence
 from itertools import islice, zip_longest
-from pathlib import Path
 from typing import NamedTuple
 
 from rtscreen.decoding import decode
 from rtscreen.errors import UserError
 from rtscreen.files.tables import MAX_TITLE_LINES, SEPARATORS, number
+from rtscreen.files.unpacked import Readable
 from rtscreen.layout.resolve import check_width
 from rtscreen.layout.units import microvolts
 
@@ -34,7 +34,7 @@ class Shape(NamedTuple):
     numeric: list[bool]  # whether a column holds a number in most rows
 
 
-def sniff(path: Path) -> Shape:
+def sniff(path: Readable) -> Shape:
     with path.open("rb") as file:
         head = decode(file.read(_HEAD_BYTES))
     lines = [f"{line[1]}\n" for line in islice(_LINE.finditer(str(head)), 2 * MAX_TITLE_LINES + 2)]
@@ -73,7 +73,7 @@ def _width(cells: Sequence[str]) -> int:
 
 
 def _shape(
-    path: Path, encoding: str, separator: str, lines: list[str], rows: list[list[str]]
+    path: Readable, encoding: str, separator: str, lines: list[str], rows: list[list[str]]
 ) -> Shape:
     check_width(path.name, max(map(_width, rows), default=0))
     columns = list(zip_longest(*rows, fillvalue=""))
@@ -139,7 +139,7 @@ def _are_units(cells: list[str]) -> bool:
 
 
 def _heading(
-    path: Path, above: list[tuple[str, list[str]]], numeric: list[bool]
+    path: Readable, above: list[tuple[str, list[str]]], numeric: list[bool]
 ) -> tuple[str, list[str], list[str]]:
     """Return the title, labels and units. The labels are the last line that spans the table."""
     needed = _width(["x" * is_numeric for is_numeric in numeric])

@@ -1,11 +1,12 @@
 """Finds each stream's whole chunks in an XDF file, since pyxdf misreads a truncated one."""
 
+import io
 import struct
 from array import array
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from rtscreen.errors import UserError
+from rtscreen.files.unpacked import Readable
 from rtscreen.layout.resolve import check_header_size
 
 STREAM_HEADER, SAMPLES, CLOCK_OFFSET, STREAM_FOOTER = 2, 3, 4, 6
@@ -16,7 +17,7 @@ _NO_STAMP = struct.pack("d", float("nan"))
 @dataclass
 class Stream:
     xml: bytes
-    others: list[tuple[int, int]]  # the start and stop of each chunk that holds no samples
+    others: list[tuple[int, int]]  # the start and stop of its header and of each clock offset
     # Four numbers for each chunk of samples: its start, its first row, its stop, its count.
     blocks: "array[int]" = field(default_factory=lambda: array("q"))
     first_stamps: "array[float]" = field(default_factory=lambda: array("d"))  # of those chunks
@@ -29,11 +30,12 @@ class Stream:
         return sorted([*self.others, *zip(self.blocks[::4], self.blocks[2::4], strict=True)])
 
 
-def index(path: Path) -> tuple[int, dict[int, Stream]]:
+def index(path: Readable) -> tuple[int, dict[int, Stream]]:
     """Return the number of bytes after the last whole chunk, and the streams by their ids."""
     streams: dict[int, Stream] = {}
-    total, end = path.stat().st_size, 4
     with path.open("rb") as file:
+        total, end = file.seek(0, io.SEEK_END), 4
+        file.seek(0)
         if file.read(4) != b"XDF:":
             raise UserError(f"{path} is not an XDF file.")
         while (head := file.read(40)) and head[0] in (1, 4, 8):
@@ -64,7 +66,8 @@ def index(path: Path) -> tuple[int, dict[int, Stream]]:
                     break
                 if tag == CLOCK_OFFSET:
                     stream.offsets.append(struct.unpack("<dd", file.read(16))[1])
-                stream.others.append((end, stop))
+                if tag != STREAM_FOOTER:  # it is not needed, so a flaw in it does no harm
+                    stream.others.append((end, stop))
                 if len(streams) > MAX_STREAMS:
                     raise UserError(f"{path} has more streams than the limit, {MAX_STREAMS}.")
             end = file.seek(stop)

@@ -1,8 +1,10 @@
 """Reads XDF through pyxdf: its EEG stream, and every stream of markers."""
 
+import dataclasses
 import io
 import logging
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +14,7 @@ from msgspec.structs import replace
 
 from rtscreen.errors import UserError
 from rtscreen.files.recording import Contents
+from rtscreen.files.unpacked import InMemory, Readable, unpacked
 from rtscreen.files.xdf.index import Stream, index
 from rtscreen.files.xdf.rows import stamped_rows
 from rtscreen.layout.chunk import Marker
@@ -24,18 +27,52 @@ from rtscreen.values import Array
 
 SAME_CLOCK = 0.005  # seconds by which the clock offsets of one computer differ at most
 STEP_BACK = 0.5  # seconds; a smaller one is jitter
+OTHER_CLOCK = 60.0  # seconds outside the EEG, beyond which a marker is not taken to belong to it
+BLOCK = 2**14  # stamps read at a time
+_MARKER_TYPE = re.compile("marker|event|trig|stim", re.IGNORECASE)
 
 logging.getLogger("pyxdf").addHandler(logging.NullHandler())  # what it skips becomes a notice
 
 
-def read(path: Path, wanted: str | None = None) -> Contents:
+def read(file: Path, wanted: str | None = None) -> Contents:
+    contents = _read(unpacked(file), wanted)
+    return contents if contents.header.layout else _with_markers_in_range(contents)
+
+
+def _with_markers_in_range(contents: Contents) -> Contents:
+    """Leave out markers on another clock than the EEG's, which would pile up at one end."""
+    if not (contents.markers and contents.stamps and contents.samples):
+        return contents
+    stamps = contents.stamps
+    ends = np.array(
+        [
+            np.sort(stamps(start, min(start + BLOCK, contents.samples)))[[0, -1]]
+            for start in range(0, contents.samples, BLOCK)
+        ]
+    )
+    first, last = np.nanmin(ends), np.nanmax(ends)
+    off = [max(first - marker.stamp, marker.stamp - last) for marker in contents.markers]
+    kept = [m for m, seconds in zip(contents.markers, off, strict=True) if seconds <= OTHER_CLOCK]
+    notices = list(contents.notices)
+    if lost := len(off) - len(kept):
+        notices.append(
+            f"{lost} markers are left out: their stamps are far outside the EEG's, "
+            "as those of another clock are."
+        )
+    if moved := sum(STEP_BACK < seconds <= OTHER_CLOCK for seconds in off):
+        notices.append(f"{moved} markers from before or after the EEG are put at its nearest end.")
+    return dataclasses.replace(contents, markers=kept, notices=notices)
+
+
+def _read(path: Readable, wanted: str | None) -> Contents:
     trailing, streams = index(path)
-    headers, refusal = {}, None
+    headers, refusal, notices = {}, None, []
     for number, stream in streams.items():
         try:
-            header = read_header(stream.xml)
+            header = read_header(stream.xml.decode(errors="replace"))
         except UserError as error:  # such as a video's stream, beside the EEG
             refusal = error
+            notices.append(f"Stream {number} is left out: its description cannot be read.")
             continue
         if 0 < stream.samples * len(header.columns) < stream.size:
             headers[number] = header
@@ -49,13 +86,21 @@ def read(path: Path, wanted: str | None = None) -> Contents:
     synchronise = max(offsets, default=0) - min(offsets, default=0) > SAME_CLOCK
     header, stream = replace(headers[chosen], name=path.name), streams[chosen]
     stepped = stream if not synchronise and _steps_back(stream, header) else None
-    markers = [
-        m for number in marker_ids for m in _markers(path, streams[number], stepped, synchronise)
+    markers: list[Marker] = []
+    for number in marker_ids:
+        count = len(markers) + streams[number].samples
+        with suppress(UserError):
+            markers += _markers(path, streams[number], stepped, synchronise)
+        if count > len(markers):
+            notices.append(f"{count - len(markers)} markers of stream {number} cannot be read.")
+    notices += [
+        f"Stream {number} holds markers as a waveform, and is not read."
+        for number, other in signals.items()
+        if number != chosen and _MARKER_TYPE.search(other.type)
     ]
     markers.sort(key=lambda marker: marker.stamp)
-    notices = (
-        [f"{path.name} was cut short; its last {trailing} bytes are left out."] if trailing else []
-    )
+    if trailing or (isinstance(path, InMemory) and path.cut_short):
+        notices.append(f"{path.name} was cut short; its last {trailing} bytes are left out.")
     if not synchronise and (rows := stamped_rows(path, stream, len(header.columns))):
         return Contents(header, stream.samples, rows.values, rows.stamps, markers, notices)
     samples, stamps = _load(path, stream, synchronise)
@@ -78,7 +123,9 @@ def _steps_back(signal: Stream, header: Header) -> bool:
         return bool((np.diff(signal.first_stamps) < seconds - STEP_BACK).any())
 
 
-def _markers(path: Path, stream: Stream, signal: Stream | None, synchronise: bool) -> list[Marker]:
+def _markers(
+    path: Readable, stream: Stream, signal: Stream | None, synchronise: bool
+) -> list[Marker]:
     """Read the markers. If `signal` is given, each also notes the samples it was written among."""
     rows, stamps = _load(path, stream, synchronise)
     markers = [
@@ -98,11 +145,11 @@ def _markers(path: Path, stream: Stream, signal: Stream | None, synchronise: boo
 def _is_markers(header: Header, stream: Stream) -> bool:
     irregular = not header.sfreq and header.type.lower() != "eeg"
     return bool(re.search(rb"<channel_format[^>]*>string<", stream.xml)) or (
-        irregular and len(header.columns) == 1
+        irregular and (len(header.columns) == 1 or bool(_MARKER_TYPE.search(header.type)))
     )
 
 
-def _choose(path: Path, signals: dict[int, Header], wanted: str | None) -> int:
+def _choose(path: Readable, signals: dict[int, Header], wanted: str | None) -> int:
     """Return the EEG stream's id. Two candidates are refused, since they may be two people."""
     if wanted is not None:
         signals = {n: h for n, h in signals.items() if wanted in (h.name, str(n))}
@@ -127,7 +174,7 @@ def _is_eeg(header: Header) -> bool:
     return claimed and bool(eeg_columns(header))
 
 
-def _load(path: Path, stream: Stream, synchronise: bool) -> tuple[Any, Array]:
+def _load(path: Readable, stream: Stream, synchronise: bool) -> tuple[Any, Array]:
     """Load one stream's samples and stamps."""
     with path.open("rb") as file:
         chunks = [b"XDF:", *(file.read(stop - file.seek(start)) for start, stop in stream.spans)]

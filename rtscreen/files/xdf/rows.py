@@ -4,11 +4,11 @@ Its rows have one size, so numpy parses them all at once, where pyxdf loops over
 """
 
 import re
-from pathlib import Path
 
 import numpy as np
 
 from rtscreen.errors import UserError
+from rtscreen.files.unpacked import Readable
 from rtscreen.files.xdf.index import Stream
 from rtscreen.values import Array
 
@@ -16,7 +16,7 @@ _FORMATS = {b"float32": "<f4", b"double64": "<f8", b"int8": "i1", b"int16": "<i2
 
 
 class StampedRows:
-    def __init__(self, path: Path, blocks: Array, row: np.dtype[np.void]) -> None:
+    def __init__(self, path: Readable, blocks: Array, row: np.dtype[np.void]) -> None:
         self._path, self._spans, self._row = path, blocks[:, 1:3], row
         self._firsts = np.cumsum(blocks[:, 3]) - blocks[:, 3]
         self._last: tuple[int, int, Array] = 0, 0, np.empty(0, row)
@@ -42,7 +42,7 @@ class StampedRows:
         return last[2]
 
 
-def stamped_rows(path: Path, stream: Stream, channels: int) -> StampedRows | None:
+def stamped_rows(path: Readable, stream: Stream, channels: int) -> StampedRows | None:
     """Return a reader of the rows, or None if some sample has no stamp and so a shorter row."""
     stated = re.search(rb"<channel_format>(\w+)<", stream.xml)
     if not stated or stated[1] not in _FORMATS:
