@@ -14,5 +14,7 @@ AnyNetwork: TypeAlias = (
     | settings.ResidualMlpSettings
     | settings.PictureNetSettings
     | settings.WaveformNetSettings
+    | settings.CovarianceSettings
+    | settings.ClassicalSettings
     | ImportedSettings
 )

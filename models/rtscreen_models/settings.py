@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, TypeAlias, get_a
 
 from msgspec import Meta
 
+from rtscreen.learning.covariance import PENALTY
 from rtscreen.values import Value
 
 if TYPE_CHECKING:
@@ -17,10 +18,13 @@ WaveformNet = Literal[
     "eegnet", "deep-convnet", "shallow-convnet", "conformer", "deprnet", "cnn-gru", "bilstm"
 ]
 WAVEFORM_NETS: tuple[str, ...] = get_args(WaveformNet)
+ClassicalModel = Literal["svm", "linear-svm", "logistic", "forest"]
+CLASSICAL_MODELS: tuple[str, ...] = get_args(ClassicalModel)
 
 
 class NetworkSettings(Value, frozen=True, tag_field="kind"):
     builder: ClassVar[str]  # module:name in this package, called with (settings, shapes, targets)
+    uses_torch: ClassVar[bool] = True  # if not, it is fitted in one go, and has no `builder`
 
     def build(self, shapes: Shapes, targets: int) -> "Network":
         return resolve_name(f"rtscreen_models.{self.builder}")(self, shapes, targets)
@@ -62,3 +66,13 @@ class PictureNetSettings(NetworkSettings, frozen=True, tag="picture-net"):
 class WaveformNetSettings(NetworkSettings, frozen=True, tag="waveform-net"):
     builder = "baselines.waveform:waveform_net"
     name: WaveformNet
+
+
+class CovarianceSettings(NetworkSettings, frozen=True, tag="covariance"):
+    uses_torch = False
+    penalty: Annotated[float, Meta(gt=0)] = PENALTY  # on the weights of standardised features
+
+
+class ClassicalSettings(NetworkSettings, frozen=True, tag="classical"):
+    uses_torch = False
+    name: ClassicalModel  # from scikit-learn

@@ -31,6 +31,8 @@ def card_lines(manifest: Manifest) -> list[tuple[str, str]]:
     title = "Training results" if lines else "Results"
     lines.append(("Data", f"{_people(card.people)}. {card.data}"))
     lines.append((title, f"{results}. Protocol: {card.protocol}."))
+    if card.beside_covariance:
+        lines.append(("Covariance model", card.beside_covariance))
     for setup in manifest.setups:
         facts = (setup.name, setup.device, f"{setup.sfreq:g} Hz", setup.reference, setup.condition)
         lines.append(("Set-up", f"{', '.join(filter(None, facts))}; {_people(setup.people)}"))

@@ -9,7 +9,7 @@ from rtscreen.features import AnyFeatures
 from rtscreen.stages.graph import GraphSettings
 from rtscreen.values import Value
 
-FORMAT = 2  # 1 had no fingerprints, and no cautions by set-up
+FORMAT = 3  # 2 had networks only; 1 also had no fingerprints, and no cautions by set-up
 
 
 class Target(Value, frozen=True):
@@ -41,6 +41,7 @@ class Card(Value, frozen=True):
     results: dict[str, Any]  # cross-validated: the content of metrics.json
     cautions: tuple[str, ...] = ()
     site_cautions: dict[str, tuple[str, ...]] = {}  # of each set-up that `validate` added
+    beside_covariance: str = ""  # how the covariance model did on the same folds
 
 
 class Reference(Value, frozen=True):

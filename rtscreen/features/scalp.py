@@ -35,6 +35,15 @@ class ScalpMaps(FeatureSettings, frozen=True, tag="scalp-maps"):
         )
 
 
+class ScalpPowers(FeatureSettings, frozen=True, tag="scalp-powers"):
+    """Gives the numbers that the maps are drawn from, which is what a classical model reads."""
+
+    bands: Annotated[tuple[Band, ...], Meta(min_length=1)] = ("theta",)
+
+    def build(self, electrodes: tuple[str, ...], sfreq: float, samples: int) -> Extractor:
+        return BandPowers(self.bands, sfreq, samples)
+
+
 class BandPowers:
     """Measures `powers`, (windows, bands, electrodes) in µV², with a zero-phase FIR filter."""
 

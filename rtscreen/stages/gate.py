@@ -1,8 +1,10 @@
 """The artefact gate: which electrodes of a filtered window cannot be trusted, and why."""
 
 from collections import deque
+from typing import Annotated
 
 import numpy as np
+from msgspec import Meta
 
 from rtscreen.values import Array, Value
 
@@ -16,6 +18,7 @@ class Gate(Value, frozen=True):
     max_rms_uv: float = 50.0
     min_rms_uv: float = 1.0
     min_slope_uv_per_s: float = 12.5  # in any quarter of the window: a lead that drops out
+    bad_share: Annotated[float, Meta(ge=0, lt=0.5)] = 0.0  # of the electrodes, in a usable window
 
     def faults(self, windows: Array, sfreq: float, mixed: Array | None = None) -> Array:
         """Judge (windows, electrodes, samples) in µV. Returns (windows, electrodes) into FAULTS.

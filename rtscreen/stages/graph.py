@@ -171,6 +171,10 @@ class Graph:
             elif (fault := FAULTS[code]) and not (learning and fault == "amplitude"):
                 faults[electrode.name] = fault
         reason = next(iter(faults.values()), "calibrating" if learning else None)
+        if faults and len(faults) <= self._settings.gate.bad_share * len(codes):
+            # The model does without these electrodes. It knows them by their zeros.
+            good = np.array([name not in faults for name in self.names])
+            window, reason = np.where(good[:, None], window, 0.0), None
         if self._windows_done < self._settling:
             reason = "settling"
         elif stretch.wrong_sfreq:

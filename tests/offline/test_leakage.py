@@ -73,7 +73,8 @@ def test_pca_and_a_classical_model_see_no_test_data(unbalanced, tmp_path, monkey
         job()
         return pickle.dumps(models[-1])
 
-    assert_blind(FoldJob(quick("fatigue"), unbalanced, 0, classical="logistic"), fitted, tmp_path)
+    recipe = changed(quick("fatigue"), {"network": {"kind": "classical", "name": "logistic"}})
+    assert_blind(FoldJob(recipe, unbalanced, 0), fitted, tmp_path)
     assert "pca" in models[-1].models[0].named_steps
 
 

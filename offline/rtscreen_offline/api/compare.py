@@ -127,13 +127,15 @@ def _study(
     datasets, costs = [], {}
     for variant in variants:
         settings = variant.recipe
-        key = msgspec.json.encode((settings.graph, settings.features, settings.zero_phase))
-        if key not in prepared:
+        signal = (settings.graph, settings.montage, settings.features, settings.zero_phase)
+        if (key := msgspec.json.encode(signal)) not in prepared:
             prepared[key] = options.datasets(cohort, settings)
         first = prepared[key][0]
-        settings = msgspec.structs.replace(settings, targets=first.recipe.targets)
+        settings = msgspec.structs.replace(
+            settings, targets=first.recipe.targets, graph=first.recipe.graph, montage="fixed"
+        )
         datasets.append([replace(dataset, recipe=settings) for dataset in prepared[key]])
-        if not variant.classical:  # now, so that a network that cannot be built fails at once
+        if settings.network.uses_torch:  # now, so that one that cannot be built fails at once
             measure = partial(cost, settings, first.recordings[0].info.shapes)
             costs[variant.name] = perform(measure, 0, lambda: None)
     shared = zip(*map(_in_common, zip(*datasets, strict=True)), strict=True)
@@ -149,8 +151,7 @@ def _study(
 
 
 def _plan(options: Options, variant: Variant, datasets: Sequence[Dataset]) -> Evaluation:
-    planned = replace(options, grid=variant.within(options.grid)).plan(list(datasets))
-    return replace(planned, jobs=[replace(j, classical=variant.classical) for j in planned.jobs])
+    return replace(options, grid=variant.within(options.grid)).plan(list(datasets))
 
 
 def _in_common(datasets: Sequence[Dataset]) -> list[Dataset]:

@@ -119,12 +119,16 @@ def explain(
     if not 1 <= windows <= 256:
         raise UserError("--windows must be from 1 to 256.")
     settings = chosen.recipe(recipe)
+    if not settings.network.uses_torch:
+        raise UserError(
+            f"{settings.name} has no network to explain. `ablate` shows which bands it rests on."
+        )
     if settings.protocol == "segments" and not chosen.test:
         raise UserError("a network of the segment split knows its test people. Use grouped folds.")
     datasets, folder = chosen.datasets(cohort, settings), make_folder(out)
     (evaluation,) = complete([keeping_weights(chosen.plan(datasets))], chosen.pool)
     entries = [recording.entry for recording in evaluation.dataset.recordings]
-    cache = Cache(msgspec.structs.replace(settings, features=_Signal()))
+    cache = Cache(msgspec.structs.replace(evaluation.recipe, features=_Signal()))
     signals = {entry: cache.recording(entry) for entry in track(entries, "Signals", len(entries))}
     jobs = [
         partial(

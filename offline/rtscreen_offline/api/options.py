@@ -13,14 +13,17 @@ import msgspec
 from rtscreen.errors import UserError
 from rtscreen.layout.header import NO_OVERRIDES, Overrides
 from rtscreen.participants import confusable, same_person
+from rtscreen_offline.api.variants import chosen_recipe
 from rtscreen_offline.cohorts import load_cohort
 from rtscreen_offline.crossval.evaluation import PREVALENCE, Evaluation, plan_folds
 from rtscreen_offline.crossval.protocols import named_protocol, person, transfer
 from rtscreen_offline.datasets.dataset import Dataset, prepare
 from rtscreen_offline.datasets.duplicates import duplicate_pairs
+from rtscreen_offline.datasets.montage import fit_montage
 from rtscreen_offline.parallel.jobs import Pool
 from rtscreen_offline.recipes.grid import Grid, candidates
-from rtscreen_offline.recipes.recipe import Recipe, load_recipe
+from rtscreen_offline.recipes.recipe import Recipe
+from rtscreen_offline.recipes.targets import parse_targets
 
 MAX_SEEDS = 100
 
@@ -28,6 +31,8 @@ MAX_SEEDS = 100
 class OptionKeywords(TypedDict, total=False):
     """The keywords that `evaluate` and its kin pass on to `Options`."""
 
+    target: Sequence[str]
+    network: str | None
     protocol: str | None
     seeds: int | None
     epochs: int | None
@@ -47,6 +52,8 @@ class OptionKeywords(TypedDict, total=False):
 class Options:
     """Each is the command-line option of the same name. None leaves it to the recipe."""
 
+    target: Sequence[str] = ()
+    network: str | None = None
     protocol: str | None = None
     seeds: int | None = None
     epochs: int | None = None
@@ -78,7 +85,11 @@ class Options:
         return Pool(self.workers, self.scheduler)
 
     def recipe(self, recipe: str | Path | Recipe) -> Recipe:
-        recipe = load_recipe(recipe, self.epochs)
+        recipe = chosen_recipe(recipe, self.network, self.epochs)
+        if targets := parse_targets(self.target, recipe.targets):
+            recipe = msgspec.structs.replace(recipe, targets=targets)
+            if recipe.protocol == "trials" and all(each.kind == "trait" for each in targets):
+                recipe = msgspec.structs.replace(recipe, protocol="grouped")  # a trait is constant
         protocol = named_protocol((None if self.test else self.protocol) or recipe.protocol).name
         candidates(recipe, self.grid or {})  # a mistake in it should not wait for the features
         return msgspec.structs.replace(recipe, protocol=protocol, seeds=self.seeds or recipe.seeds)
@@ -93,9 +104,13 @@ class Options:
             participant=self.participant,
             condition=self.condition,
             label=tuple(self.label),
+            chosen=bool(self.target),
         )
         if self.test:
-            return [prepare(load(path), recipe) for path in (cohort, self.test)]
+            first, second = load(cohort), load(self.test)
+            recipe, cautions = fit_montage(recipe, first.entries, second.entries)
+            first = replace(first, cautions=(*first.cautions, *cautions))
+            return [prepare(each, recipe) for each in (first, second)]
         return [prepare(load(cohort), recipe, named_protocol(recipe.protocol).check)]
 
     def plan(self, datasets: list[Dataset]) -> Evaluation:
@@ -123,8 +138,9 @@ class Options:
             if name == "grid":
                 for setting, tried in value.items():
                     yield from (flag, f"{setting}={msgspec.json.encode(tried).decode()[1:-1]}")
-            elif name == "label":
-                yield from (word for rule in value for word in (flag, rule))
+            elif name in ("label", "target"):
+                texts = [value] if isinstance(value, str) else value
+                yield from (word for text in texts for word in (flag, text))
             elif value is True:
                 yield flag
             elif (name, value) != ("prevalence", PREVALENCE):

@@ -19,6 +19,8 @@ from rtscreen_offline.bundling.pack import pack, refuse_unexportable, unpack
 from rtscreen_offline.bundling.setup_validation import validate_setup
 from rtscreen_offline.crossval.evaluation import cross_validate
 from rtscreen_offline.crossval.protocols import named_protocol, person
+from rtscreen_offline.crossval.yardstick import beside_covariance
+from rtscreen_offline.datasets.montage import on_electrodes
 from rtscreen_offline.datasets.provenance import (
     fingerprints,
     provenance_cautions,
@@ -65,10 +67,17 @@ def train(
     weights = origin and origin.weights
     evaluation = cross_validate(dataset, start=weights, pool=chosen.pool)
     recipe, epochs = dataset.recipe, statistics.median_low(evaluation.epochs)
+    pool = chosen.pool._replace(torch=recipe.network.uses_torch)
     final = partial(
-        fit, load_recipe(recipe, epochs), dataset.recordings, (), 0, start=weights, on_epoch=tick
+        fit,
+        load_recipe(recipe, epochs or None),
+        dataset.recordings,
+        (),
+        0,
+        start=weights,
+        on_epoch=tick,
     )
-    (fitted,) = run_jobs([final], "Final fit", epochs, chosen.pool)
+    (fitted,) = run_jobs([final], "Final fit", max(1, epochs), pool)
 
     held_out = [(row.recording, row.scores.settled) for row in evaluation.tested if row.seed == 0]
     validation = validate_setup(
@@ -89,6 +98,7 @@ def train(
         evaluation.protocol.description,
         evaluation.metrics() | {setup_key(): to_builtins(validation.results)},
         tuple(cautions),
+        beside_covariance=beside_covariance(evaluation, chosen.pool),
     )
     simulated = dataset.cohort.simulated or bool(origin and origin.manifest.simulated)
     setups = [validation.setup] if validation.setup else []
@@ -112,6 +122,8 @@ def _recipe(
         raise UserError("give a recipe with --recipe, or a bundle to fine-tune with --from.")
     recipe = chosen.recipe(named)
     refuse_unexportable(recipe)
+    if inherited and recipe.montage != "fixed":
+        recipe = on_electrodes(recipe, inherited.graph.names)
     parts = ("graph", "features", "network")
     if inherited and any(getattr(recipe, part) != getattr(inherited, part) for part in parts):
         raise UserError("with --from, a recipe may change only the fitting. Leave --recipe out.")

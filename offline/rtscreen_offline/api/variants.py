@@ -1,22 +1,24 @@
 """The models that a recipe is compared with: its paper's baselines and ablations."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple, get_args
 
 import msgspec
 from msgspec.structs import replace
 
 from rtscreen.errors import UserError
+from rtscreen.features.scalp import ScalpMaps
 from rtscreen.features.waveform import Waveform
 from rtscreen_models.baselines.user_module import ImportedSettings
-from rtscreen_models.settings import WAVEFORM_NETS, PictureNetSettings
-from rtscreen_offline.fitting.classical import MODELS
+from rtscreen_models.settings import CLASSICAL_MODELS, WAVEFORM_NETS, PictureNetSettings
 from rtscreen_offline.recipes.grid import Changes, Grid, changed, described, parse_grid
 from rtscreen_offline.recipes.recipe import Recipe, load_recipe, named_recipes
 
 PICTURE_NETS = get_args(PictureNetSettings.__annotations__["name"])
 ON_GRIDS = ("eegnet", "deep-convnet", "shallow-convnet")
 GRID_NETS = [f"{name}-{arrangement}" for arrangement in ("scm", "bsm") for name in ON_GRIDS]
+BASELINE_NAMES = (*CLASSICAL_MODELS, *WAVEFORM_NETS, *GRID_NETS, *PICTURE_NETS)
 # By the kind of a recipe's features.
 BASELINES = {
     "frontal": ("svm", "eegnet", "deprnet", "conformer", "cnn-gru", "bilstm"),
@@ -38,7 +40,6 @@ PARTS: dict[str, list[Changes]] = {
 class Variant(NamedTuple):
     name: str
     recipe: Recipe
-    classical: str | None = None
 
     def within(self, grid: Grid | None) -> Grid:
         """Return the part of a grid that this model has settings for."""
@@ -46,7 +47,7 @@ class Variant(NamedTuple):
         return {
             name: values
             for name, values in (grid or {}).items()
-            if not self.classical and (name in network or name.startswith("fitting."))
+            if name in network or (self.recipe.network.uses_torch and name.startswith("fitting."))
         }
 
 
@@ -60,11 +61,38 @@ def rivals(recipe: Recipe, names: Sequence[str], epochs: int | None) -> list[Var
     return [_rival(recipe, name, epochs) for name in chosen]
 
 
+def chosen_recipe(recipe: str | Path | Recipe, network: str | None, epochs: int | None) -> Recipe:
+    """Load a recipe, with the baseline `network` in place of its own, as `compare` would run it.
+
+    A baseline's name is a recipe too: that baseline, on the cohort's own electrodes.
+    """
+    if isinstance(recipe, str) and (name := recipe.lower()) in BASELINE_NAMES:
+        base = "anxiety" if name in PICTURE_NETS else "emotion" if name in GRID_NETS else None
+        like = replace(load_recipe("covariance"), name=name)
+        signal = load_recipe(base) if base else like
+        recipe = replace(signal, name=name, targets=like.targets, protocol=like.protocol, seeds=1)
+        recipe = _rival(recipe, name, None).recipe
+    loaded = load_recipe(recipe, epochs)
+    if network is None:
+        return loaded
+    if network.lower() not in BASELINE_NAMES and ":" not in network:
+        raise UserError(
+            f"there is no network {network}. Give your own as package.module:Name, or one of: "
+            f"{', '.join(BASELINE_NAMES)}."
+        )
+    return _rival(loaded, network, epochs).recipe
+
+
 def _rival(recipe: Recipe, name: str, epochs: int | None) -> Variant:
     """Build one baseline. A baseline network is trained with the recipe's fitting settings."""
     plain = name.lower()
-    if plain in MODELS:
-        return Variant(plain, recipe, plain)
+    recipe = changed(recipe, {"graph.gate.bad_share": 0.0})  # no baseline can spare an electrode
+    if plain in CLASSICAL_MODELS:
+        changes: dict[str, object] = {"network": {"kind": "classical", "name": plain}}
+        if isinstance(recipe.features, ScalpMaps):
+            changes["features"] = {"kind": "scalp-powers", "bands": recipe.features.bands}
+            changes["graph.accepts_counts"] = False
+        return Variant(plain, changed(recipe, changes))
     if plain in PICTURE_NETS:
         return Variant(plain, changed(recipe, {"network": {"kind": "picture-net", "name": plain}}))
     if plain in (*WAVEFORM_NETS, *GRID_NETS):
@@ -87,7 +115,7 @@ def _rival(recipe: Recipe, name: str, epochs: int | None) -> Variant:
         return Variant(name, replace(recipe, network=imported, features=reading))
     raise UserError(
         f"there is no baseline {name}. Give a recipe, your own module as package.module:Name, or "
-        f"one of: {', '.join((*MODELS, *WAVEFORM_NETS, *GRID_NETS, *PICTURE_NETS))}."
+        f"one of: {', '.join(BASELINE_NAMES)}."
     )
 
 
@@ -134,6 +162,7 @@ def _windows(recipe: Recipe) -> Iterator[Changes]:
 
 
 def _bands(recipe: Recipe) -> Iterator[Changes]:
+    yield from ({"features.bands_hz": [hz]} for hz in getattr(recipe.features, "bands_hz", ()))
     if current := getattr(recipe.features, "bands", ()):
         bands = dict.fromkeys(("theta", "alpha", "beta", *current))
         yield from ({"features.bands": [band]} for band in bands)

@@ -56,14 +56,22 @@ def pack(
         measure(graph, recipe.features, Context(OnnxRuntime(onnx), model.context)),
         simulated,
     )
-    return Bundle(recipe.name, manifest, onnx, model.weights())
+    weights = model.weights() if recipe.network.uses_torch else b""  # only a network is fine-tuned
+    return Bundle(recipe.name, manifest, onnx, weights)
+
+
+def stored_recipe(bundle: Bundle) -> Recipe:
+    """Return the recipe that a bundle was trained by, on the electrodes that it was trained on."""
+    return replace(msgspec.convert(bundle.manifest.recipe, Recipe), montage="fixed")
 
 
 def unpack(bundle: Bundle, trust: str | None = None) -> tuple[Recipe, "Network"]:
     """Rebuild the recipe and network. Code that a bundle names runs only if `trust` names it."""
-    import safetensors.torch  # here, so that packing a classical model needs no torch
+    recipe = stored_recipe(bundle)
+    if not recipe.network.uses_torch:
+        raise UserError(f"{bundle.name} is no network, so it cannot be fine-tuned. Train anew.")
+    import safetensors.torch  # here, so that a model without a network needs no torch
 
-    recipe = msgspec.convert(bundle.manifest.recipe, Recipe)
     if isinstance(recipe.network, ImportedSettings) and recipe.network.path != trust:
         raise UserError(
             f"the network of {bundle.name} is the code {recipe.network.path}, and loading it runs "

@@ -1,6 +1,7 @@
 """Loads a cohort from a table, a BIDS folder or a published data set."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from rtscreen.errors import UserError
@@ -22,8 +23,12 @@ def load_cohort(
     participant: str | None = None,
     condition: str | None = None,
     label: Sequence[str] = (),
+    chosen: bool = False,
 ) -> Cohort:
-    """Load a cohort. `label` names each target's column, and any cut-off: `PHQ-9 >= 10`."""
+    """Load a cohort. `label` names each target's column, and any cut-off: `PHQ-9 >= 10`.
+
+    A published data set brings its own targets. If `targets` are `chosen`, it keeps only those.
+    """
     path = Path(path)
     if not path.exists():
         raise UserError(f"there is no cohort {path}.")
@@ -32,9 +37,24 @@ def load_cohort(
         if cohort := module.load(path, wanted):
             if wanted.rules and cohort.targets:
                 raise UserError(f"{cohort.name} has its own labels, so leave out --label.")
+            cohort = _only(cohort, targets) if chosen else cohort
             return cohort.select(participant, condition)
     raise UserError(
         f"{path} is no cohort that rtscreen knows. Give a CSV or xlsx with the columns file, "
         "participant and label, a BIDS folder, or the folder of Mumtaz2016, EEGMAT, MODMA, DEAP, "
         "DREAMER or DASPS."
     )
+
+
+def _only(cohort: Cohort, names: tuple[str, ...]) -> Cohort:
+    if not cohort.targets:
+        return cohort
+    own = [target.name for target in cohort.targets]
+    if unknown := [name for name in names if name.casefold() not in own]:
+        raise UserError(
+            f"{cohort.name} has no labels of {', '.join(unknown)}. --target can be: "
+            f"{', '.join(own)}."
+        )
+    places = [own.index(name.casefold()) for name in names]
+    entries = tuple(replace(e, labels=tuple(e.labels[k] for k in places)) for e in cohort.entries)
+    return replace(cohort, entries=entries, targets=tuple(cohort.targets[k] for k in places))

@@ -56,7 +56,7 @@ class Rule(NamedTuple):
         if value is not None:
             raise UserError(
                 f"its {self.column} is a number other than 0 and 1. For scores, give the cut-off, "
-                f"as in --label '{self.column} >= 10'."
+                f'as in --label "{self.column} >= 10".'
             )
         target_words = {column_key(self.target), *SYNONYMS.get(self.target, ())}
         if word in POSITIVE | target_words:
@@ -108,7 +108,7 @@ def label_rules(columns: Iterable[str], wanted: Wanted) -> list[Rule]:
         known = ", ".join(rule.column for rule in headed.values())
         raise UserError(
             f"It has no column of labels for {', '.join(missing)}; it has {known}. Add one of that "
-            "name, or name a column with --label."
+            "name, say what to learn with --target, or name a column with --label."
         )
     return rules
 

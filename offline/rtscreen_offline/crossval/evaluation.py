@@ -209,7 +209,7 @@ def plan_folds(
         raise UserError(f"the cohort {dataset.cohort.name} cannot be used. {problems[0]}")
     options = candidates(recipe, grid or {})
     jobs = [
-        FoldJob(recipe, fold, seed, number, None, options, protocol.unit, start)
+        FoldJob(recipe, fold, seed, number, grid=options, unit=protocol.unit, start=start)
         for seed in range(recipe.seeds)
         for number, fold in enumerate(protocol.split(dataset.recordings, seed))
     ]

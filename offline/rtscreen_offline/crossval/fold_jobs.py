@@ -13,6 +13,7 @@ import safetensors.numpy
 from rtscreen.errors import UserError
 from rtscreen.user_dirs import cache_folder
 from rtscreen_models.baselines.user_module import ImportedSettings
+from rtscreen_models.settings import CovarianceSettings
 from rtscreen_offline.crossval.protocols import Fold, Unit, holding_out, person, stratified_split
 from rtscreen_offline.disk_cache import code_key, digest, keep, kept
 from rtscreen_offline.fitting.model import Model, Scores, fit
@@ -24,6 +25,7 @@ from rtscreen_offline.recipes.recipe import Recipe
 from rtscreen_offline.stats.metrics import Scored, weighted
 
 INNER_FOLDS = 3
+FEW_FOLDS = 25  # of the covariance model: they end sooner than other processes would start
 
 
 class FoldResult(NamedTuple):
@@ -42,7 +44,6 @@ class FoldJob:
     fold: Fold
     seed: int
     number: int = 0  # among the folds of its seed
-    classical: str | None = None  # a scikit-learn model, in place of the recipe's network
     grid: tuple[Changes, ...] = ()
     unit: Unit = person  # what the grid's inner folds keep whole
     start: bytes | None = None  # weights to begin from
@@ -54,7 +55,7 @@ class FoldJob:
 
     @property
     def uses_torch(self) -> bool:
-        return not self.classical
+        return self.recipe.network.uses_torch
 
     def key(self) -> str:
         """Hashes all that decides the result."""
@@ -62,7 +63,7 @@ class FoldJob:
         return digest(
             code_key(torch=self.uses_torch),
             self.uses_torch and gpu_count() > 0,
-            (self.recipe.fitting, network, self.classical, self.grid, self.seed),
+            (self.recipe.fitting, network, self.grid, self.seed),
             network.sources() if isinstance(network, ImportedSettings) else None,
             hashlib.sha256(self.start or b"").digest(),
             [[(r.key, r.entry.labels, self.unit(r)) for r in part] for part in self.fold],
@@ -79,7 +80,7 @@ class FoldJob:
 
     def _fit(self, recipe: Recipe, fold: Fold) -> Model:
         data = recipe, fold.train, fold.validation, self.seed
-        return fit(*data, classical=self.classical, start=self.start, on_epoch=tick)
+        return fit(*data, start=self.start, on_epoch=tick)
 
     def _search(self) -> int:
         """Picks the candidate with the best AUC over inner folds, which hold no test data."""
@@ -113,6 +114,9 @@ def run_folds(jobs: Sequence[FoldJob], pool: Pool, what: str = "Folds") -> list[
     networks = (job.recipe.network for job in jobs)
     if any(isinstance(network, ImportedSettings) and network.in_main for network in networks):
         pool = Pool(workers=1)
+    linear = (isinstance(job.recipe.network, CovarianceSettings) for job in due.values())
+    if all(linear) and len(due) <= FEW_FOLDS and not pool.scheduler:
+        pool = Pool(pool.workers or 1)
     pool = pool._replace(torch=any(job.uses_torch for job in due.values()))
     steps, order = max(job.steps for job in jobs), list(due)
     for number, result in finishing(list(due.values()), what, steps, pool):

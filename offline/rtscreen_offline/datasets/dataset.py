@@ -12,6 +12,7 @@ from rtscreen.errors import UserError
 from rtscreen_offline.cohorts.cohort import NAMED, SIMULATOR, Cohort, Entry, some
 from rtscreen_offline.datasets.duplicates import duplicate_pairs
 from rtscreen_offline.datasets.feature_cache import Cache, CachedRecording
+from rtscreen_offline.datasets.montage import fit_montage
 from rtscreen_offline.progress import track
 from rtscreen_offline.recipes.recipe import Recipe
 
@@ -22,7 +23,7 @@ class Dataset:
     recordings: tuple[CachedRecording, ...]
     left_out: tuple[str, ...]  # each names a file and the reason
     duplicates: int
-    recipe: Recipe  # with the cohort's own targets, where it has them
+    recipe: Recipe  # with the cohort's own targets and electrodes, where it takes them
 
 
 def prepare(
@@ -32,6 +33,8 @@ def prepare(
 ) -> Dataset:
     """Caches the features. One error lists every problem of the cohort, with those of `check`."""
     recipe = msgspec.structs.replace(recipe, targets=cohort.targets or recipe.targets)
+    recipe, cautions = fit_montage(recipe, cohort.entries)
+    cohort = replace(cohort, cautions=(*cohort.cautions, *cautions))
     recordings, left_out = [], list(cohort.left_out)
     faulty: dict[str, dict[str, None]] = defaultdict(dict)  # file names, by fault
     with threadpool_limits(1):
@@ -91,7 +94,7 @@ def _label_problems(entries: Sequence[Entry], recipe: Recipe) -> Iterator[str]:
         if mixed and target.kind == "trait":
             yield (
                 f"{target.name} is a trait, but {some(mixed)} have both of its labels. Mend them, "
-                'or give the target kind = "state" in the recipe.'
+                f"or say that it is a state, with --target {target.name}:state."
             )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+import safetensors.numpy
 from scipy.special import expit
 from sklearn.decomposition import PCA
 from sklearn.dummy import DummyClassifier
@@ -14,10 +15,17 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, LinearSVC
 
-from rtscreen.errors import UserError
+from rtscreen.engines.engine import SCORES
+from rtscreen.engines.onnx_runtime import OnnxRuntime
 from rtscreen.values import Array
 from rtscreen_models.settings import Shapes
 from rtscreen_offline.datasets.feature_cache import CachedRecording
+from rtscreen_offline.fitting.classical_onnx import (
+    POWER_FLOOR,
+    SPECTRUM_FLOOR,
+    classical_graph,
+    read_inputs,
+)
 from rtscreen_offline.fitting.model import History, Scores
 from rtscreen_offline.fitting.recordings import Recordings, window_labels
 from rtscreen_offline.fitting.smote import oversampled
@@ -39,6 +47,7 @@ class Classical(NamedTuple):
 
     powers: Array  # which features span decades, and so are logged
     models: list[Any]  # one to a target
+    shapes: Shapes
     context: int = 1
 
     def history(self) -> History:
@@ -49,14 +58,39 @@ class Classical(NamedTuple):
         for recording in recordings:
             rows = _logged(_vectors(recording.read(0, len(recording))), self.powers)
             parts.append(np.column_stack([_scores(model, rows) for model in self.models]))
-        scores = np.vstack(parts).astype(np.float32)
-        return Scores(scores, scores, np.ones(len(scores), bool))
+        return Scores.alone(np.vstack(parts))
 
     def weights(self) -> bytes:
-        return b""  # each fit starts afresh
+        return Exported(self.onnx(self.shapes)).weights()
 
     def onnx(self, shapes: Shapes) -> bytes:
-        raise UserError("a classical model can be compared, but not yet made into a bundle.")
+        return classical_graph(shapes, self.powers, self.models)
+
+
+class Exported(NamedTuple):
+    """The same, as its ONNX graph: the one form in which it can be stored without a pickle."""
+
+    graph: bytes
+    context: int = 1
+
+    def history(self) -> History:
+        return 0, (), (), ()
+
+    def predict(self, recordings: Sequence[CachedRecording]) -> Scores:
+        engine = OnnxRuntime(self.graph)
+        windows = (window for r in recordings for window in r.read(0, len(r)))
+        inputs = ({name: window[name][None] for name in engine.shapes} for window in windows)
+        return Scores.alone(np.vstack([engine.run(each)[SCORES] for each in inputs]))
+
+    def weights(self) -> bytes:
+        return safetensors.numpy.save({"graph": np.frombuffer(self.graph, np.uint8)})
+
+    def onnx(self, shapes: Shapes) -> bytes:
+        return self.graph
+
+
+def restore(weights: bytes) -> Exported:
+    return Exported(safetensors.numpy.load(weights)["graph"].tobytes())
 
 
 def fit_classical(
@@ -76,20 +110,20 @@ def fit_classical(
         reduce = [PCA(0.95)] if rows.shape[1] > PCA_ABOVE and name != "forest" else []
         pipeline = make_pipeline(StandardScaler(), *reduce, model)
         models.append((pipeline if np.ptp(truth) else DummyClassifier()).fit(rows, truth))
-    return Classical(powers, models)
+    return Classical(powers, models, recordings[0].info.stored)
 
 
 def _vectors(records: Array) -> Array:
-    """Returns a row for each window: its feature vectors or, if it has none, all its features."""
+    """Returns a row for each window."""
     fields = {name: records[name] for name in records.dtype.names or ()}
     if "signal" in fields:  # a waveform's samples mean nothing one by one
-        fields["signal"] = np.log(np.abs(np.fft.rfft(fields["signal"])) + 1e-6)
-    chosen = [values for values in fields.values() if values.ndim == 2] or fields.values()
-    return np.hstack([values.reshape(len(records), -1) for values in chosen], dtype=float)
+        fields["signal"] = np.log(np.abs(np.fft.rfft(fields["signal"])[..., 1:]) + SPECTRUM_FLOOR)
+    chosen = read_inputs({name: records[name].shape[1:] for name in fields})
+    return np.hstack([fields[name].reshape(len(records), -1) for name in chosen], dtype=float)
 
 
 def _logged(rows: Array, powers: Array) -> Array:
-    rows[:, powers] = np.log(np.maximum(rows[:, powers], 1e-12))
+    rows[:, powers] = np.log(np.maximum(rows[:, powers], POWER_FLOOR))
     return rows
 
 

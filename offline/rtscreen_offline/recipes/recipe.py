@@ -10,11 +10,13 @@ from msgspec.structs import replace
 from rtscreen.bundle.manifest import Target
 from rtscreen.errors import UserError
 from rtscreen.features import AnyFeatures
+from rtscreen.features.tangent import BandCovariances
 from rtscreen.settings_file import read_toml
 from rtscreen.stages.filter import BandPass
 from rtscreen.stages.graph import GraphSettings
 from rtscreen.values import Value
 from rtscreen_models import AnyNetwork
+from rtscreen_models.settings import CovarianceSettings
 
 NAMED = Path(__file__).parent
 
@@ -53,10 +55,21 @@ class Recipe(Value, frozen=True):
     protocol: str = "cyclic"  # the paper's; `--protocol` chooses another
     seeds: Count = 1
     zero_phase: bool = False  # the papers' offline preprocessing, for comparison; never exported
+    # Which electrodes it reads. fixed: the graph's. adapt: the graph's if the cohort has them all,
+    # and otherwise the cohort's. all: the cohort's.
+    montage: Literal["fixed", "adapt", "all"] = "fixed"
 
     def __post_init__(self) -> None:
         if self.graph.accepts_counts and not self.features.scale_free:
             raise ValueError("its features need microvolts, so set graph.accepts_counts = false")
+        linear = isinstance(self.network, CovarianceSettings)
+        if linear and not isinstance(self.features, BandCovariances):
+            raise ValueError('the covariance model needs features.kind = "band-covariances"')
+        if self.graph.gate.bad_share and (not linear or any(s.mixes for s in self.graph.stages)):
+            raise ValueError(
+                "only the covariance model, with no stage that mixes electrodes, can do without "
+                "a bad electrode, so set graph.gate.bad_share = 0"
+            )
         names, stages = self.graph.names if all(self.graph.electrodes) else (), self.graph.stages
         if not names or len(set(names)) < len(names):
             raise ValueError("graph.electrodes must name each electrode once")
@@ -91,6 +104,8 @@ def _read(recipe: str | Path, *, named_only: bool = False) -> dict[str, Any]:
         raise UserError(f"there is no recipe {recipe}. The named ones are: {', '.join(names)}.")
     path = NAMED / f"{recipe}.toml" if recipe in names else Path(recipe)
     table = read_toml(path, "the recipe")
+    if isinstance(graph := table.get("graph"), dict) and "electrodes" in graph:
+        table.setdefault("montage", "fixed")  # electrodes that a file names are meant
     return _merged(_read(table.pop("base"), named_only=True), table) if "base" in table else table
 
 

@@ -16,10 +16,19 @@ if TYPE_CHECKING:
 
 Options: TypeAlias = "OptionKeywords"
 Results = Annotated[Path, Option(metavar="DIR", help="For the tables and report.html.")]
+Targets = Annotated[
+    list[str] | None,
+    Option(metavar="NAME[:state]", help="What to learn; repeatable. [default: the recipe's]"),
+]
 
 
 def _options(
     *,
+    target: Targets = None,
+    network: Annotated[
+        str | None,
+        Option(metavar="NAME", help="A baseline, such as eegnet, in place of the recipe's own."),
+    ] = None,
     protocol: Annotated[
         str | None,
         Option(
@@ -47,7 +56,7 @@ def _options(
     ] = None,
     label: Annotated[
         list[str] | None,
-        Option(metavar="COLUMN", help="Such as 'PHQ-9>=10'; one for each of the recipe's targets."),
+        Option(metavar="COLUMN", help='Such as "PHQ-9>=10"; one for each target.'),
     ] = None,
     prevalence: Annotated[float, Option(metavar="SHARE", help="For PPV and NPV.")] = 0.1,
     workers: Annotated[
@@ -61,7 +70,8 @@ def _options(
     given = dict(locals())
     from rtscreen_offline.recipes.grid import parse_grid
 
-    return cast(Options, given | {"grid": parse_grid(grid or ()), "label": label or ()})
+    lists = {"target": target or (), "label": label or ()}
+    return cast(Options, given | lists | {"grid": parse_grid(grid or ())})
 
 
 def with_options(command: Callable[..., None]) -> Callable[..., None]:

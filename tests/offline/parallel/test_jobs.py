@@ -216,11 +216,12 @@ from rtscreen_offline.crossval.fold_jobs import FoldJob, run_folds
 from rtscreen_offline.crossval.protocols import grouped
 from rtscreen_offline.datasets.dataset import prepare
 from rtscreen_offline.parallel.jobs import Pool
-from rtscreen_offline.recipes.recipe import load_recipe
+from rtscreen_offline.api.variants import chosen_recipe
 
-dataset = prepare(load_cohort(sys.argv[1], ("depression",)), load_recipe("depression"))
+recipe = chosen_recipe("depression", "logistic", None)
+dataset = prepare(load_cohort(sys.argv[1], ("depression",)), recipe)
 folds = grouped(dataset.recordings, 0)
-jobs = [FoldJob(dataset.recipe, fold, 0, classical="logistic") for fold in folds]
+jobs = [FoldJob(dataset.recipe, fold, 0) for fold in folds]
 print(len(run_folds(jobs, Pool(1))), "torch" in sys.modules)
 """
 

@@ -17,11 +17,13 @@ from rtscreen.events import Settled, Window
 from rtscreen.layout.chunk import join
 from rtscreen.stages.graph import Graph
 from rtscreen.stages.timeline import Timeline
+from rtscreen_offline import train
 from rtscreen_offline.bundling.pack import input_shapes, unpack
 from rtscreen_offline.cohorts.cohort import Entry
 from rtscreen_offline.datasets.feature_cache import Cache
 from rtscreen_offline.fitting.predict import predict
 from rtscreen_offline.recipes.recipe import load_recipe, named_recipes
+from tests.support.cohorts import planted_cohort
 from tests.support.processes import started, unique
 from tests.support.signals import (
     CAP,
@@ -35,6 +37,7 @@ from tests.support.signals import (
 from tests.support.systems import bundled, untrained
 
 RECIPES = {name: load_recipe(name) for name in named_recipes()}
+NETWORKS = {name: recipe for name, recipe in RECIPES.items() if recipe.network.uses_torch}
 GRAPHS = {msgspec.json.encode(recipe.graph): name for name, recipe in RECIPES.items()}
 # One recipe of each network, all of which a 19-electrode cap can serve.
 SERVED = {
@@ -50,14 +53,19 @@ SERVED = {
 def bundles(tmp_path_factory):
     folder = tmp_path_factory.mktemp("bundles")
     made = {n: bundled(untrained(r), r, folder) for n, r in SERVED.items() if n != "depression"}
+    cohort = planted_cohort(folder, seconds=12, names=CAP)
+    made["covariance"] = folder / "covariance.rtmodel"
+    train(cohort, "covariance", made["covariance"])
     return {"depression": "depression", **made}
 
 
 def test_every_named_recipes_network_is_among_those_served_here():
-    assert {type(r.network) for r in RECIPES.values()} == {type(r.network) for r in SERVED.values()}
+    assert {type(r.network) for r in NETWORKS.values()} == {
+        type(r.network) for r in SERVED.values()
+    }
 
 
-@pytest.mark.parametrize("name", RECIPES)
+@pytest.mark.parametrize("name", NETWORKS)
 def test_a_recipes_network_takes_its_features_and_scores_each_target(name):
     recipe = RECIPES[name]
     shapes = input_shapes(recipe)
@@ -114,7 +122,7 @@ def test_the_bedside_scores_blinks_and_gaps_as_training_does(name, bundles, tmp_
 
 
 @pytest.mark.parametrize("precision", ["float32", "float16"])
-@pytest.mark.parametrize("name", SERVED)
+@pytest.mark.parametrize("name", [*SERVED, "covariance"])
 def test_the_exported_graph_compiles_for_tensorrt(name, precision, bundles):
     pytest.importorskip("tensorrt_rtx")
     graph = read_bundle(bundles[name]).graph
