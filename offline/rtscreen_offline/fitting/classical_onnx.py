@@ -8,6 +8,7 @@ import numpy as np
 from onnx import NodeProto, compose, numpy_helper
 from onnx.helper import make_node
 from sklearn.dummy import DummyClassifier
+from sklearn.svm import LinearSVC
 
 from rtscreen.engines.engine import SCORES
 from rtscreen.learning.onnx_graph import OPSETS, serialised
@@ -69,7 +70,9 @@ def _score(
     from skl2onnx import to_onnx  # a comparison never needs it
 
     margins = not hasattr(pipeline, "predict_proba")
-    options = {"raw_scores": True} if margins else {"zipmap": False}
+    options = {"raw_scores": True} if margins else {}
+    if not isinstance(pipeline[-1], LinearSVC):  # its scores never come as a dictionary
+        options["zipmap"] = False
     example = np.zeros((1, width), np.float32)
     with warnings.catch_warnings(action="ignore", category=FutureWarning):  # skl2onnx's own
         model = to_onnx(pipeline, example, options={id(pipeline[-1]): options}, target_opset=OPSETS)

@@ -65,7 +65,8 @@ def test_covariance_needs_no_torch_and_a_bad_electrode_costs_nobody(cohort, tmp_
     events = list(rtscreen.screen(dead, out, setup="cohort"))
     windows = [window for window in of(Window, events) if window.usable]
     assert len(windows) == of(Summary, events)[0].windows - 1
-    assert all(w.channels == {"T7": "flat"} and w.grounded["ours"] for w in windows)
+    assert all(window.channels == {"T7": "flat"} for window in windows)
+    assert windows[-1].caveats == {}
     assert np.mean([window.scores["ours"] for window in windows]) < 0.5
 
     samples = eeg(20, EPOC)
