@@ -14,6 +14,7 @@ from rtscreen.layout.header import Header, Layout
 from rtscreen.sources.source import Ended
 from rtscreen.stages.markers import MarkerQueue
 from rtscreen.stages.timeline import TOLERANCE, stamp_unit
+from rtscreen.stages.wild_stamps import WildStamps
 
 PERIOD = 0.04  # seconds between chunks
 LONGEST_WAIT = 5.0  # a longer gap keeps its length in the stamps, but is cut short in playing
@@ -115,7 +116,8 @@ def _items(recording: Recording, first: int, loop: bool) -> Iterator[Chunk | Mar
     while True:
         for stamp, text, near in markers:
             yield Marker(stamp * unit + shift, text, near and (near[0] + moved, near[1] + moved))
-        for chunk in recording.chunks(first):
+        wild = WildStamps(recording.layout.sfreq, unit, TOLERANCE)  # or playing would wait for it
+        for chunk in wild.mended(recording.chunks(first)):
             yield Chunk(chunk.samples, chunk.stamps * unit + shift)
         if not loop:
             return

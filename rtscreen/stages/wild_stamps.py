@@ -1,5 +1,7 @@
 """Mends a single stamp that is far from both of its neighbours, which agree with each other."""
 
+from collections.abc import Iterable, Iterator
+
 import numpy as np
 
 from rtscreen.layout.chunk import Chunk, join
@@ -50,6 +52,12 @@ class WildStamps:
         if held and self._before is not None and self._far(float(held.stamps[0]), self._before):
             return Chunk(held.samples, np.array([self._before + self._period]))
         return held
+
+    def mended(self, chunks: Iterable[Chunk]) -> Iterator[Chunk]:
+        """Yield the samples of a whole recording."""
+        yield from (chunk for chunk in map(self.push, chunks) if len(chunk.stamps))
+        if last := self.finish():
+            yield last
 
     def _far(self, one: float, other: float) -> bool:
         return not abs(one - other) <= self._at_an_end

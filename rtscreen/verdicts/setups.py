@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from rtscreen.bundle.manifest import Manifest, Setup, Target
+from rtscreen.layout.electrodes import reference_name
 from rtscreen.layout.header import Layout
 from rtscreen.stages.phases import WHOLE, ScoredPhase, condition_key
 
@@ -61,7 +62,7 @@ def _difference(
         f"{fact} {ours}, not {theirs}"
         for fact, ours, theirs in (
             ("device", layout.device, setup.device),
-            ("reference", layout.reference, setup.reference),
+            ("reference", layout.reference, setup.reference and reference_name(setup.reference)),
             ("electrodes", " ".join(electrodes), " ".join(setup.electrodes)),
         )
         if ours and theirs and ours.lower() != theirs.lower()
