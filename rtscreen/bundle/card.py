@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from msgspec import convert
 
 from rtscreen.bundle.manifest import Card, Manifest
-from rtscreen.bundle.metrics import Metrics
+from rtscreen.bundle.metrics import Challenge, Metrics
 
 
 def setup_key(site: str | None = None) -> str:
@@ -33,6 +33,8 @@ def card_lines(manifest: Manifest) -> list[tuple[str, str]]:
     lines.append((title, f"{results}. Protocol: {card.protocol}."))
     if card.beside_covariance:
         lines.append(("Covariance model", card.beside_covariance))
+    if moved := convert(card.results.get("challenge", {}), dict[str, Challenge]):
+        lines.append(("Equipment", " ".join(f"{t}: {_steadiness(c)}" for t, c in moved.items())))
     for setup in manifest.setups:
         facts = (setup.name, setup.device, f"{setup.sfreq:g} Hz", setup.reference, setup.condition)
         lines.append(("Set-up", f"{', '.join(filter(None, facts))}; {_people(setup.people)}"))
@@ -58,7 +60,16 @@ def _sentence(target: str, metrics: Metrics) -> str:
     if counts := metrics.verdicts:
         verdicts = f"{counts['given'].count} got a verdict, {counts['right'].count} the right one"
     auc = f"AUC {metrics.auc:.2f} (95% interval {bounds})"
-    return f"{target}: {auc} in {_people(metrics.count)}; {verdicts}."
+    moved = f" {_steadiness(metrics.challenge)}" if metrics.challenge else ""
+    return f"{target}: {auc} in {_people(metrics.count)}; {verdicts}.{moved}"
+
+
+def _steadiness(challenge: Challenge) -> str:
+    worst = challenge.worst
+    return (
+        f"Of {len(challenge.moves)} changes of equipment, the worst ({worst.change}) moved scores "
+        f"by {worst.mean_absolute:.2f} on average and flipped {worst.flips} of {worst.count} calls."
+    )
 
 
 def _people(count: int) -> str:

@@ -19,7 +19,9 @@ Trust = Annotated[
 
 
 def print_people(results: dict[str, "Metrics"]) -> None:
-    """Print each target's metrics on the held-out people, with their 95% intervals."""
+    """Print each target's metrics on the held-out people, and their challenge."""
+    from rtscreen_offline.report.challenge_table import challenge_tables, challenges_of
+
     for target, metrics in results.items():
         print(printable(f"{target}, {metrics.count} held-out people:"))
         for name in ("auc", "balanced_accuracy"):
@@ -28,3 +30,5 @@ def print_people(results: dict[str, "Metrics"]) -> None:
                 print(f"  {title}: {metrics[name]:.2f} ({bounds[0]:.2f} to {bounds[1]:.2f})")
         for name, share in metrics.verdicts.items():
             print(f"  verdicts {name}: {share}")
+    for table in challenge_tables(challenges_of(results)):
+        print(f"\n{table}", end="")

@@ -6,15 +6,16 @@ from typing import NamedTuple
 
 import msgspec
 
+from rtscreen.bundle.archive import read_bundle
 from rtscreen.bundle.metrics import Challenge
 from rtscreen.errors import UserError
 from rtscreen.layout.header import NO_OVERRIDES, Overrides
 from rtscreen.scoring.model import load_model
 from rtscreen_offline.bundling.engine_scores import challenge_bundle
+from rtscreen_offline.bundling.pack import stored_recipe
 from rtscreen_offline.cohorts import load_cohort
 from rtscreen_offline.datasets.dataset import prepare
 from rtscreen_offline.equipment.excerpts import SECONDS
-from rtscreen_offline.recipes.recipe import Recipe
 
 MAX_SECONDS = 600.0
 
@@ -43,7 +44,7 @@ def challenge(
     manifest = loaded.manifest
     people = load_cohort(cohort, (), overrides, participant=participant, condition=condition)
     entries = tuple(replace(entry, labels=()) for entry in people.entries)
-    recipe = msgspec.convert(manifest.recipe, Recipe)
+    recipe = stored_recipe(read_bundle(model))
     recipe = msgspec.structs.replace(recipe, graph=manifest.graph, targets=manifest.targets)
     dataset = prepare(replace(people, entries=entries, targets=None), recipe)
     if not (results := challenge_bundle(loaded, dataset, seconds)):

@@ -6,6 +6,7 @@ from typing import Unpack
 
 from rtscreen_offline.api.options import OptionKeywords, Options
 from rtscreen_offline.crossval.evaluation import Evaluation, complete, keeping_weights
+from rtscreen_offline.crossval.fold_challenge import challenged, with_earlier_challenge
 from rtscreen_offline.recipes.recipe import Recipe
 from rtscreen_offline.report.files import make_folder, write_evaluation
 
@@ -22,9 +23,11 @@ def evaluate(
     planned = [keeping_weights(chosen.plan(datasets))]
     if planned[0].protocol.optimistic:
         grouped = replace(chosen, protocol="grouped").recipe(datasets[0].recipe)
-        planned.append(chosen.plan([replace(datasets[0], recipe=grouped)]))
+        planned.append(keeping_weights(chosen.plan([replace(datasets[0], recipe=grouped)])))
     evaluation, *extra = complete(planned, chosen.pool)
-    evaluation = replace(evaluation, grouped=extra[0] if extra else None)
+    # The challenge needs people whom the model has not seen, which an optimistic protocol lacks.
+    moves = challenged(extra[0] if extra else evaluation, chosen.pool).challenge
+    evaluation = replace(evaluation, grouped=extra[0] if extra else None, challenge=moves)
     if folder:
         publish(evaluation, folder, chosen.command("evaluate", cohort, recipe))
     return evaluation
@@ -33,5 +36,6 @@ def evaluate(
 def publish(evaluation: Evaluation, folder: Path, command: str) -> None:
     from rtscreen_offline.report.page import write_report  # matplotlib takes a second to load
 
+    evaluation = with_earlier_challenge(evaluation)
     write_evaluation(evaluation, folder)
     write_report(evaluation, folder, command)

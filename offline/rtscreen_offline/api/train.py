@@ -18,6 +18,7 @@ from rtscreen_offline.bundling.calibrate import check_sensitivity
 from rtscreen_offline.bundling.pack import pack, refuse_unexportable, unpack
 from rtscreen_offline.bundling.setup_validation import validate_setup
 from rtscreen_offline.crossval.evaluation import cross_validate
+from rtscreen_offline.crossval.fold_challenge import challenged
 from rtscreen_offline.crossval.protocols import named_protocol, person
 from rtscreen_offline.crossval.yardstick import beside_covariance
 from rtscreen_offline.datasets.montage import on_electrodes
@@ -65,7 +66,7 @@ def train(
             dataset, origin, at_least=1 if personal else 2, whole_people=not personal
         )
     weights = origin and origin.weights
-    evaluation = cross_validate(dataset, start=weights, pool=chosen.pool)
+    evaluation = challenged(cross_validate(dataset, start=weights, pool=chosen.pool), chosen.pool)
     recipe, epochs = dataset.recipe, statistics.median_low(evaluation.epochs)
     pool = chosen.pool._replace(torch=recipe.network.uses_torch)
     final = partial(
@@ -85,6 +86,8 @@ def train(
         dataset,
         [] if personal else held_out,
         sensitivity,
+        audit=evaluation.audit,
+        challenge=evaluation.challenge,
         without_verdicts=personal or any(target.kind == "state" for target in recipe.targets),
     )
     cautions = [*dataset.cohort.cautions, *evaluation.audit.findings, *validation.shortfalls]

@@ -15,14 +15,15 @@ from rtscreen.verdicts.setups import find_setup
 from rtscreen_offline.audit.confounds import audit
 from rtscreen_offline.audit.raw_spectra import raw_spectra
 from rtscreen_offline.bundling.calibrate import check_sensitivity
-from rtscreen_offline.bundling.pack import unpack
+from rtscreen_offline.bundling.engine_scores import challenge_bundle, settled_scores
+from rtscreen_offline.bundling.pack import stored_recipe
 from rtscreen_offline.bundling.setup_validation import MIN_PEOPLE, SetupValidation, validate_setup
 from rtscreen_offline.cohorts import load_cohort
 from rtscreen_offline.cohorts.cohort import Cohort
 from rtscreen_offline.datasets.dataset import prepare
 from rtscreen_offline.datasets.provenance import provenance_cautions, unseen, with_fingerprints
-from rtscreen_offline.fitting.predict import predict
 from rtscreen_offline.progress import track
+from rtscreen_offline.recipes.targets import parse_targets
 
 
 def validate(
@@ -31,10 +32,10 @@ def validate(
     setup: str,
     out: str | Path,
     *,
+    target: Sequence[str] = (),
     sensitivity: float | None = None,
     condition: str | None = None,
     label: Sequence[str] = (),
-    trust: str | None = None,
     different_people: bool = False,
     overrides: Overrides = NO_OVERRIDES,
 ) -> SetupValidation:
@@ -45,28 +46,40 @@ def validate(
     """
     refuse_existing(Path(out))
     check_sensitivity(sensitivity)
-    manifest, bundle = load_model(model).manifest, read_bundle(model)
+    loaded, bundle = load_model(model), read_bundle(model)
+    manifest = loaded.manifest
     if find_setup(manifest, setup):
         raise UserError(f"the model has a set-up called {setup} already. Give yours another name.")
-    if manifest.person or all(target.kind == "state" for target in manifest.targets):
+    targets = parse_targets(target, manifest.targets) or manifest.targets
+    if not set(targets) <= set(manifest.targets):
+        known = ", ".join(f"{each.name}:{each.kind}" for each in manifest.targets)
+        raise UserError(f"--target must name one of the model's own: {known}.")
+    if manifest.person or all(each.kind == "state" for each in targets):
         raise UserError(
             "only a model of a trait, made for anybody, gives verdicts. Use `evaluate`."
         )
     bundle = with_fingerprints(bundle, different_people=different_people)
-    recipe, network = unpack(bundle, trust)
-    names = tuple(target.name for target in manifest.targets)
-    people = load_cohort(cohort, names, overrides, condition=condition, label=label)
-    if people.targets and tuple(target.name for target in people.targets) != names:
+    recipe = stored_recipe(bundle)
+    names = tuple(each.name for each in targets)
+    people = load_cohort(
+        cohort, names, overrides, condition=condition, label=label, chosen=bool(target)
+    )
+    if people.targets and tuple(each.name for each in people.targets) != names:
         raise UserError(f"{people.name} has no labels of {', '.join(names)}.")
     if people.credit != Cohort.credit and people.credit in manifest.card.data:
         raise UserError(f"the model was trained on {people.name}. Validate it on other people.")
-    dataset = prepare(people, replace(recipe, graph=manifest.graph))
+    dataset = prepare(people, replace(recipe, graph=manifest.graph, targets=targets))
     dataset, seen = unseen(dataset, bundle, at_least=MIN_PEOPLE)
     recordings = track(dataset.recordings, "Scores", len(dataset.recordings))
-    held_out = [(recording, predict(network, [recording]).settled) for recording in recordings]
-    validation = validate_setup(setup, dataset, held_out, sensitivity)
+    held_out = [
+        (recording, settled_scores(loaded, [recording], targets)) for recording in recordings
+    ]
     spectra = raw_spectra(dataset.recordings)
     audited = audit(dataset, spectra, names)
+    moves = challenge_bundle(loaded, dataset)
+    validation = validate_setup(
+        setup, dataset, held_out, sensitivity, audit=audited, challenge=moves
+    )
     cautions = (*dataset.cohort.cautions, *audited.findings, *provenance_cautions(bundle, seen))
     validation = validation._replace(cautions=cautions)
 

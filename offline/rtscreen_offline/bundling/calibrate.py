@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
-from sklearn.linear_model import LogisticRegression
 
 from rtscreen.bundle.calibration import Calibration, Call, logit
 from rtscreen.errors import UserError
@@ -52,6 +51,8 @@ def held_out_calls(
 
 
 def _fit(people: Sequence[Person], sensitivity: float | None, outside: float) -> Calibration:
+    from sklearn.linear_model import LogisticRegression  # only a set-up that passes waits for it
+
     labels = np.array([person.label for person in people])
     sizes = np.bincount(labels)[labels]
     doubt = 1 / (sizes + 2)  # Platt's smoothing, in case the classes happen not to overlap

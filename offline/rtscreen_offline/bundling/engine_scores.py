@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from rtscreen.bundle.manifest import Target
 from rtscreen.bundle.metrics import Challenge
 from rtscreen.scoring.context import Context
 from rtscreen.scoring.model import Model
@@ -14,7 +15,9 @@ from rtscreen_offline.equipment.excerpts import SECONDS, Excerpts
 from rtscreen_offline.equipment.moves import challenges, rescored
 
 
-def settled_scores(model: Model, recordings: Sequence[CachedRecording]) -> Array:
+def settled_scores(
+    model: Model, recordings: Sequence[CachedRecording], targets: Sequence[Target]
+) -> Array:
     """Return each window's score once its block is complete, (windows, targets)."""
     context = Context(model.engine, model.manifest.context)
     blocks = [np.empty((0, len(model.manifest.targets)), np.float32)]
@@ -26,15 +29,18 @@ def settled_scores(model: Model, recordings: Sequence[CachedRecording]) -> Array
                 features = recording.draw(stored)
                 context.reset()
                 blocks.append([context.step(features, row) for row in range(len(records))][-1])
-    return np.concatenate(blocks)
+    names = [target.name for target in model.manifest.targets]
+    return np.concatenate(blocks)[:, [names.index(target.name) for target in targets]]
 
 
 def challenge_bundle(
     model: Model, dataset: Dataset, seconds: float = SECONDS
 ) -> dict[str, Challenge]:
-    """Challenge a bundle on the dataset's people. The results are by the bundle's targets."""
+    """Challenge a bundle on the dataset's people. The results are by target."""
     excerpts = Excerpts(dataset.recipe, seconds).of(dataset.recordings)
     if not excerpts:
         return {}
-    settled = settled_scores(model, [excerpt.recording for excerpt in excerpts])
+    settled = settled_scores(
+        model, [excerpt.recording for excerpt in excerpts], dataset.recipe.targets
+    )
     return challenges(rescored(excerpts, settled), dataset.recipe)

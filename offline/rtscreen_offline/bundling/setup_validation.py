@@ -1,7 +1,8 @@
-"""Decides whether a set-up gives verdicts: it needs enough held-out people, and a good AUC."""
+"""Decides whether a set-up gives verdicts: it needs enough held-out people, and a good AUC
+that does not come from how they were recorded."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,15 +11,17 @@ from scipy.stats import binomtest
 
 from rtscreen.bundle.calibration import Calibration
 from rtscreen.bundle.manifest import Setup
-from rtscreen.bundle.metrics import Metrics, Proportion
+from rtscreen.bundle.metrics import Challenge, Metrics, Proportion
 from rtscreen.quality.signal_profile import SignalProfile, ranges_of
 from rtscreen.scoring.windows import recording_windows
 from rtscreen.stages.fitted_state import FittedState
 from rtscreen.values import Array
 from rtscreen.verdicts.verdict import interval
+from rtscreen_offline.audit.confounds import Audit
 from rtscreen_offline.bundling.calibrate import Person, calibrate
 from rtscreen_offline.datasets.dataset import Dataset, by_recording
 from rtscreen_offline.datasets.feature_cache import CachedRecording
+from rtscreen_offline.equipment.followed import followed_confounds
 from rtscreen_offline.progress import track
 from rtscreen_offline.stats.metrics import compute_metrics
 
@@ -71,6 +74,8 @@ def validate_setup(
     held_out: HeldOut,
     sensitivity: float | None,
     *,
+    audit: Audit,
+    challenge: Mapping[str, Challenge],
     without_verdicts: bool = False,
 ) -> SetupValidation:
     """Test each trait. `without_verdicts` keeps a set-up that passes for none, as states need."""
@@ -81,7 +86,8 @@ def validate_setup(
             continue
         people = held_out_people(held_out, place, recipe.graph.seconds)
         labels = np.array([person.label for person in people])
-        metrics = results[target.name] = compute_metrics(labels, np.array([p.mean for p in people]))
+        means, moves = np.array([person.mean for person in people]), challenge.get(target.name)
+        metrics = results[target.name] = replace(compute_metrics(labels, means), challenge=moves)
         least = int(np.bincount(labels, minlength=2).min())
         if least < MIN_PEOPLE:
             shortfalls.append(
@@ -92,6 +98,8 @@ def validate_setup(
                 f"Verdicts on {target.name} need an AUC whose 95% interval starts at {MIN_AUC} or "
                 f"more; it starts at {low:.2f}."
             )
+        elif followed := list(followed_confounds(target.name, audit, moves, _gap(labels, means))):
+            shortfalls += followed
         else:
             calibration = calibrations[target.name] = calibrate(people, sensitivity)
             results[target.name] = replace(metrics, verdicts=verdict_rates(calibration))
@@ -116,6 +124,10 @@ def validate_setup(
     condition = None if several else dataset.cohort.condition
     setup = Setup(name, *ways.pop(), condition, people_count, calibrations, ranges)
     return SetupValidation(setup, results, shortfalls)
+
+
+def _gap(labels: Array, means: Array) -> float:
+    return float(means[labels == 1].mean() - means[labels == 0].mean())
 
 
 def signal_statistics(dataset: Dataset) -> Iterator[Array]:

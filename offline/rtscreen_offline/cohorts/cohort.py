@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import Protocol
 
@@ -11,6 +12,7 @@ from rtscreen.bundle.manifest import Target
 from rtscreen.errors import UserError
 from rtscreen.files import open_recording
 from rtscreen.files.recording import Contents, Recording
+from rtscreen.files.sidecars import find_sidecars
 from rtscreen.layout.header import NO_OVERRIDES, Overrides
 from rtscreen.participants import same_person
 from rtscreen.stages.phases import condition_key
@@ -40,6 +42,9 @@ class Entry:
     part: Part | None = None
     span: tuple[float, float] | None = None  # seconds from the first sample, gaps included
     phase: str = ""  # of a guided session
+    site: str = ""  # this and the next two are for the audit, and empty where they are unknown
+    age: float | None = None
+    sex: str = ""
 
     def is_in(self, condition: str) -> bool:
         return condition_key(condition) in map(
@@ -81,7 +86,7 @@ class Entry:
         if self.file.is_dir():
             return sorted(path for path in self.file.iterdir() if path.suffix in (".xdf", ".npy"))
         alike = (path for path in self.file.parent.iterdir() if path.stem == self.file.stem)
-        return sorted(path for path in alike if path.is_file())
+        return [*sorted(filter(Path.is_file, alike)), *chain(*find_sidecars(self.file))]
 
 
 @dataclass(frozen=True)

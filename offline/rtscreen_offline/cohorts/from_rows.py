@@ -7,6 +7,7 @@ from dataclasses import replace
 from rtscreen.errors import UserError
 from rtscreen.files.tables import Row
 from rtscreen_offline.cohorts.cohort import Cohort, Entry, some
+from rtscreen_offline.cohorts.covariates import Covariates
 from rtscreen_offline.cohorts.labels import Rule, Wanted, contradictions, cutoffs, label_rules
 from rtscreen_offline.cohorts.participants import Listed, respelt, spelt_alike, unclear
 
@@ -25,11 +26,11 @@ def listed(
     except UserError as error:
         problems.append(str(error))
     entries: list[Listed] = []
-    labelled = []
+    labelled, covariates = [], Covariates(rows)
     faulty = defaultdict(list)  # lines, by fault
     for row in rows:
         try:
-            row_entries = list(entries_of(row))
+            row_entries = [covariates.add_to(entry, row) for entry in entries_of(row)]
         except UserError as error:
             faulty[str(error)].append(str(row.line))
             row_entries = []
@@ -48,6 +49,7 @@ def listed(
         *cutoffs(rules),
         *contradictions(rules, labelled),
         *respelt(entries),
+        *covariates.cautions(),
     )
     return replace(
         cohort, entries=spelt_alike(entries), problems=tuple(problems), cautions=cautions

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count
 from typing import Any, NamedTuple, TypeVar
@@ -10,12 +10,12 @@ from typing import Any, NamedTuple, TypeVar
 import msgspec
 import numpy as np
 
-from rtscreen.bundle.metrics import Metrics, Spread
+from rtscreen.bundle.metrics import Challenge, Metrics, Spread
 from rtscreen.errors import UserError
 from rtscreen_offline.audit.confounds import Audit, audit
 from rtscreen_offline.audit.raw_spectra import CohortSpectra, raw_spectra
 from rtscreen_offline.crossval.fold_jobs import FoldJob, FoldResult, run_folds
-from rtscreen_offline.crossval.protocols import Protocol, named_protocol, person, trial
+from rtscreen_offline.crossval.protocols import Protocol, named_protocol, person, site_advice, trial
 from rtscreen_offline.crossval.results import FORMAT, EvaluationSummary, TargetSummary
 from rtscreen_offline.datasets.dataset import Dataset
 from rtscreen_offline.datasets.feature_cache import CachedRecording
@@ -49,6 +49,7 @@ class Evaluation:
     results: Sequence[FoldResult]
     prevalence: float = PREVALENCE
     grouped: "Evaluation | None" = None  # the grouped protocol, run beside an optimistic one
+    challenge: dict[str, Challenge] = field(default_factory=dict)  # by target, if it was run
 
     def __repr__(self) -> str:
         return f"<Evaluation of {self.recipe.name} on {self.dataset.cohort.name}>"
@@ -94,6 +95,10 @@ class Evaluation:
     @cached_property
     def audit(self) -> Audit:
         return audit(self.dataset, self.spectra, [target.name for target in self.recipe.targets])
+
+    @property
+    def advice(self) -> tuple[str, ...]:
+        return tuple(site_advice(self.protocol, [r.entry for r in self.dataset.recordings]))
 
     def unit(self, target: int) -> str:
         """Name what the `participant` levels count: trials for a state, and otherwise people."""
@@ -146,6 +151,7 @@ class Evaluation:
             self.audit,
             [grid[result.chosen] for result in self.results if grid],
             self.grouped.summary if self.grouped else None,
+            self.challenge,
             **{level: first[level] for level in LEVELS},
         )
 

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from rtscreen.errors import UserError
-from rtscreen_offline.cohorts.cohort import Entry
+from rtscreen_offline.cohorts.cohort import Entry, some
 from rtscreen_offline.datasets.feature_cache import CachedRecording
 
 FOLDS = 5
@@ -104,6 +104,24 @@ def _need_trials(entries: Sequence[Entry]) -> Iterator[str]:
         )
 
 
+def _need_sites(entries: Sequence[Entry]) -> Iterator[str]:
+    visits = {(entry.participant, entry.site) for entry in entries}
+    sites = sorted({site for _, site in visits})
+    if len(sites) < 2:
+        yield "Leaving one site out needs a column `site` that names two or more."
+    elif nowhere := sorted(name for name, site in visits if not site):
+        yield f"Leaving one site out needs everybody's site. Fill it in for {some(nowhere)}."
+    elif moved := sorted(name for name, n in Counter(name for name, _ in visits).items() if n > 1):
+        yield f"Leaving one site out needs each person at one site, unlike {some(moved)}."
+    else:
+        for site in sites:
+            if any(_need_people(2, [entry for entry in entries if entry.site != site])):
+                yield (
+                    f"Without the site {site}, fewer than 2 people of one class are left to train "
+                    "on. Each class must be recorded at two sites or more."
+                )
+
+
 def cyclic(recordings: Sequence[CachedRecording], seed: int) -> list[Fold]:
     parts = stratified_split(recordings, person, seed)
     pairs = zip(parts, parts[1:] + parts[:1], strict=True)
@@ -117,6 +135,12 @@ def grouped(recordings: Sequence[CachedRecording], seed: int) -> list[Fold]:
 
 def loso(recordings: Sequence[CachedRecording], seed: int) -> list[Fold]:
     return [holding_out(recordings, test, person, seed) for test in _by_person(recordings)]
+
+
+def by_site(recordings: Sequence[CachedRecording], seed: int) -> list[Fold]:
+    sites = sorted({recording.entry.site for recording in recordings})
+    parts = (tuple(each for each in recordings if each.entry.site == site) for site in sites)
+    return [holding_out(recordings, test, person, seed) for test in parts]
 
 
 def trials(recordings: Sequence[CachedRecording], seed: int) -> list[Fold]:
@@ -165,6 +189,7 @@ PROTOCOLS = {
         Protocol("cyclic", "five stratified folds of people, the next validating", person, cyclic),
         Protocol("grouped", "five stratified folds of people, grouped validation", person, grouped),
         Protocol("loso", "one person left out at a time", person, loso, partial(_need_people, 3)),
+        Protocol("site", "one site left out at a time", person, by_site, _need_sites),
         Protocol("trials", "five folds of trials within each person", trial, trials, _need_trials),
         Protocol("segments", _OPTIMISTIC, _segment, segments, optimistic=True),
     )
@@ -175,6 +200,12 @@ def named_protocol(name: str) -> Protocol:
     if name.lower() not in PROTOCOLS:
         raise UserError(f"there is no protocol {name}. They are: {', '.join(PROTOCOLS)}.")
     return PROTOCOLS[name.lower()]
+
+
+def site_advice(protocol: Protocol, entries: Sequence[Entry]) -> Iterator[str]:
+    """Offer leaving one site out, where the cohort allows it and the folds mix its sites."""
+    if protocol.name in ("cyclic", "grouped", "loso") and not any(_need_sites(entries)):
+        yield "Each fold trained on every site. To test on an unseen one, use --protocol site."
 
 
 def transfer(tested: int) -> Protocol:

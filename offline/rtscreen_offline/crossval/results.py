@@ -1,6 +1,6 @@
 """The results of evaluations, comparisons and attributions. Each is also a JSON file."""
 
-from rtscreen.bundle.metrics import Metrics, Result
+from rtscreen.bundle.metrics import Challenge, Metrics, Result
 from rtscreen_offline.audit.confounds import Audit
 from rtscreen_offline.fitting.cost import Cost
 from rtscreen_offline.recipes.grid import Changes
@@ -45,6 +45,7 @@ class EvaluationSummary(AllLevels, frozen=True):
     audit: Audit
     chosen: list[Changes] = []  # the settings that the grid search chose in each fold
     grouped: "EvaluationSummary | None" = None
+    challenge: dict[str, Challenge] = {}  # by target, of the first seed's held-out people
 
 
 class Section(Result, frozen=True, kw_only=True):

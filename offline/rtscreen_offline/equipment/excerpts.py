@@ -38,6 +38,7 @@ TAIL = 8  # samples after it, since a window's end is rounded differently at eac
 class Excerpt(NamedTuple):
     """The same windows once as recorded, and then once for each of `changes`."""
 
+    source: CachedRecording
     recording: CachedRecording  # each repeat is one of its stretches
     changes: tuple[str, ...]
 
@@ -88,7 +89,7 @@ class Excerpts:
             )
             write_whole(path.with_suffix(".json"), msgspec.json.encode(info))
         recording = CachedRecording(source.entry, info, key, path, draw=source.draw)
-        return Excerpt(recording, tuple(change.name for change in held))
+        return Excerpt(source, recording, tuple(change.name for change in held))
 
     def _repeats(self, source: CachedRecording, starts: Array, names: list[str]) -> Iterator[Array]:
         """Yield the windows, (windows, electrodes, samples), as recorded and after each change."""

@@ -2,8 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 
-from rtscreen.bundle.metrics import Challenge
+from rtscreen.bundle.metrics import Challenge, Metrics
 from rtscreen_offline.report.text_table import Table
+
+
+def challenges_of(results: Mapping[str, Metrics]) -> dict[str, Challenge]:
+    return {name: metrics.challenge for name, metrics in results.items() if metrics.challenge}
 
 
 def challenge_tables(targets: Mapping[str, Challenge]) -> Iterator[Table]:

@@ -21,6 +21,7 @@ from rtscreen_offline.crossval.results import AttributionSummary, ComparisonSumm
 from rtscreen_offline.datasets.feature_cache import CachedRecording
 from rtscreen_offline.recipes.grid import described
 from rtscreen_offline.report import charts, tables, text_tables
+from rtscreen_offline.report.challenge_table import challenge_tables
 from rtscreen_offline.report.files import read_section, write_csv
 
 LIBRARIES = ("rtscreen", "torch", "numpy", "scipy", "scikit-learn")
@@ -65,6 +66,7 @@ def write_report(evaluation: Evaluation, folder: Path, command: str) -> None:
         cohort=evaluation.dataset.cohort,
         people=len(set(map(person, recordings))),
         summary=summary,
+        moves=list(challenge_tables(summary.challenge)),
         targets=targets,
         chosen=pd.Series(map(described, summary.chosen)).value_counts(),
         command=command,

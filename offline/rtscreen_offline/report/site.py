@@ -14,6 +14,7 @@ from rtscreen_offline.bundling.calibrate import Person, held_out_calls
 from rtscreen_offline.bundling.setup_validation import HeldOut, SetupValidation, held_out_people
 from rtscreen_offline.datasets.dataset import Dataset
 from rtscreen_offline.report import charts, tables
+from rtscreen_offline.report.challenge_table import challenge_tables, challenges_of
 from rtscreen_offline.report.files import write_csv
 from rtscreen_offline.report.page import spectra_chart, template
 from rtscreen_offline.stats.metrics import Scored
@@ -51,6 +52,7 @@ def write_site_report(
         result._asdict(),
         targets=targets,
         tables=tables,
+        moves=list(challenge_tables(challenges_of(result.validation.results))),
         table_name=table.name,
         version=version("rtscreen"),
     )

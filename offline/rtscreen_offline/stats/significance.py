@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 from msgspec.structs import replace
-from statsmodels.stats.contingency_tables import cochrans_q, mcnemar
 
 from rtscreen.bundle.metrics import PairedTest, Result
 from rtscreen.values import Array
@@ -64,12 +63,16 @@ def consensus(repeats: Sequence[Scored], threshold: float) -> Array:
 
 
 def mcnemar_p(ours: Array, theirs: Array) -> float:
+    from statsmodels.stats.contingency_tables import mcnemar  # only `compare` waits for it
+
     table = np.bincount(2 * ours + theirs, minlength=4).reshape(2, 2)
     return float(mcnemar(table, exact=True).pvalue)
 
 
 def cochran(right: Sequence[Array]) -> Cochran:
     """Test whether any model classifies more people correctly than another."""
+    from statsmodels.stats.contingency_tables import cochrans_q
+
     table = np.column_stack(right).astype(int)
     if not np.ptp(table, axis=1).any():
         return Cochran(0.0, 1.0)

@@ -4,9 +4,11 @@ from rtscreen.cli.options.shared import Cohort, Recipe
 
 @with_options
 def evaluate(cohort: Cohort, *, recipe: Recipe, out: Results, options: Options) -> None:
-    """Cross-validate a recipe on a cohort, and audit the cohort."""
+    """Cross-validate a recipe on a cohort, audit the cohort, and challenge the models."""
     from rtscreen_offline import evaluate
+    from rtscreen_offline.report.challenge_table import challenge_tables
     from rtscreen_offline.report.text_tables import headlines
 
     evaluation = evaluate(cohort, recipe, out, **options)
-    conclude(headlines(evaluation.summary), evaluation, out)
+    tables = (*headlines(evaluation.summary), *challenge_tables(evaluation.challenge))
+    conclude(tables, evaluation, out)

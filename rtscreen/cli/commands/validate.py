@@ -6,7 +6,7 @@ from typer import Option
 
 from rtscreen.cli.options.shared import Cohort, Json, with_overrides
 from rtscreen.cli.output import print_json, tell
-from rtscreen.cli.validation_output import Sensitivity, Trust, print_people
+from rtscreen.cli.validation_output import Sensitivity, print_people
 from rtscreen.errors import UserError
 
 if TYPE_CHECKING:
@@ -20,6 +20,9 @@ def validate(
     model: Annotated[str, Option(metavar="M", help="The bundle to test.")] = "depression",
     setup: Annotated[str, Option(metavar="NAME", help="A name for how the cohort was recorded.")],
     out: Annotated[Path, Option(metavar="M2.rtmodel", help="The bundle with the new set-up.")],
+    target: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Only this one of the model's; repeatable.")
+    ] = None,
     sensitivity: Sensitivity = None,
     condition: Annotated[str | None, Option(metavar="NAME", help="Only this condition.")] = None,
     label: Annotated[
@@ -29,7 +32,6 @@ def validate(
         bool,
         Option("--different-people", help="Vouch that a bundle without fingerprints saw none."),
     ] = False,
-    trust: Trust = None,
     json: Json = False,
     overrides: "Overrides",
 ) -> None:
@@ -43,10 +45,10 @@ def validate(
         setup,
         out,
         overrides=overrides,
+        target=target or (),
         sensitivity=sensitivity,
         condition=condition,
         label=label or (),
-        trust=trust,
         different_people=different_people,
     )
     report, table = report_paths(out)
@@ -60,7 +62,8 @@ def validate(
         tell(f"Caution: {caution}")
     tell(f"Wrote {report} and {table}")
     if validation.setup is None:
-        advice = "No bundle was written. Add people, or fine-tune with `rtscreen train --from`."
+        advice = "No bundle was written. Where the evidence is weak, "
+        advice += "add people, or fine-tune with `rtscreen train --from`."
         raise UserError(
             "\n  ".join([f"{setup} has not passed validation.", *validation.shortfalls, advice])
         )

@@ -32,7 +32,8 @@ def _options(
     protocol: Annotated[
         str | None,
         Option(
-            metavar="P", help="cyclic, grouped, loso, trials or segments. [default: the recipe's]"
+            metavar="P",
+            help="cyclic, grouped, loso, site, trials or segments. [default: the recipe's]",
         ),
     ] = None,
     seeds: Annotated[int | None, Option(metavar="N", help="How many times to repeat it.")] = None,
@@ -87,4 +88,6 @@ def conclude(tables: Iterable[object], evaluation: "Evaluation", out: Path) -> N
         tell(f"Caution: {caution}")
     for finding in evaluation.audit.findings:
         tell(f"Audit: {finding}")
+    for advice in evaluation.advice:
+        tell(advice)
     tell(f"Open {out / 'report.html'}")

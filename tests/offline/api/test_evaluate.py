@@ -202,6 +202,7 @@ def test_the_audit_finds_the_confound_of_mumtaz2016(data):
     found = audited(data / "mumtaz2016")
     assert found.duplicates == 2
     assert confounds(found) >= {"channel count", "recording date", "mains power"}
+    assert "narrow line below 8 Hz" in confounds(found)
     assert "48 of 54" in found.findings[0]
 
 
