@@ -1,5 +1,6 @@
 """Notices for where a layout departs from what its source states."""
 
+import re
 from collections.abc import Sequence
 
 from rtscreen.layout.columns import BAD, completed, may_be_eeg, read_layout
@@ -8,6 +9,7 @@ from rtscreen.layout.header import Header, Layout, Overrides
 from rtscreen.layout.profiles import recognise
 
 MOST_NAMED = 8
+_AUXILIARY = re.compile(r"bip|erg|\d+A-\d+R", re.IGNORECASE)  # amplifiers' inputs beside the cap
 
 
 def some_of(names: Sequence[str]) -> str:
@@ -43,7 +45,7 @@ def remarks(header: Header, layout: Layout, overrides: Overrides) -> list[str]:
             continue  # by --channels
         elif sites[index] or label in cap:
             left_out.append(f"{label} (of type {column.type})")
-        elif label and profile.eeg is None and may_be_eeg(column):
+        elif label and profile.eeg is None and may_be_eeg(column) and not _AUXILIARY.search(label):
             left_out.append(label)
     if left_out:
         notices.append(f"Not read as EEG: {some_of(left_out)}. --channels can name any of them.")
