@@ -61,10 +61,15 @@ def fit(
     seed: int,
     *,
     start: bytes | None = None,
+    stop_after: int | None = None,
     on_epoch: Callable[[], None] | None = None,
 ) -> Fitted:
-    """Keeps the best epoch or, without `validation`, the last. `start` is weights to begin from."""
+    """Keeps the best epoch or, without `validation`, the last. `start` is weights to begin from.
+
+    `stop_after` ends the fit at that epoch. The learning rate still follows the whole schedule.
+    """
     fitting = recipe.fitting
+    last = stop_after or fitting.epochs
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     torch.manual_seed(seed)
     rng = np.random.default_rng(seed)
@@ -89,8 +94,8 @@ def fit(
         network.parameters(), fitting.learning_rate, weight_decay=fitting.weight_decay, fused=True
     )
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, fitting.epochs)
-    best, best_merit = Fitted(network, fitting.epochs), -np.inf
-    for epoch in range(1, fitting.epochs + 1):
+    best, best_merit = Fitted(network, last), -np.inf
+    for epoch in range(1, last + 1):
         network.train()
         epoch_losses = []
         for batch in batches(random_blocks(training, network.context, rng), fitting.batch, device):

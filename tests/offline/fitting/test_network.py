@@ -92,3 +92,11 @@ def test_a_cohort_too_large_for_memory_trains_alike_from_disk(cohorts, monkeypat
 def test_simulate_overwrites_nothing(cohorts):
     with pytest.raises(UserError, match="exists already"):
         simulate(cohorts[0].parent)
+
+
+def test_a_fit_that_stops_early_follows_the_whole_cosine_schedule(cohorts):
+    recipe, train, validation = prepared(cohorts[1], "fatigue", 12, schedule="cosine", patience=3)
+    fold = fit(recipe, train, validation, 0)
+    stopped = fit(recipe, train, (), 0, stop_after=3)
+    assert (stopped.epoch, stopped.losses) == (3, fold.losses[:3])
+    assert fit(load_recipe(recipe, 3), train, (), 0).losses != stopped.losses
