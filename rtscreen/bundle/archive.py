@@ -1,5 +1,6 @@
 """Reading and writing bundles."""
 
+import hashlib
 import zipfile
 import zlib
 from pathlib import Path
@@ -34,14 +35,25 @@ def shipped() -> list[str]:
     return sorted(path.stem for path in SHIPPED.glob(f"*{SUFFIX}"))
 
 
-def read_bundle(model: str | Path) -> Bundle:
-    """Read a bundle, given a shipped model's name or a path."""
+def _file_of(model: str | Path) -> Path:
     path = SHIPPED / f"{model}{SUFFIX}" if model in shipped() else Path(model)
     if not path.is_file():
         raise UserError(
             f"there is no model {model}. Give a {SUFFIX} file (`rtscreen train` makes one), "
             f"or one of: {', '.join([*shipped(), 'none'])}."
         )
+    return path
+
+
+def bundle_digest(model: str | Path) -> str:
+    """Return the SHA-256 of a bundle's file, which identifies it under any name."""
+    with _file_of(model).open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def read_bundle(model: str | Path) -> Bundle:
+    """Read a bundle, given a shipped model's name or a path."""
+    path = _file_of(model)
     try:
         with zipfile.ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:

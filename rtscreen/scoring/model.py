@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
-from rtscreen.bundle.archive import Bundle, read_bundle, shipped
+from rtscreen.bundle.archive import Bundle, bundle_digest, read_bundle, shipped
 from rtscreen.bundle.manifest import Manifest
 from rtscreen.engines.choice import (
     AUTO,
@@ -28,6 +28,7 @@ class Model(NamedTuple):
     manifest: Manifest
     engine: Engine
     path: str = ""  # a shipped name or an absolute path, with which to load it again
+    digest: str = ""  # of the bundle's file
 
 
 Models: TypeAlias = str | Path | Model | Sequence[str | Path | Model]
@@ -35,9 +36,9 @@ Models: TypeAlias = str | Path | Model | Sequence[str | Path | Model]
 
 def load_model(model: str | Path = "depression", engine: str = AUTO) -> Model:
     """Load a bundle, and refuse it unless the engine reproduces its reference outputs."""
-    bundle = read_bundle(model)
+    bundle, digest = read_bundle(model), bundle_digest(model)
     path = str(model if model in shipped() else Path(model).resolve())
-    return Model(bundle.name, bundle.manifest, _engine(bundle, engine), path)
+    return Model(bundle.name, bundle.manifest, _engine(bundle, engine), path, digest)
 
 
 def checked_tensorrt(bundle: Bundle, flavour: Flavour, folder: Path | None = None) -> Engine:

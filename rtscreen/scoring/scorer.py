@@ -72,6 +72,7 @@ class Scorer:
             max(target.needed_seconds for target in manifest.targets),
             manifest.simulated,
             self._evidence.lasting_caveats,
+            model.digest,
         )
 
     @property

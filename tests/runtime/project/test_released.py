@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import rtscreen
-from rtscreen.events import Settled, Started, Summary, Window, decode, encode
+from rtscreen.events import Notice, Settled, Started, Summary, Window, decode, encode
 from rtscreen.files import open_recording
 from rtscreen.reporting.event_log import Record
 from rtscreen.session.guided.plan import load_phases
@@ -98,6 +98,28 @@ def test_a_report_shows_the_score_only_where_there_was_a_verdict(released, bundl
     assert shown == [name == "plain"] * 3
     for file in ("raw.xdf", "events.jsonl"):
         assert (folder / file).read_bytes().startswith((released / name / file).read_bytes())
+
+
+@pytest.mark.parametrize("name", ["plain", "killed"])
+def test_screening_tells_that_the_shipped_model_is_another_now(released, bundles, name):
+    for model, told in (("depression", True), (bundles["depression"], False)):
+        codes = [notice.code for notice in of(Notice, rtscreen.screen(released / name, model))]
+        assert ("another-bundle" in codes) == told
+
+
+def test_a_killed_session_is_reported_as_stored_until_its_bundle_is_given(
+    released, bundles, tmp_path
+):
+    folder = shutil.copytree(released / "killed", tmp_path / "killed")
+    stored = (folder / "events.jsonl").read_bytes()
+    mean = np.mean([event.scores["depression"] for event in of(Settled, Record(folder))])
+    page = rtscreen.report(folder, show_unvalidated=True).read_text()
+    for words in ("not at hand", "17 of 18 windows", f"UNVALIDATED score {mean:.2f}", "over time"):
+        assert words in page
+    assert not re.search(r"score \d|over time", rtscreen.report(folder).read_text())
+    assert (folder / "events.jsonl").read_bytes() == stored
+    assert "not at hand" not in rtscreen.report(folder, model=bundles["depression"]).read_text()
+    assert len(of(Summary, Record(folder))) == 1
 
 
 def test_the_plan_loads(released):
