@@ -21,7 +21,7 @@ UNFINISHED = Objection(
 
 
 def stored_summaries(session: SessionSummary, events: Iterable[Event]) -> list[Summary]:
-    """Sum up each model that gave no result. Do not store these: the session can yet be finished."""
+    """Sum up each model that gave no result. Do not store these: it can yet be finished."""
     windows = [event for event in events if isinstance(event, Window)]
     phased = any(is_planned(mark.text) for mark in session.marks)
     summaries = []
