@@ -26,10 +26,12 @@ class Windows:
         markers: Sequence[Marker] = (),
         *,
         zero_phase: bool = False,
+        every: bool = False,
+        phases: Phases | None = None,
     ) -> None:
         """`markers` are a file's. A live source's come one by one, through `expect`."""
-        self.graph = Graph(settings, layout, fitted_state, zero_phase=zero_phase)
-        self.phases = Phases(planned=any(is_planned(marker.text) for marker in markers))
+        self.graph = Graph(settings, layout, fitted_state, every=every, zero_phase=zero_phase)
+        self.phases = phases or Phases(planned=any(is_planned(marker.text) for marker in markers))
         self._seconds, self._markers = settings.seconds, MarkerTimes(layout.sfreq, markers)
         self.expect = self._markers.add
 
