@@ -15,7 +15,8 @@ from rtscreen.api.site_file import with_site_defaults
 from rtscreen.errors import UserError
 from rtscreen.files import open_recording
 from rtscreen.layout.header import NO_OVERRIDES, Overrides
-from rtscreen.scoring.model import Models, load_models
+from rtscreen.scoring.default_model import load_or_default
+from rtscreen.scoring.model import Models
 from rtscreen.session.session import Session
 from rtscreen.session.settings import SessionSettings
 from rtscreen.sources import simulated
@@ -43,7 +44,7 @@ class RunSettings(SessionSettings):
     speed: float = 1.0
     peer: str | Sequence[str] = ()
     overrides: Overrides = NO_OVERRIDES
-    model: Models = "depression"
+    model: Models | None = None  # by default the shipped one, if it fits
     engine: str = "auto"
 
 
@@ -72,8 +73,9 @@ def run(settings: RunSettings) -> Session:
     """Start a live session. The keywords are the options of `rtscreen run`."""
     if [settings.stream, settings.device, settings.file].count(None) != 2:
         raise UserError("give one source: --stream NAME, --device NAME or --file FILE.")
-    configure([settings.peer] if isinstance(settings.peer, str) else settings.peer)
-    models = load_models(settings.model, settings.engine)
+    if settings.peer or settings.stream is not None:
+        configure([settings.peer] if isinstance(settings.peer, str) else settings.peer)
+    models = load_or_default(settings.model, settings.engine)
     source: Source
     if settings.stream is not None:
         source = LslSource(settings.stream, settings.overrides)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 
@@ -14,7 +15,9 @@ from rtscreen.events import LOG, Event, Notice, Started, decode
 from rtscreen.files import open_recording
 from rtscreen.files.recording import Recording
 from rtscreen.layout.header import NO_OVERRIDES, Overrides
-from rtscreen.scoring.model import Models, load_models
+from rtscreen.scoring.default_model import load_or_default, to_run
+from rtscreen.scoring.measurer import Measurer
+from rtscreen.scoring.model import Models
 from rtscreen.scoring.scorer import Scorer
 from rtscreen.scoring.signal_events import SignalEvents
 from rtscreen.stages.fitted_state import FittedState
@@ -24,7 +27,7 @@ from rtscreen.verdicts.setups import Declaration
 
 def screen(
     file: str | Path | Sequence[str | Path],
-    model: Models = "depression",
+    model: Models | None = None,
     *,
     setup: str | None = None,
     participant: str | None = None,
@@ -33,11 +36,12 @@ def screen(
 ) -> Iterator[Event]:
     """Yield the events of a recording or a session's folder; the last are the models' summaries.
 
+    Without `model`, the shipped one runs if it fits. The measures come with or without one.
     A session keeps the set-up and the participant that it was run with, unless others are given.
     Of several files, one that is refused gives no events, and its error is raised after the rest.
     """
     if not isinstance(file, str | PathLike):
-        models = load_models(model, engine)
+        models = load_or_default(model, engine)
         one = partial(screen, setup=setup, participant=participant, overrides=overrides)
         return _each(file, partial(one, model=models))
     recording = open_recording(file, overrides)
@@ -47,11 +51,12 @@ def screen(
             setup or started.setup, participant or started.participant, started.conditions
         )
     fitted, markers = FittedState(Path(file)), recording.contents.markers
+    models, notices = to_run(load_or_default(model, engine), recording.layout)
     scorers = [
         Scorer(m, recording.layout, str(file), declared, fitted_state=fitted, markers=markers)
-        for m in load_models(model, engine)
+        for m in models
     ]
-    return _named(_events(recording, scorers), Path(file).name)
+    return _named(chain(notices, _events(recording, scorers)), Path(file).name)
 
 
 def read_started(folder: Path) -> Started | None:
@@ -78,7 +83,8 @@ def _each(
 def _events(recording: Recording, scorers: list[Scorer]) -> Iterator[Event]:
     yield from (Notice("source", text) for text in recording.contents.notices)
     signal = SignalEvents(recording.layout, recording.contents.markers, scoring=bool(scorers))
-    consumers: list[SignalEvents | Scorer] = [signal, *scorers]
+    measurer = Measurer(recording.layout, recording.contents.markers)
+    consumers: list[SignalEvents | Measurer | Scorer] = [signal, measurer, *scorers]
     # The caller's code runs at each yield, so the BLAS limit is released before it.
     for stretch in Timeline(recording.layout).runs(recording.chunks()):
         with one_blas_thread():
@@ -86,6 +92,7 @@ def _events(recording: Recording, scorers: list[Scorer]) -> Iterator[Event]:
         yield from events
     with one_blas_thread():
         events = [event for consumer in consumers for event in consumer.finish()]
+        events += measurer.conclude()
         events += [event for scorer in scorers for event in scorer.conclude()]
     yield from events
 

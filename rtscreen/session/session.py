@@ -8,8 +8,6 @@ from datetime import datetime
 from queue import Empty
 from typing import Self
 
-import pylsl
-
 from rtscreen.errors import UserError
 from rtscreen.events import LOG, Event, Notice, Started
 from rtscreen.files import SESSION_RECORDING
@@ -18,6 +16,8 @@ from rtscreen.layout.chunk import Marker
 from rtscreen.messaging.publisher import Publisher
 from rtscreen.reporting.page import write_page
 from rtscreen.reporting.session_summary import SessionSummary, read_events
+from rtscreen.scoring.default_model import to_run
+from rtscreen.scoring.measurer import Measurer
 from rtscreen.scoring.model import Model
 from rtscreen.scoring.scorer import Scorer
 from rtscreen.scoring.signal_events import SignalEvents
@@ -36,6 +36,7 @@ from rtscreen.session.settings import SessionSettings
 from rtscreen.session.signal_worker import SignalWorker
 from rtscreen.session.worker import Worker
 from rtscreen.sources.discovery import find
+from rtscreen.sources.liblsl import local_clock
 from rtscreen.sources.markers import MarkerInlet
 from rtscreen.sources.outlet import Outlet
 from rtscreen.sources.source import Source
@@ -56,7 +57,9 @@ class Session:
         conditions = tuple(dict.fromkeys(p.condition or p.name for p in phases if p.scored))
         declared = Declaration(settings.setup, settings.participant, conditions)
         fitted, infos = FittedState(writable=True), []
-        self._workers: list[Worker] = []
+        models, notices = to_run(models, layout)
+        measurer = Measurer(layout, live=True)
+        self._workers = [Worker("Measuring", RingReader(ring, layout), measurer, urgent=False)]
         for model in models:
             reader = RingReader(ring, layout)
             scorer = Scorer(model, layout, header.name, declared, reader.latency_ms, fitted)
@@ -96,10 +99,12 @@ class Session:
                 settings.prevalence,
                 conditions,
                 header.sender,
+                settings.blind,
                 session=self.id,
             )
             file = stack.enter_context((self.folder / LOG).open("ab", buffering=0))
             self._log = EventLog(started, file, publisher, outlets)
+            self._log.emit_each(notices)
             self._resources = stack.pop_all()
         self._recorder = Recorder(self.folder / SESSION_RECORDING, header, layout)
         self._consumers: list[Consumer] = [*self._workers, signal_worker]
@@ -118,7 +123,7 @@ class Session:
 
     def mark(self, text: str) -> None:
         """Record a marker at this moment."""
-        self._acquisition.marks.put(Marker(pylsl.local_clock(), text))
+        self._acquisition.marks.put(Marker(local_clock(), text))
 
     def pause(self) -> None:
         """Pause, or go on. A pause is recorded, but counts towards no phase and no verdict."""

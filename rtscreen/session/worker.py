@@ -22,11 +22,14 @@ class WindowAnalyser(Analyser, Protocol):
 class Worker(Consumer):
     """It wakes only twice to a window. If it fails, the recording and the other workers go on."""
 
-    def __init__(self, name: str, reader: RingReader, analyser: WindowAnalyser) -> None:
-        """`name` starts its notices, as in "The model depression"."""
+    def __init__(
+        self, name: str, reader: RingReader, analyser: WindowAnalyser, *, urgent: bool = True
+    ) -> None:
+        """`name` starts its notices, as in "The model depression". If not `urgent`, it wakes once."""
         super().__init__(reader, analyser)
         self._name, self.analyser = name, analyser
-        self.due = reader.next_read(analyser.due)
+        self._next_read = reader.next_read if urgent else int
+        self.due = self._next_read(analyser.due)
         self.failure: str | None = None
 
     def work(self, log: EventLog) -> None:
@@ -35,7 +38,7 @@ class Worker(Consumer):
             while not last:
                 last, missed = self._sleep(), self._reader.missed_seconds
                 self._catch_up(log, last=last)
-                self.due = self._reader.next_read(self.analyser.due)
+                self.due = self._next_read(self.analyser.due)
                 if seconds := self._reader.missed_seconds - missed:
                     text = f"{self._name} fell behind and skipped {seconds:.1f} s."
                     log.emit(Notice("overrun", f"{text} They are recorded: screen the session."))

@@ -126,7 +126,9 @@ def _filters() -> tuple[Array, Array]:
     no_mains /= no_mains.sum()
     smoothing = reduce(np.convolve, (no_mains, np.ones(12) / 12, np.ones(14) / 14))
     times = np.arange(-20, 21) / SFREQ
-    band = np.convolve(no_mains, np.kaiser(41, 5) * np.sinc(18 * times) * np.cos(66 * np.pi * times))
+    band = np.convolve(
+        no_mains, np.kaiser(41, 5) * np.sinc(18 * times) * np.cos(66 * np.pi * times)
+    )
     band -= band.mean()
     band /= np.sqrt(np.sum(np.abs(np.fft.rfft(band, SFREQ)) ** 2) / 18)  # as much noise as 18 Hz
     step = np.convolve(no_mains, [1, 0, -1])
