@@ -1,28 +1,59 @@
 """Opens recordings on disk, choosing the reader by the file's suffix."""
 
 from collections.abc import Callable
+from importlib import import_module
+from itertools import chain
 from pathlib import Path
-from pkgutil import resolve_name
+from types import ModuleType
 
 from rtscreen.errors import UserError
+from rtscreen.files.damage import refusing
+from rtscreen.files.parts import beside
 from rtscreen.files.recording import Contents, Recording
+from rtscreen.files.sidecars import find_sidecars, with_sidecars
 from rtscreen.layout.header import NO_OVERRIDES, Overrides
 
 SESSION_RECORDING = "raw.xdf"
 
 # Readers are imported on first use, so a live session does not load MNE or pandas.
 READERS = {
-    suffix: f"rtscreen.files.{module}:read"
+    suffix: f"rtscreen.files.{module}"
     for module, suffixes in {
         "edf": ".edf .bdf",
-        "mne_raw": ".gdf .vhdr .set .fif .fif.gz",
-        "xdf.reader": ".xdf",
+        "gdf": ".gdf",
+        "brainvision": ".vhdr",
+        "eeglab": ".set",
+        "fif": ".fif .fif.gz",
+        "nihon_kohden": ".eeg",
+        "nicolet": ".data",
+        "persyst": ".lay",
+        "curry": ".cdt .dap",
+        "cnt": ".cnt",
+        "egi": ".raw .mff",
+        "xdf.reader": ".xdf .xdfz .xdf.gz",
         "grecorder": ".hdf5 .h5",
-        "text.reader": ".csv .tsv .txt",
+        "text.reader": ".csv .tsv .txt .csv.gz .tsv.gz .txt.gz",
     }.items()
     for suffix in suffixes.split()
 }
-_PARTS = {".eeg": ".vhdr", ".vmrk": ".vhdr", ".fdt": ".set"}  # each with its header file
+# A part that the user may name, with the files that can stand for its recording.
+_MAIN_FILES = {
+    ".eeg": (".vhdr",),
+    ".vmrk": (".vhdr",),
+    ".fdt": (".set",),
+    ".dat": (".vhdr", ".lay", ".set", ".dap"),
+    ".head": (".data",),
+    ".21e": (".eeg",),
+    ".pnt": (".eeg",),
+}
+# The parts that are found by name alone. A reader whose header names them has a `parts` function.
+_COMPANIONS = {
+    ".eeg": (".21E", ".PNT", ".LOG"),
+    ".data": (".head",),
+    ".cdt": (".cdt.dpa", ".cdt.dpo", ".cdt.cef", ".cdt.ceo"),
+    ".dap": (".dat", ".rs3", ".cef", ".ceo"),
+    ".cnt": (".evt", ".seg", ".trg"),
+}
 
 
 def open_recording(path: str | Path, overrides: Overrides = NO_OVERRIDES) -> Recording:
@@ -36,22 +67,39 @@ def read_contents(path: str | Path) -> Contents:
     if mark and not path.exists():
         from rtscreen.files.xdf import reader as xdf
 
-        return xdf.read(_existing(path.with_name(f"{stem}.xdf")), stream)
+        path = _existing(path.with_name(f"{stem}.xdf"))
+        return with_sidecars(path, xdf.read(path, stream))
     path = _existing(path)
+    read: Callable[[Path], Contents] = _reader(path).read
+    return with_sidecars(path, read(path))
+
+
+def files_read(path: Path) -> list[Path]:
+    """Return the files that hold a recording's samples, header, markers and sidecars."""
+    path = _existing(path)
+    if path.is_dir():
+        return sorted(filter(Path.is_file, path.iterdir()))
+    with refusing(path):
+        named: list[Path] = getattr(_reader(path), "parts", lambda _: [])(path)
+    companions = (beside(path, suffix) for suffix in _COMPANIONS.get(path.suffix.lower(), ()))
+    return [path, *named, *filter(None, companions), *chain(*find_sidecars(path))]
+
+
+def _reader(path: Path) -> ModuleType:
     suffix = next((suffix for suffix in READERS if path.name.lower().endswith(suffix)), None)
     if suffix is None:
         raise UserError(f"{path} is not an EEG file that rtscreen reads ({', '.join(READERS)}).")
-    read: Callable[[Path], Contents] = resolve_name(READERS[suffix])
-    return read(path)
+    return import_module(READERS[suffix])
 
 
 def _existing(path: Path) -> Path:
     if path.is_dir():
+        if path.suffix.lower() == ".mff":
+            return path
         if not (path / SESSION_RECORDING).is_file():
             raise UserError(f"{path} is a folder, but not a session's. Name a recording inside it.")
         path /= SESSION_RECORDING
     if not path.is_file():
         raise UserError(f"there is no file {path}.")
-    if (header := _PARTS.get(path.suffix.lower())) and path.with_suffix(header).is_file():
-        return path.with_suffix(header)
-    return path
+    mains = (beside(path, suffix) for suffix in _MAIN_FILES.get(path.suffix.lower(), ()))
+    return next(filter(None, mains), path)

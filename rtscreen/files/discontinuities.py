@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -33,6 +34,21 @@ def piecewise(firsts: Array, starts: Array, sfreq: float) -> Callable[[int, int]
     return stamps
 
 
+def pauses(segments: Sequence[tuple[int, float | None]], sfreq: float) -> list[Annotation]:
+    """Return the joins between segments, each given as its first sample and its clock's seconds."""
+    joins = []
+    ordered = sorted(segments, key=lambda segment: segment[0])
+    for (before, began), (first, resumed) in pairwise([(0, None), *ordered]):
+        timed = began is not None and resumed is not None
+        lost = (resumed or 0) - (began or 0) - (first - before) / sfreq if timed else 0.0
+        joins.append(Annotation(first / sfreq, max(0.0, lost), JOINED))
+    return joins
+
+
+def outside(count: int) -> list[str]:
+    return [f"Markers left out, for lying outside the recording: {count}."] if count else []
+
+
 def annotated(
     header: Header,
     samples: int,
@@ -43,13 +59,16 @@ def annotated(
     """Apply annotations: filled gaps become NaN, boundaries breaks, and the rest markers."""
     sfreq = header.sfreq or 1.0
     filled, markers, gaps = [], [], {0: 0.0}
-    for onset, duration, text in annotations:
+    inside = [n for n in annotations if -n.duration - 1 / sfreq <= n.onset <= samples / sfreq]
+    notices = [*notices, *outside(len(annotations) - len(inside))]
+    for at, span, text in sorted(inside, key=lambda note: note[:2]):
+        onset, duration = max(0.0, at), max(0.0, span + min(0.0, at))
         first = round(onset * sfreq)
         if text == FILLED:
             filled.append((first, first + round(duration * sfreq)))
         elif _JOINS.fullmatch(text):
             if 1 < first < samples:  # EEGLAB's duration is what was cut out
-                gaps[first] = max(UNSTATED_GAP, duration)
+                gaps[first] = max(UNSTATED_GAP, duration, gaps.get(first, 0.0))
         elif text != "BAD boundary":
             markers.append((onset, first, text))
     if filled and filled[-1][1] >= samples:  # padding up to a whole record

@@ -8,9 +8,12 @@ import numpy as np
 
 from rtscreen.decoding import decode
 from rtscreen.errors import UserError
-from rtscreen.files.discontinuities import Annotation, annotated, piecewise
+from rtscreen.files.damage import cut_short
+from rtscreen.files.discontinuities import JOINED, Annotation, annotated, outside, piecewise
 from rtscreen.files.edf_file import ANNOTATIONS, EdfFile
 from rtscreen.files.recording import Contents
+from rtscreen.files.references import referenced
+from rtscreen.files.triggers import biosemi_status, restless, steps, triggers
 from rtscreen.layout.chunk import Marker
 from rtscreen.layout.header import Column, Header
 from rtscreen.layout.resolve import eeg_columns
@@ -18,6 +21,8 @@ from rtscreen.values import Array
 
 # EDF+'s time-stamped annotation list: an onset, perhaps a duration, and texts.
 _TAL = re.compile(rb"([+-]\d{1,12}(?:\.\d*)?)(?:\x15(\d{0,12}(?:\.\d+)?)[\d.]*)?\x14([^\0]*)")
+_TRIGGERS = re.compile(r"status|trig(ger)?s?|sti ?\d+|stim|markers?|events?", re.IGNORECASE)
+_REFERENCE = re.compile(r"\bref(?:erence)?\s*[:=]\s*(linked \w+|common average|[\w+/-]+)", re.I)
 
 
 def read(path: Path) -> Contents:
@@ -54,19 +59,49 @@ def read(path: Path) -> Contents:
             f"{path.name} was cut short: it has {file.records} of its "
             f"{file.declared_records} records."
         )
+    elif file.spare_bytes and file.declared_records < 0:
+        notices.append(cut_short(path, file.records * size))
     sfreq, samples = round(size / file.record_seconds, 9), file.records * size
     header = Header(path.name, sfreq, tuple(columns[i] for i in kept), recorded=file.date)
+    header = referenced(header, [_reference(file, i) for i in kept])
+    coded = []  # on the time axis without gaps
+    for i in (i for i in signals if _TRIGGERS.fullmatch(columns[i].label)):
+        status = file.biosemi and columns[i].label == "Status"
+        blocks = (b if status else b * gains[i] + offsets[i] for b in file.signal_blocks(i))
+        if (channel := steps(blocks, file.sizes[i] / file.record_seconds)) is None:
+            notices.append(restless(columns[i].label))
+        else:
+            coded += biosemi_status(channel) if status else triggers(channel)
     starts, notes = _annotations(file)
-    if not file.discontinuous:
-        inside = [n for n in notes if -n.duration <= n.onset <= file.records * file.record_seconds]
-        notes = [Annotation(max(0.0, at), span + min(0.0, at), text) for at, span, text in inside]
-        return annotated(header, samples, values, notes, notices)
-    stamps = piecewise(np.arange(file.records) * size, np.array(starts), sfreq or 1)
-    markers = [Marker(note.onset, note.text) for note in notes]
+    if not (file.discontinuous or _paused(starts, file.record_seconds)):
+        return annotated(header, samples, values, notes + coded, notices)
+    stamps = piecewise(np.arange(file.records) * size, starts, sfreq or 1)
+    for note in coded:
+        if note.text != JOINED:
+            first = min(round(note.onset * sfreq), samples - 1)
+            notes.append(note._replace(onset=float(stamps(first, first + 1)[0])))
+    inside = sorted(
+        n for n in notes if -n.duration <= n.onset <= starts.max() + file.record_seconds
+    )
+    markers = [Marker(max(0.0, note.onset), note.text) for note in inside]
+    notices += outside(len(notes) - len(inside))
     return Contents(header, samples, values, stamps, markers, notices)
 
 
-def _annotations(file: EdfFile) -> tuple[list[float], list[Annotation]]:
+def _reference(file: EdfFile, index: int) -> str:
+    """EDF has no field for the reference, but some programs write it among a signal's texts."""
+    signal = file.signals[index]
+    match = _REFERENCE.search(f"{signal.transducer_type};{signal.prefiltering}")
+    return match[1] if match else ""
+
+
+def _paused(starts: Array, record_seconds: float) -> bool:
+    """Tell whether the records' own times show a pause, in a file that is labelled continuous."""
+    lost = np.diff(starts) - record_seconds
+    return bool(len(lost) and lost.min() > -1e-3 and np.median(lost) < 1e-3 and lost.max() > 0.1)
+
+
+def _annotations(file: EdfFile) -> tuple[Array, list[Annotation]]:
     """Return each data record's start, and the annotations, in seconds from the first sample."""
     starts, notes = [], []
     for number, content in enumerate(file.annotation_bytes(), 1):
@@ -82,4 +117,9 @@ def _annotations(file: EdfFile) -> tuple[list[float], list[Annotation]]:
             for text in texts.split(b"\x14")
             if text
         ]
-    return [start - starts[0] for start in starts], sorted(notes, key=lambda note: note[:2])
+    times = np.array(starts) - starts[0]
+    # A record whose neighbours lie two records apart is between them, whatever it says.
+    hemmed = np.flatnonzero(abs(times[2:] - times[:-2] - 2 * file.record_seconds) < 1e-6)
+    wild = hemmed[abs(times[hemmed + 1] - times[hemmed] - file.record_seconds) > 1e-6]
+    times[wild + 1] = times[wild] + file.record_seconds
+    return times, notes

@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -24,7 +25,8 @@ class EdfFile:
         self._width = 3 if kind == "BDF" else 2  # bytes in a sample
         try:
             head = _read_head(path)
-            self._head_bytes, self.declared_records = len(head), int(head[236:244])
+            self._head_bytes, count = len(head), head[236:244].strip()
+            self.declared_records = int(count) if count.isdigit() else -1  # -1: never written
             no_records = head[:236] + b"0".ljust(8) + head[244:]  # BDF has the same header
             edf = edfio.read_edf(io.BytesIO(no_records), header_encoding="latin1")
             self.signals = edf.signals
@@ -44,12 +46,13 @@ class EdfFile:
         if head[:3] == b"0  " and kind == "BDF" and not edf.reserved.startswith(("24BIT", "BDF")):
             raise UserError(f"{path} is an EDF file. Rename it to end in .edf.")
         self.discontinuous = edf.reserved[1:5] == "DF+D"
+        self.biosemi = head.startswith(b"\xffBIOSEMI")
         self.date = None
         with suppress(ValueError):
             self.date = edf.startdate.isoformat()
         # Where each signal starts within a data record, in bytes, and last the record's length.
         self._edges = (np.cumsum([0, *self.sizes]) * self._width).tolist()
-        self.records = (path.stat().st_size - len(head)) // self._edges[-1]  # only whole ones
+        self.records, self.spare_bytes = divmod(path.stat().st_size - len(head), self._edges[-1])
 
     def digital(self, first: int, stop: int) -> Array:
         """Return the stored integers of the data records `first` to `stop`, a row for each.
@@ -65,6 +68,19 @@ class EdfFile:
         # Each sample is the top of a 32-bit integer, whose spare bytes are shifted away.
         shape, strides = (stop - first, sum(self.sizes)), (length, self._width)
         return np.ndarray(shape, "<i4", data, strides=strides) >> 8 * spare
+
+    def signal_blocks(self, index: int) -> Iterator[Array]:
+        """Yield one signal's stored integers, without reading the other signals'."""
+        (low, high), spare = self._edges[index : index + 2], 4 - self._width
+        starts = range(self._head_bytes, self.path.stat().st_size, self._edges[-1])[: self.records]
+        step = max(1, 2**17 // self.sizes[index])
+        with self.path.open("rb", buffering=0) as file:
+            for first in range(0, self.records, step):
+                group = starts[first : first + step]
+                pieces = (file.read(at + high - file.seek(at + low)) for at in group)
+                data = bytes(spare) + b"".join(pieces)
+                count = (len(data) - spare) // self._width
+                yield np.ndarray(count, "<i4", data, strides=self._width) >> 8 * spare
 
     def annotation_bytes(self) -> list[bytes]:
         """Return what the annotation signals hold in each data record."""

@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 import h5py
 
 from rtscreen.errors import UserError
+from rtscreen.files.discontinuities import outside
 from rtscreen.files.recording import Contents
 from rtscreen.layout.chunk import Marker
 from rtscreen.layout.header import Column, Header
@@ -62,7 +63,8 @@ def _read(path: Path, file: h5py.File) -> Contents:
         recorded=task.findtext("RecordingDateBegin", "")[:10] or None,
         origin=device.findtext("Name", ""),
     )
-    return Contents(header, len(samples), values, markers=markers)
+    inside = [marker for marker in markers if 0 <= marker.stamp <= len(samples) / sfreq]
+    return Contents(header, len(samples), values, None, inside, outside(len(markers) - len(inside)))
 
 
 def _type(channel: ElementTree.Element) -> str:
