@@ -20,6 +20,7 @@ from rtscreen.scoring.measurer import Measurer
 from rtscreen.scoring.model import Models
 from rtscreen.scoring.scorer import Scorer
 from rtscreen.scoring.signal_events import SignalEvents
+from rtscreen.session.own_bundles import telling_other_bundles
 from rtscreen.stages.fitted_state import FittedState
 from rtscreen.stages.timeline import Timeline
 from rtscreen.verdicts.setups import Declaration
@@ -56,7 +57,8 @@ def screen(
         Scorer(m, recording.layout, str(file), declared, fitted_state=fitted, markers=markers)
         for m in models
     ]
-    return _named(chain(notices, _events(recording, scorers)), Path(file).name)
+    events = telling_other_bundles(Path(file), started, models, _events(recording, scorers))
+    return _named(chain(notices, events), Path(file).name)
 
 
 def read_started(folder: Path) -> Started | None:

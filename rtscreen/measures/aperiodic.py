@@ -1,4 +1,4 @@
-"""A spectrum as a power law with peaks on it, after Donoghue et al. (2020), Nat Neurosci 23:1655."""
+"""A spectrum as a power law with peaks on it, after Donoghue et al. (2020)."""
 
 import numpy as np
 

@@ -11,6 +11,7 @@ from rtscreen.values import Array
 
 SECONDS = 4.0
 FLAT_UV, MAINS_UV, MUSCLE_UV, NOISY_UV = 1.0, 30.0, 10.0, 60.0  # root mean square
+MAINS_TIMES = 3.0  # as much as on the quieter electrodes
 BLINK_UV = 100.0  # peak
 BRIDGED = 0.005  # one minus the correlation of two electrodes
 CLIPPED = 0.05  # of the samples, at one extreme value
@@ -47,12 +48,13 @@ def check_fit(samples: Array, layout: Layout) -> list[str | None]:
     blinking = (peak > np.maximum(BLINK_UV, 8 * np.median(slow, axis=1))) & (peak < 10 * BLINK_UV)
     tests = {  # the first that holds is the one named
         "railed": at_rail | (clipped & (rms(1, 45) > NOISY_UV)),
-        "mains": known & (mains > MAINS_UV),
+        # Mains that all electrodes share costs no measure and no score, and no reseating cures it.
+        "mains": known & (mains > MAINS_UV) & (mains > MAINS_TIMES * np.percentile(mains, 25)),
         "flat": still & ~off,
         "bridged": alike.max(axis=1) > 1 - BRIDGED,
         "blinks": known & near_eyes & ~off & blinking,
         "muscle": known & (rms(20, 45) > np.maximum(MUSCLE_UV, 1.2 * rms(4, 13))) & ~off,
-        "poor contact": off | known & (rms(0.5, 45) > NOISY_UV),
+        "poor contact": off | known & (np.hypot(rms(0.5, 7.5), rms(13, 45)) > NOISY_UV),
     }
     return [next((f for f, holds in tests.items() if holds[i]), None) for i in range(len(signal))]
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from rtscreen.events import Event, Measure, Trend
+from rtscreen.layout.bad_spans import BadSpan
 from rtscreen.layout.chunk import Marker
 from rtscreen.layout.header import Layout
 from rtscreen.measures.estimates import FEWEST_SECONDS, Estimates
@@ -31,13 +32,20 @@ OPEN_GATE = Gate(math.inf, math.inf, 0.0, 0.0)  # the detector judges instead
 
 class Measurer:
     def __init__(
-        self, layout: Layout, markers: Sequence[Marker] = (), *, live: bool = False
+        self,
+        layout: Layout,
+        markers: Sequence[Marker] = (),
+        *,
+        bad_spans: Sequence[BadSpan] = (),
+        live: bool = False,
     ) -> None:
         """A `live` one also yields the trend."""
         electrodes = tuple((name,) for name in layout.names)
         settings = GraphSettings(electrodes, SFREQ, 1.0, (), OPEN_GATE, 0.0, accepts_counts=True)
         self._layout, self._montage, self._phases = layout, Montage(layout), EyePhases()
-        self._windows = Windows(settings, layout, None, markers, every=True, phases=self._phases)
+        self._windows = Windows(
+            settings, layout, None, markers, every=True, phases=self._phases, bad_spans=bad_spans
+        )
         self.expect = self._windows.expect
         self._segmenter = Segmenter(layout, self._montage.names)
         self._lines, self._amplitude = Lines(self._montage.names), AmplitudeCheck(layout)

@@ -6,6 +6,7 @@ Live sessions, `screen`, the feature cache and `validate` all take it.
 from collections.abc import Iterable, Iterator, Sequence
 
 from rtscreen.files.recording import Recording
+from rtscreen.layout.bad_spans import BadSpan
 from rtscreen.layout.chunk import Chunk, Marker, join
 from rtscreen.layout.header import Layout
 from rtscreen.stages.fitted_state import FittedState
@@ -28,9 +29,12 @@ class Windows:
         zero_phase: bool = False,
         every: bool = False,
         phases: Phases | None = None,
+        bad_spans: Sequence[BadSpan] = (),
     ) -> None:
         """`markers` are a file's. A live source's come one by one, through `expect`."""
-        self.graph = Graph(settings, layout, fitted_state, every=every, zero_phase=zero_phase)
+        self.graph = Graph(
+            settings, layout, fitted_state, every=every, zero_phase=zero_phase, bad_spans=bad_spans
+        )
         self.phases = phases or Phases(planned=any(is_planned(marker.text) for marker in markers))
         self._seconds, self._markers = settings.seconds, MarkerTimes(layout.sfreq, markers)
         self.expect = self._markers.add

@@ -25,7 +25,10 @@ class Worker(Consumer):
     def __init__(
         self, name: str, reader: RingReader, analyser: WindowAnalyser, *, urgent: bool = True
     ) -> None:
-        """`name` starts its notices, as in "The model depression". If not `urgent`, it wakes once."""
+        """`name` starts its notices, as in "The model depression".
+
+        One that is not `urgent` does not wake early, and so wakes once to a batch.
+        """
         super().__init__(reader, analyser)
         self._name, self.analyser = name, analyser
         self._next_read = reader.next_read if urgent else int

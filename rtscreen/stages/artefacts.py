@@ -80,7 +80,10 @@ class Detector:
         blinked[:, eyes] |= bump > 1.5
 
         pop = popped.any(axis=3)
-        found = (still, _widen(blinked, 4), pop, _widen(moved, 4), tense)
+        moved, near_blink = _widen(moved, 4), _widen(blinked, 8)
+        blinked = _widen(blinked, 4) | (moved & near_blink)  # a large blink's flanks
+        halves = (moved & ~near_blink).reshape(*level.shape[:2], 2, -1).any(axis=3)
+        found = (still, blinked, pop, halves, tense)
         codes = np.zeros((*level.shape[:2], TICKS), np.uint8)
         for code, mask in reversed(list(enumerate(found, 1))):
             codes[mask.repeat(TICKS // mask.shape[2], axis=2)] = code

@@ -19,6 +19,7 @@ class Gate(Value, frozen=True):
     min_rms_uv: float = 1.0
     min_slope_uv_per_s: float = 12.5  # in any quarter of the window: a lead that drops out
     bad_share: Annotated[float, Meta(ge=0, lt=0.5)] = 0.0  # of the electrodes, in a usable window
+    artefacts: bool = False  # whether blinks, muscle, movement and pops count, whatever their size
 
     def faults(self, windows: Array, sfreq: float, mixed: Array | None = None) -> Array:
         """Judge (windows, electrodes, samples) in µV. Returns (windows, electrodes) into FAULTS.

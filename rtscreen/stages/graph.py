@@ -1,6 +1,7 @@
 """The causal graph: from contiguous raw samples to gated windows at the model's rate."""
 
 import math
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Annotated, NamedTuple, TypeAlias
 
@@ -8,9 +9,11 @@ import numpy as np
 from msgspec import Meta
 
 from rtscreen.errors import UserError
+from rtscreen.layout.bad_spans import BadSpan, BadSpans
 from rtscreen.layout.chunk import Picker
 from rtscreen.layout.electrodes import pick
 from rtscreen.layout.header import Layout
+from rtscreen.stages.artefact_gate import ArtefactGate
 from rtscreen.stages.common_average import CommonAverage
 from rtscreen.stages.filter import BandPass
 from rtscreen.stages.fitted_state import FittedState
@@ -68,6 +71,7 @@ class Graph:
         *,
         every: bool = False,
         zero_phase: bool = False,
+        bad_spans: Sequence[BadSpan] = (),
     ) -> None:
         """With `every`, it takes all of the layout's electrodes, whatever their names.
 
@@ -98,6 +102,8 @@ class Graph:
         self._stages: list[Stage] = [self._resampler, *stages[:unmixed]]
         self._mixing = stages[unmixed:]  # they see whole windows, so the gate can see both sides
         self._count_scale = None if layout.calibrated else CountScale()
+        self._artefacts = ArtefactGate(self.names, layout) if settings.gate.artefacts else None
+        self._marked = BadSpans(bad_spans, self.names)
         self._settling = math.ceil(settings.settling_seconds / settings.seconds)
         self._index = 0
         self._restart(0, 0.0)
@@ -105,6 +111,8 @@ class Graph:
     def _restart(self, first: int, start: float) -> None:
         for stage in self._stages + self._mixing:
             stage.reset()
+        if self._artefacts:
+            self._artefacts.reset()
         self._first, self._start, self._windows_done = first, start, 0
         self._rest = np.empty((len(self._electrodes), 0))
         self._raw: list[Array] = []  # since the last window's end
@@ -170,16 +178,20 @@ class Graph:
                 faults[electrode.name] = "railed"
             elif (fault := FAULTS[code]) and not (learning and fault == "amplitude"):
                 faults[electrode.name] = fault
+        if self._artefacts:
+            found = zip(self.names, self._artefacts.faults(raw), strict=True)
+            faults = {name: kind for name, kind in found if kind} | faults
+        start = self._start + self._windows_done * self._settings.samples / self._settings.sfreq
+        faults |= dict.fromkeys(self._marked.during(start, self._settings.seconds), "marked")
         reason = next(iter(faults.values()), "calibrating" if learning else None)
         if faults and len(faults) <= self._settings.gate.bad_share * len(codes):
             # The model does without these electrodes. It knows them by their zeros.
             good = np.array([name not in faults for name in self.names])
             window, reason = np.where(good[:, None], window, 0.0), None
         if self._windows_done < self._settling:
-            reason = "settling"
+            reason = "gap" if self._first else "settling"
         elif stretch.wrong_sfreq:
             reason = "rate"
-        start = self._start + self._windows_done * self._settings.samples / self._settings.sfreq
         self._windows_done += 1
         self._index += 1
         return SignalWindow(self._index - 1, start, window, reason, faults, last, raw)

@@ -3,6 +3,7 @@
 from rtscreen.stages.graph import SignalWindow
 from rtscreen.stages.timeline import Contiguous
 
+DEAD = ("flat", "railed", "no contact")
 SILENT_SECONDS = 5.0  # without samples, or with most electrodes flat, railed or out of contact
 SPOILT_SECONDS = 10.0  # like that, or with most electrodes over the gate's amplitude limit
 
@@ -19,9 +20,10 @@ class HeadsetOff:
 
     def window(self, window: SignalWindow) -> None:
         half = len(window.signal) / 2
-        if len(window.faults) > half:
+        faults = [fault for fault in window.faults.values() if fault in (*DEAD, "amplitude")]
+        if len(faults) > half:
             self._spoilt += self._window
-            dead = sum(fault != "amplitude" for fault in window.faults.values())
+            dead = sum(fault in DEAD for fault in faults)
             self._silent += self._window * (dead > half)
             return
         # One long window with a movement in it does not mean that the headset was off.

@@ -6,14 +6,15 @@ import numpy as np
 from msgspec.structs import replace
 
 from rtscreen.events import Signal
-from rtscreen.features.extractor import BANDS
 from rtscreen.features.periodogram import Periodogram
 from rtscreen.layout.header import Layout
+from rtscreen.measures.names import BANDS
 from rtscreen.stages.filter import BandPass
 from rtscreen.stages.graph import Graph, GraphSettings, SignalWindow
 from rtscreen.stages.timeline import Contiguous
 
 SFREQ, STEP, KEPT = 128.0, 0.5, 4  # the last KEPT windows of STEP seconds are shown
+HARMLESS = (None, "mains", "bridged")  # to clean seconds, and so to the bands' shares
 THINNING = 2  # only every second sample is sent
 
 
@@ -47,7 +48,7 @@ class Traces:
             return None
         signal = np.hstack([window.signal for window in self._windows])
         faults = faults or ["checking"] * len(signal)
-        good = signal[[fault is None for fault in faults]]
+        good = signal[[fault in HARMLESS for fault in faults]]
         samples = signal.shape[1]
         periodogram = Periodogram(SFREQ, samples, taper=np.hanning(samples), remove_mean=False)
         powers = periodogram.band_powers(periodogram.density(good).sum(axis=0), BANDS.values())
