@@ -14,5 +14,16 @@ FIT_ADVICE = {
 }
 
 
+_FORMATS = {"alpha_peak_hz": ".1f", "alpha_asymmetry": "+z.2f", "relative_alpha": ".0%"}
+
+
+def measure_text(name: str, value: float, *, unit: bool = True) -> str:
+    return format(value, _FORMATS.get(name, "z.2f")) + " Hz" * (unit and name.endswith("_hz"))
+
+
+def interval_text(name: str, interval: tuple[float, float]) -> str:
+    return " to ".join(measure_text(name, bound, unit=False) for bound in interval)
+
+
 def clock(seconds: float) -> str:
     return "{}:{:02}".format(*divmod(round(seconds), 60))

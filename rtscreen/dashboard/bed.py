@@ -1,14 +1,18 @@
 """One session, drawn to fit 80 x 24."""
 
+from collections.abc import Sequence
+
 from rich.console import Group, RenderableType
 from rich.text import Text
 
 from rtscreen.dashboard import glyphs
+from rtscreen.dashboard.measures import measure_rows
 from rtscreen.dashboard.row import heading, line
-from rtscreen.dashboard.scores import current_window, model_rows
-from rtscreen.events import Prompt, Signal, Snapshot
+from rtscreen.dashboard.scores import blind_rows, current_window, model_rows
+from rtscreen.events import Prompt, Signal, Snapshot, Trend
 from rtscreen.wording import DISCLAIMER, FIT_ADVICE, clock
 
+FEWEST_TRACES = 8  # that are shown before the measures get a row each
 KEYS = "m mark   p pause   n next phase   q end"
 _STATES = {"live": "black on green", "no signal": "bold white on red", "ended": "reverse"}
 
@@ -19,6 +23,7 @@ def draw(
     width: int,
     height: int,
     *,
+    trends: Sequence[Trend] = (),
     keys: bool = False,
     show_unvalidated: bool = False,
 ) -> RenderableType:
@@ -40,22 +45,32 @@ def draw(
         line(f"{KEYS}   " * keys, (f"Recording in {folder}", "dim")),
         line((DISCLAIMER, "dim")),
     ]
-    roomy = len(started.models) == 1
-    models = [
+    room = height - len(top) - len(foot)
+    if started.blind:
+        results = blind_rows(snapshot)
+    else:
+        results = _models(snapshot, width, show_unvalidated)
+        spare = room - len(results) - min(len(started.channels), FEWEST_TRACES) - 2
+        measures = measure_rows(snapshot, trends, width, spare)
+        results = measures * (len(measures) + len(results) < room) + results
+    room -= len(results)
+    rows = _traces(snapshot, signal, width, room) if signal else []
+    return Group(*top, *(rows + [line("")] * room)[: max(0, room)], *results, *foot)
+
+
+def _models(snapshot: Snapshot, width: int, show_unvalidated: bool) -> list[RenderableType]:
+    return [
         row
-        for info in started.models
+        for info in snapshot.started.models
         for row in model_rows(
             info,
             snapshot.models[info.name],
             width,
             current_window(snapshot, info.name),
-            roomy=roomy,
+            roomy=len(snapshot.started.models) == 1,
             show_unvalidated=show_unvalidated,
         )
     ]
-    room = height - len(top) - len(models) - len(foot)
-    rows = _traces(snapshot, signal, width, room) if signal else []
-    return Group(*top, *(rows + [line("")] * room)[: max(0, room)], *models, *foot)
 
 
 def _prompt(prompt: Prompt | None) -> list[Text]:
@@ -85,7 +100,9 @@ def _traces(snapshot: Snapshot, signal: Signal, width: int, room: int) -> list[T
     """Draw a row per electrode, the models' first. Those that do not fit share one row."""
     names, used = snapshot.started.channels, _used(snapshot)
     order = sorted(range(len(names)), key=lambda i: names[i] not in used)
-    shown = len(names) if len(names) <= room - 2 else max(0, room - 3)
+    bands = _bands(signal, width)
+    room -= len(bands)
+    shown = len(names) if len(names) <= room else max(0, room - 1)
     rows = []
     for i in order[:shown]:
         fault, rms = signal.faults[i], signal.rms_uv[i]
@@ -102,8 +119,14 @@ def _traces(snapshot: Snapshot, signal: Signal, width: int, room: int) -> list[T
         bad = [f"{names[i]} {signal.faults[i]}" for i in rest if signal.faults[i] in FIT_ADVICE]
         fine = ("checking", "dim") if signal.faults[rest[0]] else ("all good", "green")
         rows.append(line(f"{len(rest)} more: ", (", ".join(bad), "bold red") if bad else fine))
-    cell = width // len(signal.bands)
-    shares = signal.bands.items()
-    rows.append(line(*(f"{band} {share:.0%}".ljust(cell) for band, share in shares)))
-    rows.append(line(*((glyphs.bar(share, cell - 2) + "  ", "blue") for _, share in shares)))
-    return rows
+    return rows + bands
+
+
+def _bands(signal: Signal, width: int) -> list[Text]:
+    if not signal.bands:  # the session is blind, or there is no clean signal
+        return []
+    cell, shares = width // len(signal.bands), signal.bands.items()
+    return [
+        line(*(f"{band} {share:.0%}".ljust(cell) for band, share in shares)),
+        line(*((glyphs.bar(share, cell - 2) + "  ", "blue") for _, share in shares)),
+    ]

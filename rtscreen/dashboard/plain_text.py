@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from rtscreen.escaping import printable
-from rtscreen.events import Event, Fit, Gap, Mark, Notice, Outcome, Prompt, Started, Summary, Window
+from rtscreen.events import Event, Fit, Gap, Mark, Measures, Notice, Outcome, Prompt, Started, Summary, Window
+from rtscreen.measures.names import TITLES
 from rtscreen.verdicts.display import UNVALIDATED, score_text, window_score
-from rtscreen.wording import FIT_ADVICE, SIMULATED
+from rtscreen.wording import FIT_ADVICE, SIMULATED, interval_text, measure_text
 
 
 def lines(event: Event, show_unvalidated: bool = False) -> list[str]:
@@ -50,7 +51,8 @@ def _lines(event: Event, show_unvalidated: bool) -> list[str]:
         case Window():
             scores = "  ".join(_window_text(event, name, show_unvalidated) for name in event.scores)
             whose = "" if list(event.scores) == [event.model] else f"{event.model} "
-            return [f"{event.start:8.1f} s  {whose}{scores or f'unusable: {fault_text(event)}'}"]
+            state = "usable" if event.usable else f"unusable: {fault_text(event)}"
+            return [f"{event.start:8.1f} s  {whose}{scores or state}"]
         case Fit():
             faults = [f"Fit check: {n} {f}: {FIT_ADVICE[f]}." for n, f in event.channels.items()]
             return faults or ["Fit check: passed."]
@@ -62,9 +64,25 @@ def _lines(event: Event, show_unvalidated: bool) -> list[str]:
             return [f"{event.start:8.1f} s  marker: {event.text}"]
         case Notice() if event.code != "error":  # the command ends with that one itself
             return [event.message]
+        case Measures():
+            return list(_measure_lines(event))
         case Summary():
             return list(_summary_lines(event, show_unvalidated))
     return []
+
+
+def _measure_lines(measures: Measures) -> Iterator[str]:
+    phase = f" during {measures.phase}" if measures.phase else ""
+    yield f"Measures{phase}, from {measures.clean_seconds:.0f} s of clean signal (95% intervals):"
+    for name, measure in measures.values.items():
+        text = f"none: {measure.reason}"
+        if measure.value is not None:
+            names = measure.electrodes
+            text = measure_text(name, measure.value)
+            text += f" ({interval_text(name, measure.interval)})" if measure.interval else ""
+            text += f" at {' '.join(names) if len(names) <= 6 else f'{len(names)} electrodes'}"
+            text += f"; reference {measure.reference or 'not stated'}"
+        yield f"  {TITLES.get(name, name):<24} {text}"
 
 
 def _summary_lines(summary: Summary, show_unvalidated: bool) -> Iterator[str]:

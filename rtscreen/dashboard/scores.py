@@ -1,4 +1,4 @@
-"""One model's part of a bed's dashboard."""
+"""The models' part of a bed's dashboard."""
 
 from rich.console import RenderableType
 from rich.text import Text
@@ -50,6 +50,19 @@ def model_rows(
         possible = any(info.targets[t] == "trait" and not r.caveat for t, r in readouts.items())
         last = _progress(info, status, latest, verdict_possible=possible)
     return [heading(title), *caveats, *rows, last]
+
+
+def blind_rows(snapshot: Snapshot) -> list[RenderableType]:
+    """Draw how much clean signal there is, in place of all results."""
+    rows: list[RenderableType] = [heading("Blind: results are recorded, and not shown")]
+    for info in snapshot.started.models:
+        status, latest = snapshot.models[info.name], current_window(snapshot, info.name)
+        possible = any(k == "trait" and t not in info.caveats for t, k in info.targets.items())
+        progress = _progress(info, status, latest, verdict_possible=possible)
+        rows.append(line(f"{info.name}: ").append_text(progress))
+    if snapshot.trend and not snapshot.started.models:
+        rows.append(line(f"clean {snapshot.trend.clean_seconds:.0f} s"))
+    return rows
 
 
 def _caveats(readouts: dict[str, Readout], show_unvalidated: bool) -> list[Text]:

@@ -28,7 +28,7 @@ def show_session(address: str, stop: threading.Event, show_unvalidated: bool) ->
             for bed in ward.beds.values():
                 feed.open(bed.session)
                 if any(isinstance(event, Snapshot | Notice) for event in events):
-                    view = draw_bed(bed.shown(), bed.signal, *live.console.size)
+                    view = draw_bed(bed.shown(), bed.signal, *live.console.size, trends=bed.trends)
                     live.update(view, refresh=True)
 
 
@@ -85,8 +85,8 @@ class WardView:
             return Group(*rows, line((keys, "dim")))
         bed = self._ward.beds[self.opened]
         last = alarms(beds) or line(("↑ ↓ other beds   Esc all beds   q quit   ", "dim"), bed.name)
-        shown = self._show_unvalidated
-        return Group(draw(bed.shown(), bed.signal, width, height - 1, show_unvalidated=shown), last)
+        draw_bed = partial(draw, trends=bed.trends, show_unvalidated=self._show_unvalidated)
+        return Group(draw_bed(bed.shown(), bed.signal, width, height - 1), last)
 
     def _chosen_index(self) -> int:
         sessions = [bed.session for bed in self._ward.ordered()]

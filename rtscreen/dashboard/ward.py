@@ -9,11 +9,12 @@ from msgspec.structs import replace
 
 from rtscreen.dashboard.plain_text import lines
 from rtscreen.escaping import printable
-from rtscreen.events import AnyEvent, Notice, Signal, Snapshot
+from rtscreen.events import AnyEvent, Notice, Signal, Snapshot, Trend
 
 TICK = 0.2  # seconds
 SILENT_AFTER = 1.6  # without a snapshot; with a tick, a silent bed is marked within 2 s
 KEPT = 600.0  # how long an ended bed stays in view
+TRENDS = 150  # kept for drawing
 SILENT = "silent"
 
 
@@ -23,6 +24,7 @@ class Bed:
     heard: float
     silent: bool = False
     signal: Signal | None = None
+    trends: tuple[Trend, ...] = ()  # those since this monitor began to watch
 
     @property
     def session(self) -> str:
@@ -58,8 +60,10 @@ class Ward:
         for event in events:
             bed = self.beds.get(event.session)
             if isinstance(event, Snapshot):
-                signal = bed.signal if bed else None
-                self.beds[event.session] = Bed(event, time.monotonic(), False, signal)
+                signal, trends = (bed.signal, bed.trends) if bed else (None, ())
+                if event.trend and event.trend not in trends[-1:]:
+                    trends = (*trends[1 - TRENDS :], event.trend)
+                self.beds[event.session] = Bed(event, time.monotonic(), False, signal, trends)
                 if bed and bed.silent:
                     yield Notice("heard", "The session is back.", session=event.session)
             elif isinstance(event, Signal) and bed:

@@ -7,17 +7,20 @@ from rich.cells import set_cell_size
 from rich.text import Text
 
 from rtscreen.dashboard import glyphs
+from rtscreen.dashboard.measures import current_trend, direction
 from rtscreen.dashboard.plain_text import fault_text
 from rtscreen.dashboard.readout import readout
 from rtscreen.dashboard.row import line
 from rtscreen.dashboard.scores import current_window
 from rtscreen.dashboard.ward import SILENT, Bed
 from rtscreen.escaping import printable
+from rtscreen.events import Measure
 from rtscreen.verdicts.display import UNVALIDATED
-from rtscreen.wording import DISCLAIMER, clock
+from rtscreen.wording import DISCLAIMER, clock, measure_text
 
 ALARM = "bold white on red"
 _STATES = {"live": "green", "no signal": ALARM, SILENT: ALARM, "ended": "dim"}
+_BRIEF = {"alpha_peak_hz": "peak", "theta_beta": "θ/β"}  # the first with a value is shown
 _FIXED = 46  # the columns but for the bed's name and the remark
 
 
@@ -64,10 +67,16 @@ def _result(bed: Bed, show_unvalidated: bool) -> tuple[str, str, str, tuple[str,
     if live and prompt:
         phase = "paused" if prompt.paused else prompt.phase
     if not snapshot.started.models:
-        return "", "", "", (phase or "recording only", "dim")
+        clean = f"{snapshot.trend.clean_seconds:.0f} s" if snapshot.trend else ""
+        if snapshot.started.blind:
+            return clean, "", "blind", (phase, "dim")
+        return clean, "", _measure(bed), (phase or "measures only", "dim")
     info = snapshot.started.models[0]
     status, target = snapshot.models[info.name], next(iter(info.targets))
     latest = current_window(snapshot, info.name) if live else None
+    if snapshot.started.blind:
+        fault = latest and not latest.usable and (fault_text(latest), "yellow")
+        return f"{status.clean_seconds:.0f} s", "", "blind", fault or (phase, "dim")
     shown = readout(info, status, target, latest, show_unvalidated)
     remark, style = shown.caveat or phase or target, "dim"
     if status.summary:
@@ -80,9 +89,19 @@ def _result(bed: Bed, show_unvalidated: bool) -> tuple[str, str, str, tuple[str,
     return (
         f"{status.clean_seconds:.0f} s",
         "--" if shown.now is None else f"{shown.now:.2f}",
-        "not shown" if withheld else glyphs.columns(shown.history, 12, 1)[0],
+        (_measure(bed) or "not shown") if withheld else glyphs.columns(shown.history, 12, 1)[0],
         (f"{UNVALIDATED} " * shown.unvalidated + "SIMULATED " * info.simulated + remark, style),
     )
+
+
+def _measure(bed: Bed) -> str:
+    """Name one live measure and its trend, for a bed that shows no score."""
+    trend = current_trend(bed.shown())
+    for name, label in _BRIEF.items():
+        if trend and (now := trend.values.get(name)) and now.value is not None:
+            arrow = direction(now, trend.first_minute.get(name, Measure(None)))
+            return f"{label} {measure_text(name, now.value).replace(' ', '')}{arrow}"
+    return ""
 
 
 def _row(bed: Bed, name_width: int, chosen: bool, show_unvalidated: bool) -> Text:

@@ -1,1 +1,1 @@
-"""The one-page report of a session."""
+"""The report of a session or a recording."""

@@ -1,15 +1,20 @@
 """The geometry of the report's charts. The template turns it into SVG."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from rtscreen.events import Measures
+from rtscreen.measures.names import BANDS
+from rtscreen.values import Array
 from rtscreen.wording import clock
 
 MOST_POINTS = 400
-MOST_SPECTRA = 4  # more electrodes are shown as their mean
+MOST_PANELS = 4  # more electrodes are shown by region
+REGIONS = {"Front": "Fp|AF|F", "Centre and sides": "FC|FT|C|T|CP|TP", "Back": "P|PO|O|I"}
 TICK_SECONDS = (5, 10, 30, 60, 120, 300, 600, 1800, 7200)
 
 
@@ -19,6 +24,8 @@ class Chart(NamedTuple):
     paths: dict[str, str]  # SVG path data in a 1000 x 1000 box, by name
     x_ticks: list[tuple[float, str]]
     y_ticks: list[tuple[float, str]]
+    faint: str = ""  # path data of the lines behind
+    shaded: Sequence[tuple[float, float]] = ()
 
 
 def _path(xs: Sequence[float], ys: Sequence[float], longest_step: float) -> str:
@@ -40,23 +47,64 @@ def time_course(
         xs = (np.bincount(place, starts) / counts + window / 2) / seconds
         ys = 1 - np.bincount(place, scores) / counts
         paths[target] = _path(xs.tolist(), ys.tolist(), 1.6 * span / seconds)
+    return Chart(paths, time_ticks(seconds), [(0, "1"), (0.5, "0.5"), (1, "0")])
+
+
+def time_ticks(seconds: float) -> list[tuple[float, str]]:
     step = next((step for step in TICK_SECONDS if seconds / step <= 8), 86_400)
-    ticks = [(t / seconds, clock(t)) for t in range(0, int(seconds) + 1, step)]
-    return Chart(paths, ticks, [(0, "1"), (0.5, "0.5"), (1, "0")])
+    return [(t / seconds, clock(t)) for t in range(0, int(seconds) + 1, step)]
 
 
-def spectrum(hz: Sequence[float], power: Mapping[str, Sequence[float]]) -> Chart:
-    """Chart the power spectrum on a logarithmic scale, from 1 Hz."""
-    if len(power) > MOST_SPECTRA:
-        power = {f"mean of {len(power)} electrodes": np.mean(list(power.values()), axis=0).tolist()}
-    shown = np.array(hz) >= 1
-    logs = np.log10(np.maximum(np.array(list(power.values()))[:, shown], 1e-9))
+def spectra(phases: Sequence[Measures]) -> dict[str, Chart]:
+    """Chart each region's mean spectrum, with a line for each phase, on one logarithmic scale."""
+    names = list(dict.fromkeys(name for phase in phases for name in phase.spectrum))
+    if not names:
+        return {}
+    hz = np.array(next(phase.hz for phase in phases if phase.spectrum))
+    shown = (hz >= BANDS["delta"][0]) & (hz <= BANDS["gamma"][1])
+    top, xs = hz[shown][-1], (hz[shown] / hz[shown][-1]).tolist()
+    panels = {
+        title: [
+            np.array([p.spectrum[n] for n in group if n in p.spectrum], float).reshape(-1, len(hz))[:, shown]
+            for p in phases
+        ]
+        for title, group in _regions(names).items()
+    }
+    means = [rows.mean(axis=0) for panel in panels.values() for rows in panel if len(rows)]
+    logs = np.log10(np.fmax(means, 1e-9))
     high = math.ceil(logs.max())
     low = max(high - 5, min(high - 1, math.floor(logs.min())))
-    xs = (np.array(hz)[shown] / hz[-1]).tolist()
-    rows = (high - logs.clip(low)) / (high - low)
-    return Chart(
-        {name: _path(xs, row.tolist(), 1) for name, row in zip(power, rows, strict=True)},
-        [(f / hz[-1], f"{f} Hz" if f == 10 else str(f)) for f in range(10, int(hz[-1]) + 1, 10)],
-        [((high - power) / (high - low), f"{10.0**power:g}") for power in range(low, high + 1)],
-    )
+
+    def curve(power: Array) -> str:
+        ys = (high - np.log10(np.fmax(power, 1e-9)).clip(low, high)) / (high - low)
+        return _path(xs, ys.tolist(), 1)
+
+    x_ticks = [(f / top, str(f)) for f, _ in BANDS.values() if f <= top] + [(1, f"{top:.0f}")]
+    y_ticks = [((high - n) / (high - low), f"{10.0**n:g}") for n in range(low, high + 1)]
+    shaded = [(BANDS[b][0] / top, min(1, BANDS[b][1] / top)) for b in ("theta", "beta")]
+    return {
+        title: Chart(
+            {str(i): curve(rows.mean(axis=0)) if len(rows) else "" for i, rows in enumerate(panel)},
+            x_ticks,
+            y_ticks,
+            "".join(map(curve, panel[0])) if len(panel) == 1 and len(panel[0]) > 1 else "",
+            shaded,
+        )
+        for title, panel in panels.items()
+    }
+
+
+def _regions(names: list[str]) -> dict[str, list[str]]:
+    if len(names) <= MOST_PANELS:
+        return {name: [name] for name in names}
+    groups = {
+        region: [name for name in names if re.fullmatch(rf"({rows})(z|\d+)", name)]
+        for region, rows in REGIONS.items()
+    }
+    if 2 * sum(map(len, groups.values())) < len(names):  # most have no place on the head
+        groups = {"All": names}
+    return {
+        f"{region}: " + (" ".join(group) if len(group) <= 4 else f"mean of {len(group)}"): group
+        for region, group in groups.items()
+        if group
+    }

@@ -1,5 +1,6 @@
-"""Writes a session's report: one HTML page that needs nothing else, and runs nothing."""
+"""Writes a report: one HTML file that needs nothing else, and runs nothing."""
 
+from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
 
@@ -8,15 +9,18 @@ import jinja2
 from rtscreen.atomic import write_whole
 from rtscreen.errors import UserError
 from rtscreen.files import open_recording
-from rtscreen.reporting import charts
+from rtscreen.measures.names import BANDS, TITLES
+from rtscreen.reporting import charts, measure_table, scalp_maps, timeline
+from rtscreen.reporting.destination import REPORT, stamp
+from rtscreen.reporting.plain_words import plain
 from rtscreen.reporting.session_summary import SessionSummary
 from rtscreen.stages.timeline import Timeline
 from rtscreen.verdicts.display import UNVALIDATED, has_grounds, score_text
 from rtscreen.verdicts.predictive_values import predictive_values
 from rtscreen.wording import DISCLAIMER, SIMULATED, clock
 
-REPORT = "report.html"
 PREVALENCES = (0.05, 0.2, 0.5)  # shown where the site's is not known
+MOST_MARKS = 50  # on a chart
 
 
 def check_prevalence(prevalence: float | None) -> None:
@@ -26,8 +30,28 @@ def check_prevalence(prevalence: float | None) -> None:
         )
 
 
-def _seconds(folder: Path, summary: SessionSummary) -> float:
-    """Return the session's length: from the events if a model finished, else from the recording."""
+def write_page(
+    folder: Path,
+    summary: SessionSummary,
+    prevalence: float | None,
+    *,
+    show_unvalidated: bool = False,
+) -> Path:
+    """Write a session's own report. That of a blind session holds no result."""
+    summary.seconds = session_seconds(folder, summary)
+    html = render(
+        summary, summary.session, prevalence, show_unvalidated=show_unvalidated, blind=summary.blind
+    )
+    write_whole(folder / REPORT, html)
+    return folder / REPORT
+
+
+def session_seconds(folder: Path, summary: SessionSummary) -> float:
+    """Return the session's length: from the events where they tell, else from the recording."""
+    if whole := summary.measures.get(None):
+        lost = sum(gap.seconds for gap in summary.gaps)
+        if not (lost or summary.marks):
+            return max(summary.seconds, whole.seconds)
     if summary.summaries:
         return summary.seconds
     seconds = 0.0
@@ -38,13 +62,61 @@ def _seconds(folder: Path, summary: SessionSummary) -> float:
     return seconds
 
 
-def write_page(
-    folder: Path,
+def render(
     summary: SessionSummary,
+    subject: str,
     prevalence: float | None,
     *,
-    show_unvalidated: bool = False,
-) -> Path:
+    show_unvalidated: bool,
+    blind: bool,
+) -> bytes:
+    """Return the page. `subject` tells its recording from any other, and names nobody."""
+    started, seconds, phases = summary.started, summary.seconds, list(summary.measures.values())
+    clean = _clean_shares(summary)
+    electrodes = list(clean or (started.channels if started else ()))
+    template = _environment().get_template("page.html")
+    return template.render(
+        stamp=stamp(subject),
+        session=summary,
+        started=started,
+        seconds=seconds,
+        blind=blind,
+        show_unvalidated=show_unvalidated,
+        prevalences=PREVALENCES if prevalence is None else (prevalence,),
+        phases=phases,
+        spectra=charts.spectra(phases),
+        scalp=scalp_maps.scalp_maps({phase.phase or "": phase.power_uv2 for phase in phases}),
+        electrodes=electrodes,
+        clean=clean,
+        artefacts=timeline.timeline(summary.artefacts, summary.gaps, electrodes, seconds or 1),
+        mark_places=[mark.start / seconds for mark in summary.marks[:MOST_MARKS] if seconds],
+        phase_places=_phase_places(summary) if seconds else [],
+    ).encode()
+
+
+def _clean_shares(summary: SessionSummary) -> dict[str, float]:
+    """Return each electrode's clean share of the time in the phases."""
+    total = sum(phase.seconds for phase in summary.measures.values())
+    shares: dict[str, float] = defaultdict(float)
+    for phase in summary.measures.values():
+        for electrode, seconds in phase.electrode_seconds.items():
+            shares[electrode] += seconds / total if total else 0
+    return shares
+
+
+def _phase_places(summary: SessionSummary) -> list[tuple[float, float, str]]:
+    """Return each phase's start and end, as shares of the session, and its name."""
+    starts = [(min(1, at / summary.seconds), name) for at, name in summary.phase_starts]
+    ends = [*(at for at, _ in starts[1:]), 1]
+    return [(at, end, name) for (at, name), end in zip(starts[:MOST_MARKS], ends, strict=False)]
+
+
+def _figures(value: float) -> str:
+    """Give two significant figures, or all before the point, and never an exponent."""
+    return f"{value:.{0 if value >= 9.95 else 1 if value >= 0.995 else 2 if value >= 0.1 else 3}f}"
+
+
+def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("rtscreen.reporting", "."),
         autoescape=True,
@@ -52,21 +124,28 @@ def write_page(
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["percent"] = lambda share: f"{min(share, 0.99):.0%}"
-    environment.filters["clock"] = clock
-    html = environment.get_template("page.html").render(
-        session=summary,
-        show_unvalidated=show_unvalidated,
-        started=summary.started,
-        seconds=_seconds(folder, summary),
+    environment.filters.update(
+        percent=lambda share: f"{min(share, 0.99):.0%}",
+        clock=clock,
+        figures=_figures,
+        plain=plain,
+        sentence=measure_table.sentence,
+    )
+    environment.globals.update(
         has_grounds=has_grounds,
         score_text=score_text,
-        unvalidated=UNVALIDATED,
-        charts=charts,
         predictive_values=predictive_values,
-        prevalences=PREVALENCES if prevalence is None else (prevalence,),
+        measure_rows=measure_table.measure_rows,
+        most_named=measure_table.MOST_NAMED,
+        charts=charts,
+        bands=BANDS,
+        titles=TITLES,
+        colours=scalp_maps.COLOURS,
+        kinds=timeline.KINDS,
+        columns=timeline.COLUMNS,
+        row_height=timeline.ROW,
+        unvalidated=UNVALIDATED,
         disclaimer=DISCLAIMER,
         simulated=SIMULATED,
     )
-    write_whole(folder / REPORT, html.encode())
-    return folder / REPORT
+    return environment

@@ -8,11 +8,13 @@ from pathlib import Path
 
 from rtscreen.events import (
     AnyEvent,
+    Artefact,
     Background,
     Event,
     Fit,
     Gap,
     Mark,
+    Measures,
     ModelInfo,
     Notice,
     Settled,
@@ -21,9 +23,11 @@ from rtscreen.events import (
     Window,
 )
 from rtscreen.reporting.event_log import Record
-from rtscreen.stages.phases import PHASE, is_planned
+from rtscreen.stages.phases import BREAK, PHASE, condition_key, is_planned
+from rtscreen.verdicts import blind
 from rtscreen.verdicts.display import has_grounds
 
+WARNINGS = ("unit", "rate", "error", "interrupted")  # notices that belong on the first page
 Course = list[tuple[float, float]]  # each window's start and settled score
 
 
@@ -60,6 +64,10 @@ class SessionSummary:
         self.gaps: list[Gap] = []
         self.marks: list[Mark] = []
         self.notices: Counter[str] = Counter()
+        self.codes: set[str] = set()  # of the notices
+        self.warnings: list[str] = []
+        self.artefacts: list[Artefact] = []
+        self.measures: dict[str | None, Measures] = {}  # by phase
         self.fit: Fit | None = None
         self.seconds = 0.0  # up to the last window or marker
         self.add(events)
@@ -76,6 +84,30 @@ class SessionSummary:
     @property
     def unfinished(self) -> bool:
         return len(self.summaries) < len(self.models)
+
+    @property
+    def blind(self) -> bool:
+        """The record says so twice, so that one damaged line unblinds nobody."""
+        return bool(self.started and self.started.blind) or blind.NOTICE in self.codes
+
+    @property
+    def line_frequencies(self) -> list[str]:
+        """The frequencies of narrow interference, the longest-lasting first."""
+        seconds: dict[str, float] = defaultdict(float)
+        for artefact in self.artefacts:
+            if artefact.hz:
+                seconds[f"{round(2 * artefact.hz) / 2:g}"] += artefact.seconds
+        return sorted(seconds, key=lambda hz: -seconds[hz])
+
+    @property
+    def phase_starts(self) -> list[tuple[float, str]]:
+        """When each phase or break began, and its name."""
+        annotated = {condition_key(phase) for phase in self.measures if phase}
+        return [
+            (mark.start, mark.text.removeprefix(PHASE).removeprefix(BREAK).split(" (condition")[0])
+            for mark in self.marks
+            if is_planned(mark.text) or condition_key(mark.text) in annotated
+        ]
 
     def courses(self, summary: Summary, show_unvalidated: bool) -> tuple[dict[str, Course], bool]:
         """Return the scores to draw, by target, and whether any of them is unvalidated."""
@@ -120,6 +152,10 @@ class SessionSummary:
                 self.models[event.model].background = event
             case Summary():
                 self.models[event.model].summary = event
+            case Artefact():
+                self.artefacts.append(event)
+            case Measures():
+                self.measures[event.phase] = event
             case Gap():
                 self.gaps.append(event)
             case Mark():
@@ -127,6 +163,9 @@ class SessionSummary:
                 self.seconds = max(self.seconds, event.start)
             case Notice():
                 self.notices[event.message] += 1
+                self.codes.add(event.code)
+                if event.code in WARNINGS and event.message not in self.warnings:
+                    self.warnings.append(event.message)
             case Fit():
                 self.fit = event
 

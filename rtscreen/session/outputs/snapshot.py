@@ -11,6 +11,7 @@ from rtscreen.events import (
     Started,
     State,
     Summary,
+    Trend,
     Window,
 )
 
@@ -55,6 +56,8 @@ class Status:
                     model.grounded[target][-len(grounds) :] = grounds
             case Summary():
                 snapshot.models[event.model].summary = event
+            case Trend():
+                snapshot.trend = event
             case Gap():
                 snapshot.gaps += 1
                 snapshot.gap_seconds += event.seconds
