@@ -1,140 +1,81 @@
-"""Writing a session's report again. Events that its log lacks are recovered from its recording."""
+"""Writing the report of a session, or of a recording made elsewhere."""
 
-from collections import Counter
-from collections.abc import Callable, Hashable
-from contextlib import suppress
+from collections.abc import Callable
 from pathlib import Path
 
-from rtscreen.api.screen import screen
+from rtscreen.api.file_report import file_subject, summarise_file
+from rtscreen.api.session_report import complete
+from rtscreen.atomic import write_whole
 from rtscreen.errors import UserError
-from rtscreen.events import LOG, Event, Gap, Mark, Notice, Settled, Summary, Window, encode
-from rtscreen.files import SESSION_RECORDING
-from rtscreen.files.xdf.repair import trim
-from rtscreen.messaging.running_sessions import running_sessions
+from rtscreen.events import Measures, Summary
+from rtscreen.files import open_recording
+from rtscreen.layout.header import NO_OVERRIDES, Overrides
+from rtscreen.participants import check_code
+from rtscreen.reporting.destination import destination
 from rtscreen.reporting.event_log import Record
-from rtscreen.reporting.page import check_prevalence, write_page
+from rtscreen.reporting.page import REPORT, UNBLINDED, check_prevalence, render
 from rtscreen.reporting.session_summary import SessionSummary
-from rtscreen.scoring.model import Model, Models, load_models
+from rtscreen.scoring.model import Models
+from rtscreen.verdicts.blind import blinded
 
-TOLERANCE = 0.02  # between a live score and the same window's now, on whatever engine
-INTERRUPTED = "The session was interrupted; its results were finished from the recording."
-RESTORED = "A result was damaged in the record, and was made again from the recording."
+STILL_BLIND = "The session is blind, so the report shows no result. Whoever may know adds --unblind."
 
 
 def report(
     folder: str | Path,
     *,
+    out: str | Path | None = None,
     prevalence: float | None = None,
     model: Models | None = None,
+    setup: str | None = None,
+    participant: str | None = None,
     show_unvalidated: bool = False,
+    unblind: bool = False,
+    overrides: Overrides = NO_OVERRIDES,
     tell: Callable[[str], object] = lambda _: None,
+    on_measures: Callable[[Measures], object] = lambda _: None,
     on_summary: Callable[[Summary], object] = lambda _: None,
 ) -> Path:
-    """Write the session's report, and return its path.
+    """Write the report of a session's `folder`, or of a file in its place, and return its path.
 
-    `model` scores a session that only recorded. For any other, it says where its bundles are now.
-    `tell` hears what was skipped or repaired, and `on_summary` gets each model's result.
+    `model` scores a file, or a session that had none. For any other, it says where its bundles
+    are now. `tell` hears what was skipped or repaired, `on_measures` gets each phase's measures,
+    and `on_summary` each model's result. A blind session gives none of these without `unblind`.
     """
-    folder = Path(folder)
+    source = Path(folder)
     check_prevalence(prevalence)
-    record = Record(folder)
-    session = SessionSummary(record)
-    remarks = record.remarks
-    given = load_models(model) if model else None
-    if given is not None:
-        _check_given(folder, session, given)
-    if session.session in running_sessions():
-        if session.unfinished or (given and not session.models):
-            raise UserError(f"the session in {folder} is still running. End it first.")
+    check_code(participant)
+    if source.is_dir():
+        record = Record(source)
+        if setup or participant or overrides != NO_OVERRIDES:
+            raise UserError(
+                "a session's report keeps the set-up, the participant and the electrodes that it "
+                f"was run with. To state others, use `rtscreen screen {source}`."
+            )
+        summary = SessionSummary(record)
+        subject, name = summary.session, UNBLINDED if unblind and summary.blind else REPORT
+        own = out is None and name == REPORT  # which the session itself wrote
+        path = source / name if own else destination(out, source / name, subject)
+        remarks = complete(source, record, summary, model)
     else:
-        with suppress(UserError, FileNotFoundError):  # no signal came, or not a byte was written
-            remarks += filter(None, [trim(folder / SESSION_RECORDING)])
-    if session.started is None:
-        remarks.append("The record's first event is lost, and with it the participant and set-up.")
+        recording = open_recording(source, overrides)
+        subject, beside = file_subject(recording), source.with_name(f"{source.name}.{REPORT}")
+        path = destination(out, beside, subject)
+        summary = summarise_file(source, recording, model, setup, participant, overrides)
+        remarks = list(summary.notices)
 
-    models = session.started.model_files if session.started else list(session.models)
-    if session.unfinished:
-        missing = _missing(folder, record, models if given is None else given, session.session)
-        concluded = record.damaged and all(m.background for m in session.models.values())
-        text = RESTORED if concluded else INTERRUPTED
-        missing.insert(0, Notice("interrupted", text, session=session.session))
-        _append(folder, missing)
-        session.add(missing)
-    elif given:
-        if not session.models:
-            names = ", ".join(m.name for m in given)
-            remarks.append(f"The session only recorded; {names} scored it for this report.")
-        session.add(_missing(folder, record, given, session.session))
-    elif record.damaged:
-        try:
-            if missing := _missing(folder, record, models, session.session):
-                remarks.append(f"Events recovered from the recording: {len(missing)}.")
-                session.add(missing)
-        except UserError as error:  # the results themselves are whole
-            remarks.append(f"They were not recovered from the recording: {error}")
-
-    session.notices.update(remarks)
-    prevalence = prevalence or (session.started.prevalence if session.started else None)
-    path = write_page(folder, session, prevalence, show_unvalidated=show_unvalidated)
-    for remark in remarks:
+    blind = summary.blind and not unblind
+    prevalence = prevalence or (summary.started.prevalence if summary.started else None)
+    html = render(summary, subject, prevalence, show_unvalidated=show_unvalidated, blind=blind)
+    try:
+        write_whole(path, html)
+    except OSError as error:
+        raise UserError(f"cannot write {path}: {error.strerror}. Give another --out.") from error
+    for remark in remarks + [STILL_BLIND] * blind:
         tell(remark)
-    for summary in session.summaries:
-        on_summary(summary)
+    for measures in () if blind else summary.measures.values():
+        on_measures(measures)
+    for result in summary.summaries:
+        if isinstance(shown := blinded(result) if blind else result, Summary):
+            on_summary(shown)
     return path
-
-
-def _check_given(folder: Path, session: SessionSummary, given: list[Model]) -> None:
-    names = {model.name for model in given}
-    if session.models and (names - session.models.keys() or not (names or session.unfinished)):
-        raise UserError(
-            f"the session's models are {', '.join(session.models)}, and --model only says where "
-            f"they are now. For another model, run `rtscreen screen {folder} --model M`."
-        )
-
-
-def _identity(event: Event) -> Hashable:
-    """Return a key that is equal for a live event and for the same event screened later."""
-    match event:
-        case Window():
-            return Window, event.model, event.index
-        case Settled():
-            return Settled, event.model, *event.indices[:1]
-        case Gap():
-            return Gap, round(event.start, 2), event.cause
-        case Mark():
-            return Mark, event.text, round(event.start)
-        case Notice():
-            return Notice, event.message
-    return type(event), getattr(event, "model", "")
-
-
-def _missing(folder: Path, record: Record, models: Models, session_id: str) -> list[Event]:
-    """Screen the recording, and return the events that the record lacks."""
-    known = Counter(map(_identity, record))
-    live = {(e.model, e.index): e.scores for e in record if isinstance(e, Window)}
-    missing = []
-    for event in screen(folder, models):
-        if isinstance(event, Window) and (before := live.get((event.model, event.index))):
-            now = event.scores
-            if any(
-                abs(score - now.get(target, -1)) > TOLERANCE for target, score in before.items()
-            ):
-                raise UserError(
-                    f"the model {event.model} does not give the scores that it gave in {folder}. "
-                    "Give the session's own bundle with --model, or use `rtscreen screen`."
-                )
-        known[_identity(event)] -= 1
-        if known[_identity(event)] < 0:
-            event.session = session_id
-            missing.append(event)
-    return missing
-
-
-def _append(folder: Path, events: list[Event]) -> None:
-    with (folder / LOG).open("r+b") as file:
-        *_, last = file.read().rpartition(b"\n")
-        if last.endswith(b"}"):  # whole, but for its line break
-            file.write(b"\n")
-        else:
-            file.truncate(file.seek(-len(last), 2))
-        file.writelines(encode(event) + b"\n" for event in events)

@@ -14,7 +14,7 @@ from rtscreen.cli.output import print_event, tell
 from rtscreen.cli.standard_streams import discard
 from rtscreen.dashboard.keyboard import keyboard
 from rtscreen.events import Event, Notice, Summary
-from rtscreen.reporting.destination import REPORT
+from rtscreen.reporting.page import REPORT
 from rtscreen.session.session import Session
 from rtscreen.wording import DISCLAIMER
 

@@ -5,8 +5,6 @@ from pathlib import Path
 
 from rtscreen.errors import UserError
 
-REPORT, UNBLINDED = "report.html", "report-unblinded.html"  # in a session's folder
-
 
 def stamp(subject: str) -> str:
     """Return the tag by which a report of `subject` is known again."""

@@ -11,7 +11,7 @@ from rtscreen.errors import UserError
 from rtscreen.files import open_recording
 from rtscreen.measures.names import BANDS, TITLES
 from rtscreen.reporting import charts, measure_table, scalp_maps, timeline
-from rtscreen.reporting.destination import REPORT, stamp
+from rtscreen.reporting.destination import stamp
 from rtscreen.reporting.plain_words import plain
 from rtscreen.reporting.session_summary import SessionSummary
 from rtscreen.stages.timeline import Timeline
@@ -19,6 +19,7 @@ from rtscreen.verdicts.display import UNVALIDATED, has_grounds, score_text
 from rtscreen.verdicts.predictive_values import predictive_values
 from rtscreen.wording import DISCLAIMER, SIMULATED, clock
 
+REPORT, UNBLINDED = "report.html", "report-unblinded.html"  # in a session's folder
 PREVALENCES = (0.05, 0.2, 0.5)  # shown where the site's is not known
 MOST_MARKS = 50  # on a chart
 

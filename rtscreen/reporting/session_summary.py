@@ -77,6 +77,11 @@ class SessionSummary:
             self._add_event(event)
         self.marks.sort(key=lambda mark: mark.start)
 
+    def forget_results(self) -> None:
+        """Keep only what happened in the session, so that it can be screened again."""
+        self.artefacts, self.measures = [], {}
+        self.models.update({name: ModelSummary(model.info) for name, model in self.models.items()})
+
     @property
     def summaries(self) -> list[Summary]:
         return [model.summary for model in self.models.values() if model.summary]
