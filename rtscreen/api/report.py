@@ -18,7 +18,9 @@ from rtscreen.reporting.session_summary import SessionSummary
 from rtscreen.scoring.model import Models
 from rtscreen.verdicts.blind import blinded
 
-STILL_BLIND = "The session is blind, so the report shows no result. Whoever may know adds --unblind."
+STILL_BLIND = (
+    "The session is blind, so the report shows no result. Whoever may know adds --unblind."
+)
 
 
 def report(

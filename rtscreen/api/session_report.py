@@ -39,7 +39,9 @@ NOT_RESCORED = (
 )
 
 
-def complete(folder: Path, record: Record, session: SessionSummary, model: Models | None) -> list[str]:
+def complete(
+    folder: Path, record: Record, session: SessionSummary, model: Models | None
+) -> list[str]:
     """Add what `session` lacks, obey a review's marks, and return remarks on what was done.
 
     Only the results of an interrupted session are added to its log. Nothing there is changed.

@@ -3,7 +3,19 @@
 from collections.abc import Iterator
 
 from rtscreen.escaping import printable
-from rtscreen.events import Event, Fit, Gap, Mark, Measures, Notice, Outcome, Prompt, Started, Summary, Window
+from rtscreen.events import (
+    Event,
+    Fit,
+    Gap,
+    Mark,
+    Measures,
+    Notice,
+    Outcome,
+    Prompt,
+    Started,
+    Summary,
+    Window,
+)
 from rtscreen.measures.names import TITLES
 from rtscreen.verdicts.display import UNVALIDATED, score_text, window_score
 from rtscreen.wording import FIT_ADVICE, SIMULATED, interval_text, measure_text

@@ -65,7 +65,9 @@ def spectra(phases: Sequence[Measures]) -> dict[str, Chart]:
     top, xs = hz[shown][-1], (hz[shown] / hz[shown][-1]).tolist()
     panels = {
         title: [
-            np.array([p.spectrum[n] for n in group if n in p.spectrum], float).reshape(-1, len(hz))[:, shown]
+            np.array([p.spectrum[n] for n in group if n in p.spectrum], float).reshape(-1, len(hz))[
+                :, shown
+            ]
             for p in phases
         ]
         for title, group in _regions(names).items()

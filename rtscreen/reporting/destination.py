@@ -28,5 +28,7 @@ def destination(out: str | Path | None, default: Path, subject: str) -> Path:
             with path.open("rb") as file:
                 if stamp(subject).encode() in file.read(1024):
                     return path
-        raise UserError(f"{path} is no report of this recording, so it is kept. Give another --out.")
+        raise UserError(
+            f"{path} is no report of this recording, so it is kept. Give another --out."
+        )
     return path

@@ -33,7 +33,9 @@ def timeline(
         for electrode in artefact.channels or electrodes:
             spans[artefact.kind, electrode].append(span)
     for electrode in electrodes:
-        spans["gap", electrode] = [(gap.start, gap.start + gap.seconds) for gap in gaps if gap.seconds > 0]
+        spans["gap", electrode] = [
+            (gap.start, gap.start + gap.seconds) for gap in gaps if gap.seconds > 0
+        ]
     edges = np.linspace(0, seconds, COLUMNS + 1)
     paths = dict.fromkeys(KINDS, "")
     for kind in KINDS:

@@ -66,7 +66,10 @@ class EventLog:
     ) -> None:
         """Send dashboards the signal and a snapshot. Neither is written to the file."""
         with self._lock:
-            for event in (signal and self._shown(signal), self._status.snapshot(state, seconds, prompt)):
+            for event in (
+                signal and self._shown(signal),
+                self._status.snapshot(state, seconds, prompt),
+            ):
                 if event is not None:
                     event.session = self._session
                     self._publisher.send(encode(event))

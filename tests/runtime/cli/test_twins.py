@@ -19,7 +19,7 @@ REQUIRED = inspect.Parameter.empty
 OVERRIDES = set(rtscreen.Overrides.__struct_fields__)  # five options, and one keyword
 RENAMED = {"from": "start"}
 PRESENTATION = {"json", "screen.show_unvalidated", "monitor.show_unvalidated"}
-PYTHON_ONLY = {"stop", "tell", "on_summary"}  # in place of Ctrl-C and of printing
+PYTHON_ONLY = {"stop", "tell", "on_measures", "on_summary"}  # in place of Ctrl-C and of printing
 TWINS_DEFAULT = {
     "run.model": "depression",  # repeatable, so the command fills it in afterwards
     "screen.model": "depression",

@@ -9,7 +9,10 @@ from rtscreen.dashboard.plain_text import lines
 from rtscreen.dashboard.terminal import WardView
 from rtscreen.dashboard.ward import Ward, plain_lines
 from rtscreen.events import (
+    Artefact,
     Mark,
+    Measure,
+    Measures,
     ModelInfo,
     Outcome,
     Prompt,
@@ -17,6 +20,7 @@ from rtscreen.events import (
     Signal,
     Started,
     Summary,
+    Trend,
     Window,
 )
 from rtscreen.session.outputs.snapshot import Status
@@ -177,3 +181,45 @@ def test_a_plain_line_says_whose_score_it_is():
 
     assert line("depression", {"depression": 0.5}) == ["depression", "0.50"]
     assert line("ward3", {"depression": 0.5}) == ["ward3", "depression", "0.50"]
+
+
+def trend(peak, start=6.0):
+    def values(peak):
+        return {
+            "alpha_peak_hz": Measure(peak, (peak - 0.2, peak + 0.2), ("O1", "O2")),
+            "theta_beta": Measure(1.5, (1.2, 1.8), ("Fz",)),
+            "alpha_asymmetry": Measure(None, reason="needs F3 and F4"),
+        }
+
+    return Trend(start, 123.0, values(peak), values(10.0))
+
+
+@pytest.mark.parametrize("models", [[], [DEPRESSION], [EMOTION]])
+@pytest.mark.parametrize(("peak", "arrow"), [(9.1, "↓"), (9.9, "≈"), (10.5, "↑")])
+def test_measures_stand_against_the_first_minute_beside_any_score(models, peak, arrow):
+    status = scored(models)
+    status.fold(trend(peak))
+    prompt = Prompt("rest", "Close your eyes.", 61, False)
+    text = text_of(draw(status.snapshot("live", 6, prompt), SIGNAL, 80, 24))
+    assert len(text.splitlines()) == 24
+    assert all(words in text for words in (f"{peak} Hz {arrow} 10.0", "1.50 ≈ 1.50", "Fp1"))
+    assert ("0.87" in text, "needs F3 and F4" in text) == (bool(models), not models)
+    for stale in (("no signal", 6), ("live", 60)):
+        assert f"{peak} Hz" not in text_of(draw(status.snapshot(*stale, None), SIGNAL, 80, 24))
+
+
+def test_a_bed_without_a_score_shows_a_measure_and_its_course():
+    ward, status = Ward(), scored([])
+    for start, peak in enumerate([10.0, 9.5, 9.5, 9.0]):
+        status.fold(trend(peak, start))
+        list(ward.update([replace(status.snapshot("live", start, None))] * 2))
+    view = WardView(ward)
+    assert "▄▂▂▁" in text_of(view.draw(80, 24))
+    view.press("escape")
+    assert all(words in text_of(view.draw(80, 24)) for words in ("123 s", "peak 9.0Hz↓"))
+
+
+def test_plain_lines_give_the_measures_at_the_end_and_nothing_meanwhile():
+    assert lines(trend(9.1)) == lines(Artefact(1, 0.4, "blink", ("Fp1",))) == []
+    text = "\n".join(lines(Measures("rest", 80, trend(9.1).values)))
+    assert all(words in text for words in ("rest", "9.1 Hz (8.9 to 9.3) at O1 O2", "needs F3"))

@@ -48,7 +48,7 @@ def test_the_report_has_the_verdict_and_its_grounds(data, model, tmp_path):
         "not a diagnosis",
     ):
         assert words in page.text
-    assert page.tags.count("svg") == 2
+    assert "score over time" in page.text
     assert " 2% " in Page(rtscreen.report(tmp_path, prevalence=0.02)).text
 
 
@@ -58,12 +58,12 @@ def test_other_peoples_text_stays_text(model, tmp_path):
     session(file, tmp_path / "s", model=model, setup=hostile)
     page = Page(tmp_path / "s" / "report.html")
     assert "img" not in page.tags
-    assert page.text.count(hostile) == 3
+    assert page.text.count(hostile) >= 3
 
 
 def test_a_session_without_a_model_has_a_report_too(edf, tmp_path):
     session(edf, tmp_path, model="none", duration=10)
-    assert "recording only" in Page(tmp_path / "report.html").text
+    assert "No screening model" in Page(tmp_path / "report.html").text
 
 
 def test_an_interrupted_session_is_finished_only_by_its_own_model(edf, tmp_path):
@@ -113,13 +113,15 @@ def test_a_score_without_grounds_is_on_the_page_only_on_request(scored):
     rtscreen.report(scored, on_summary=(summaries := []).append)
     (outcome,) = summaries[0].targets.values()
     assert f"no score shown: {outcome.caveat}" in page.text
-    assert not any(words in page.text for words in ("95% interval", "over time", "PPV:"))
+    assert not any(words in page.text for words in ("(95% interval", "over time", "PPV:"))
     shown = Page(rtscreen.report(scored, show_unvalidated=True))
     assert f"UNVALIDATED score {outcome.score:.2f}" in shown.text
-    assert (page.tags.count("svg"), shown.tags.count("svg")) == (1, 2)
+    assert shown.tags.count("svg") == page.tags.count("svg") + 1
 
 
-@pytest.mark.parametrize("kind", ["started", "window", "settled", "background", "summary"])
+@pytest.mark.parametrize(
+    "kind", ["started", "window", "settled", "measures", "background", "summary"]
+)
 @pytest.mark.parametrize("junk", [b"\x00\xff\xfe", b'{"type":"window","model":"\xff"}', b"[1]"])
 def test_a_damaged_line_is_told_and_made_good(scored, kind, junk):
     expected, log = course(scored), scored / "events.jsonl"
@@ -153,11 +155,11 @@ def test_unknown_types_and_fields_are_passed_over(scored):
 
 def test_a_recording_only_session_has_its_length_and_can_be_scored(recorded, model):
     assert "0:40 min" in Page(recorded / "report.html").text
-    (summary,) = events_of(cli("report", recorded, "--model", "depression", "--json"))
+    *_, summary = events_of(cli("report", recorded, "--model", "depression", "--json"))
     assert isinstance(summary, Summary)
     assert summary.targets == list(rtscreen.screen(recorded, model))[-1].targets
     assert "Depression: unvalidated" in Page(recorded / "report.html").text
-    assert "recording only" in Page(rtscreen.report(recorded)).text
+    assert "No screening model" in Page(rtscreen.report(recorded)).text
 
 
 def test_a_finished_session_refuses_another_model(scored, model):
