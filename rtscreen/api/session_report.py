@@ -25,7 +25,7 @@ from rtscreen.messaging.running_sessions import running_sessions
 from rtscreen.reporting.event_log import Record
 from rtscreen.reporting.page import session_seconds
 from rtscreen.reporting.session_summary import SessionSummary
-from rtscreen.reporting.stored_results import UNFINISHED, stored_summaries
+from rtscreen.reporting.stored_results import stored_summaries
 from rtscreen.scoring.model import NONE, Model, Models, load_models
 from rtscreen.session.own_bundles import NotAtHandError, differs, own_models, stored_scores
 
@@ -103,7 +103,7 @@ def _recover(
             return [f"They were not recovered from the recording: {error}"]
         if given is None and isinstance(error, NotAtHandError):
             session.add(stored_summaries(session, record))
-            return [UNFINISHED.why]
+            return [f"The session was not finished from its recording: {error}"]
         raise
     if session.unfinished:
         concluded = record.damaged and all(m.background for m in session.models.values())
@@ -160,7 +160,7 @@ def _missing(folder: Path, record: Record, models: Models, session_id: str) -> l
     known, stored, missing = Counter(map(_identity, record)), stored_scores(record), []
     for event in screen(folder, models):
         if isinstance(event, Window) and differs(event, stored):
-            raise UserError(
+            raise NotAtHandError(
                 f"the model {event.model} does not give the scores that it gave in {folder}. "
                 "Give the session's own bundle with --model, or use `rtscreen screen`."
             )

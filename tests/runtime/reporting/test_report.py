@@ -75,7 +75,7 @@ def test_an_interrupted_session_is_finished_only_by_its_own_model(edf, tmp_path)
         "".join(lines[:-3]).replace('"scores":{"depression":0', '"scores":{"depression":1')
     )
     with pytest.raises(rtscreen.UserError, match="does not give the scores"):
-        rtscreen.report(log.parent)
+        rtscreen.report(log.parent, model=bundle)
 
 
 @pytest.mark.parametrize("prevalence", [0, 10])
