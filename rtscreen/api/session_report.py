@@ -63,7 +63,7 @@ def complete(
         remarks.append(f"The session had no model; {names} scored it for this report.")
 
     with suppress(UserError):
-        marked = bool(open_recording(folder).contents.bad_spans)
+        marked = bool(getattr(open_recording(folder).contents, "bad_spans", ()))
     remarks += (_obey_marks if marked else _recover)(folder, record, session, given)
     if not session.measures:
         try:
