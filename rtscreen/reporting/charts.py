@@ -60,40 +60,41 @@ def spectra(phases: Sequence[Measures]) -> dict[str, Chart]:
     names = list(dict.fromkeys(name for phase in phases for name in phase.spectrum))
     if not names:
         return {}
-    hz = np.array(next(phase.hz for phase in phases if phase.spectrum))
-    shown = (hz >= BANDS["delta"][0]) & (hz <= BANDS["gamma"][1])
-    top, xs = hz[shown][-1], (hz[shown] / hz[shown][-1]).tolist()
+    top = min(BANDS["gamma"][1], max(phase.hz[-1] for phase in phases if phase.spectrum))
     panels = {
-        title: [
-            np.array([p.spectrum[n] for n in group if n in p.spectrum], float).reshape(-1, len(hz))[
-                :, shown
-            ]
-            for p in phases
-        ]
+        title: [_spectra(phase, group, top) for phase in phases]
         for title, group in _regions(names).items()
     }
-    means = [rows.mean(axis=0) for panel in panels.values() for rows in panel if len(rows)]
-    logs = np.log10(np.fmax(means, 1e-9))
+    means = [rows.mean(axis=0) for panel in panels.values() for _, rows in panel if len(rows)]
+    logs = np.log10(np.fmax(np.hstack(means), 1e-9))
     high = math.ceil(logs.max())
     low = max(high - 5, min(high - 1, math.floor(logs.min())))
 
-    def curve(power: Array) -> str:
-        ys = (high - np.log10(np.fmax(power, 1e-9)).clip(low, high)) / (high - low)
-        return _path(xs, ys.tolist(), 1)
+    def curve(hz: Array, rows: Array) -> str:
+        if not len(rows):
+            return ""
+        logs = np.log10(np.fmax(rows.mean(axis=0), 1e-9)).clip(low, high)
+        return _path((hz / top).tolist(), ((high - logs) / (high - low)).tolist(), 1)
 
-    x_ticks = [(f / top, str(f)) for f, _ in BANDS.values() if f <= top] + [(1, f"{top:.0f}")]
+    x_ticks = [(f / top, f"{f:g}") for f, _ in BANDS.values() if f < top - 3] + [(1, f"{top:.0f}")]
     y_ticks = [((high - n) / (high - low), f"{10.0**n:g}") for n in range(low, high + 1)]
-    shaded = [(BANDS[b][0] / top, min(1, BANDS[b][1] / top)) for b in ("theta", "beta")]
-    return {
-        title: Chart(
-            {str(i): curve(rows.mean(axis=0)) if len(rows) else "" for i, rows in enumerate(panel)},
-            x_ticks,
-            y_ticks,
-            "".join(map(curve, panel[0])) if len(panel) == 1 and len(panel[0]) > 1 else "",
-            shaded,
-        )
-        for title, panel in panels.items()
-    }
+    shaded = [(min(1, BANDS[b][0] / top), min(1, BANDS[b][1] / top)) for b in ("theta", "beta")]
+    charts = {}
+    for title, panel in panels.items():
+        hz, rows = panel[0]
+        single = rows if len(panel) == 1 and len(rows) > 1 else ()
+        paths = {str(i): curve(*phase) for i, phase in enumerate(panel)}
+        faint = "".join(curve(hz, row[None]) for row in single)
+        charts[title] = Chart(paths, x_ticks, y_ticks, faint, shaded)
+    return charts
+
+
+def _spectra(phase: Measures, names: list[str], top: float) -> tuple[Array, Array]:
+    """Return the frequencies, which differ between phases, and the spectra of those measured."""
+    hz = np.array(phase.hz)
+    rows = np.array([phase.spectrum[name] for name in names if name in phase.spectrum], float)
+    shown = (hz >= BANDS["delta"][0]) & (hz <= top)
+    return hz[shown], rows[:, shown] if len(rows) else rows
 
 
 def _regions(names: list[str]) -> dict[str, list[str]]:
