@@ -11,6 +11,7 @@ from rtscreen.layout.header import Overrides
 from rtscreen.reporting.session_summary import SessionSummary
 from rtscreen.scoring.model import Models
 
+NO_DATE = "1985-01-01"  # what an anonymous EDF file states
 SAMPLED = 4096  # samples from the middle, by which a recording is known again
 
 
@@ -29,6 +30,7 @@ def summarise_file(
     overrides: Overrides,
 ) -> SessionSummary:
     layout, date = recording.layout, recording.header.recorded or ""
+    date = "" if date.startswith(NO_DATE) else date
     source = layout.device or "From a file"
     summary = SessionSummary(
         [Started(source, layout.sfreq, layout.names, (), "", participant, setup, date)]

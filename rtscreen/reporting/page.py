@@ -1,5 +1,6 @@
 """Writes a report: one HTML file that needs nothing else, and runs nothing."""
 
+import re
 from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
@@ -130,6 +131,7 @@ def _environment() -> jinja2.Environment:
         clock=clock,
         figures=_figures,
         plain=plain,
+        css_text=lambda text: re.sub(r"[^\w -]", "", text),
         sentence=measure_table.sentence,
     )
     environment.globals.update(

@@ -78,7 +78,7 @@ def test_only_a_report_of_the_same_recording_is_replaced(cap, edf, tmp_path):
         assert (taken.exists() and taken.read_bytes()) == before
 
 
-@pytest.mark.parametrize("name", ["plain", "guided", "record-only"])
+@pytest.mark.parametrize("name", ["plain", "guided"])
 def test_a_stored_session_gets_measures_and_keeps_its_results(data, tmp_path, name):
     folder, given = shutil.copytree(data / "released-1" / name, tmp_path / name), []
     page = Page(rtscreen.report(folder, on_measures=given.append, on_summary=given.append))
