@@ -8,6 +8,7 @@ from rtscreen.api.screen import screen
 from rtscreen.events import Notice, Started
 from rtscreen.files.recording import Recording
 from rtscreen.layout.header import Overrides
+from rtscreen.reporting.page import recording_seconds
 from rtscreen.reporting.session_summary import SessionSummary
 from rtscreen.scoring.model import Models
 
@@ -44,5 +45,5 @@ def summarise_file(
             event.message = named.sub("the file", event.message)
         summary.add([event])
     summary.session = ""
-    summary.seconds = recording.seconds + sum(max(0, gap.seconds) for gap in summary.gaps)
+    summary.seconds = recording_seconds(recording, gaps=bool(summary.gaps))
     return summary

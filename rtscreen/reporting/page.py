@@ -10,6 +10,7 @@ import jinja2
 from rtscreen.atomic import write_whole
 from rtscreen.errors import UserError
 from rtscreen.files import open_recording
+from rtscreen.files.recording import Recording
 from rtscreen.measures.names import BANDS, TITLES
 from rtscreen.reporting import charts, measure_table, scalp_maps, timeline
 from rtscreen.reporting.destination import stamp
@@ -50,17 +51,17 @@ def write_page(
 
 def session_seconds(folder: Path, summary: SessionSummary) -> float:
     """Return the session's length: from the events where they tell, else from the recording."""
-    if whole := summary.measures.get(None):
-        lost = sum(gap.seconds for gap in summary.gaps)
-        if not (lost or summary.marks):
-            return max(summary.seconds, whole.seconds)
-    if summary.summaries:
-        return summary.seconds
-    seconds = 0.0
-    with suppress(UserError):  # no signal came
-        recording = open_recording(folder)
-        for stretch in Timeline(recording.layout).runs(recording.chunks()):
-            seconds = stretch.start + len(stretch.samples) / recording.layout.sfreq
+    if not summary.summaries:
+        with suppress(UserError):  # no signal came
+            return recording_seconds(open_recording(folder), gaps=bool(summary.gaps))
+    return summary.seconds
+
+
+def recording_seconds(recording: Recording, *, gaps: bool) -> float:
+    """Return its length on the events' clock. Only with `gaps` does that need its samples."""
+    seconds = recording.seconds
+    for stretch in Timeline(recording.layout).runs(recording.chunks()) if gaps else ():
+        seconds = stretch.start + len(stretch.samples) / recording.layout.sfreq
     return seconds
 
 
