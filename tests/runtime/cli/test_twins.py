@@ -21,8 +21,6 @@ RENAMED = {"from": "start"}
 PRESENTATION = {"json", "screen.show_unvalidated", "monitor.show_unvalidated"}
 PYTHON_ONLY = {"stop", "tell", "on_measures", "on_summary"}  # in place of Ctrl-C and of printing
 TWINS_DEFAULT = {
-    "run.model": "depression",  # repeatable, so the command fills it in afterwards
-    "screen.model": "depression",
     "validate.model": REQUIRED,  # it comes before two positional arguments that have no default
     "train.recipe": REQUIRED,  # likewise before `out`; it may be None
     # From Python the results are returned, so they need not be written.
