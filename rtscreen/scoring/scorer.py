@@ -9,6 +9,7 @@ from rtscreen.bundle import person
 from rtscreen.bundle.card import card_lines
 from rtscreen.errors import UserError
 from rtscreen.events import Background, Event, ModelInfo, Settled, Summary, Window
+from rtscreen.layout.bad_spans import BadSpan
 from rtscreen.layout.chunk import Marker
 from rtscreen.layout.header import Layout
 from rtscreen.scoring.context import Context
@@ -35,6 +36,7 @@ class Scorer:
         latency_ms: Callable[[int], float] | None = None,
         fitted_state: FittedState | None = None,
         markers: Sequence[Marker] = (),
+        bad_spans: Sequence[BadSpan] = (),
     ) -> None:
         """`latency_ms` tells how long ago the sample of a given number arrived."""
         manifest = model.manifest
@@ -45,7 +47,7 @@ class Scorer:
                 "--participant. For anybody else, train another."
             )
         try:
-            self._windows = Windows(settings, layout, fitted_state, markers)
+            self._windows = Windows(settings, layout, fitted_state, markers, bad_spans=bad_spans)
         except UserError as error:
             raise UserError(
                 f"the model {model.name} does not fit {source}: {error} To record without a "
