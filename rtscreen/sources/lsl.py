@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from rtscreen.errors import UserError
 from rtscreen.layout.chunk import Chunk, Marker
 from rtscreen.layout.header import NO_OVERRIDES, Overrides
+from rtscreen.layout.remarks import remarks
 from rtscreen.layout.resolve import resolve
 from rtscreen.sources.discovery import ANSWER, LOOK, UNREACHABLE, describe, find, look
 from rtscreen.sources.liblsl import pylsl
@@ -35,7 +36,7 @@ class LslSource:
         self.header = replace(header, sender=self._pin.sender)
         self.layout = resolve(self.header, overrides)
         self._companion: MarkerInlet | None = None
-        self._notes: list[Marker | str] = []
+        self._notes: list[Marker | str] = [*remarks(self.header, self.layout, overrides)]
         self._open = False
         self._ending = False
         self._last_heard = time.monotonic()
