@@ -1,6 +1,7 @@
 """A session on Windows, from the stream to the export, gives what this machine gives."""
 
 import socket
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import psutil
@@ -30,6 +31,7 @@ def session(windows, expected):
     """The events that `run` printed, and those that a monitor saw."""
     name, command = unique(), ("-m", "rtscreen")
     with (
+        ThreadPoolExecutor() as thread,
         windows.start(*command, "monitor", "--json") as monitor,
         windows.start(*command, "replay", FILE, "--name", name, "--speed", 12) as replay,
     ):
@@ -40,9 +42,10 @@ def session(windows, expected):
             for found in psutil.Process(replay.pid).net_connections("udp4")
             if found.laddr.port == 16571 and found.type == socket.SOCK_DGRAM
         ]
+        events = map(decode, monitor.stdout)
+        seen = thread.submit(next, (event for event in events if isinstance(event, Summary)))
         run = windows.rtscreen("run", "--stream", name, "--duration", 60, "--out", FOLDER, "--json")
-        seen = next(e for e in map(decode, monitor.stdout) if isinstance(e, Summary))
-    return events_of(run), seen, discovery
+        return events_of(run), seen.result(20), discovery
 
 
 def test_screen(windows, expected):
