@@ -16,7 +16,7 @@ from rtscreen.escaping import cell, printable
 from rtscreen.events import Started
 from rtscreen.exporting.continuous import Track
 from rtscreen.reporting.session_summary import read_events
-from rtscreen.user_dirs import make_private
+from rtscreen.user_dirs import make_private, restrict
 
 _ILLEGAL = r"[^A-Za-z0-9]+"  # what a BIDS label may not hold
 
@@ -34,7 +34,8 @@ def write_bids(track: Track, root: Path, session: Path, participant: str | None)
     signal, notes = track.filled()
     signal *= 1e-6
     make_private(path.directory)
-    with _private_files(), mne.use_log_level("error"), warnings.catch_warnings(action="ignore"):
+    quiet = warnings.catch_warnings(action="ignore")
+    with _private_files(root), mne.use_log_level("error"), quiet:
         names = [cell(printable(name)) for name in layout.names]
         raw = mne.io.RawArray(signal, mne.create_info(names, layout.sfreq, "eeg"))
         raw.info["line_freq"] = layout.mains
@@ -55,13 +56,18 @@ def write_bids(track: Track, root: Path, session: Path, participant: str | None)
 
 
 @contextmanager
-def _private_files() -> Iterator[None]:
-    """Make new files private through the umask, since mne-bids takes no file mode."""
-    before = os.umask(0o077)
+def _private_files(root: Path) -> Iterator[None]:
+    """Make new files private through the umask, since mne-bids takes no file mode.
+
+    Windows ignores that. There the participant's folder covers all but the new files in `root`.
+    """
+    before, present = os.umask(0o077), set(root.iterdir())
     try:
         yield
     finally:
         os.umask(before)
+        for new in set(root.iterdir()) - present:
+            restrict(new)
 
 
 def _started(session: Path) -> Started | None:

@@ -67,6 +67,7 @@ def test_the_shipped_model_runs_on_a_cyton_from_the_command_line(board, tmp_path
     assert isinstance(events[-1], Summary)
 
 
+@pytest.mark.posix
 def test_stream_publishes_any_board_until_ctrl_c():
     name, montage = unique(), ",".join(CAP[:16])
     options = ("--board", "synthetic", "--channels", montage, "--name", name)

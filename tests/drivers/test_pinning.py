@@ -61,6 +61,7 @@ def test_a_named_radio_board_is_waited_for(tmp_path, monkeypatch):
     assert (source.header.sender, opened) == ("UN-1", ["UN-1"] * 2)
 
 
+@pytest.mark.posix
 def test_a_port_that_goes_to_another_dongle_is_not_followed(tmp_path, monkeypatch):
     monkeypatch.setattr(board_address, "BY_ID", tmp_path / "by-id")
     board_address.BY_ID.mkdir()

@@ -187,3 +187,15 @@ assert len({{first.path, newer.path, compile().path}}) == 3
 
 def test_plans_are_kept_by_version_and_gpu_and_buffers_are_allocated_once(pretend, edf):
     assert python(KEPT.format(edf=str(edf)), pretend).stderr == ""
+
+
+@pytest.mark.parametrize(
+    ("cuda", "words"),
+    [("12080", ["False", "r580", "tensorrt-cu12"]), ("13000", ["True", "Pretend GPU"])],
+)
+def test_doctor_compares_the_drivers_cuda_with_tensorrts(pretend, driver, cuda, words):
+    (package := driver / "tensorrt_cu13-11.0.dist-info").mkdir(exist_ok=True)
+    (package / "METADATA").write_text("Name: tensorrt_cu13\nVersion: 11.0\n")
+    script = "from rtscreen.api.doctor import _gpu; print(_gpu())"
+    printed = python(script, pretend | {"PRETEND_CUDA": cuda}).stdout
+    assert all(word in printed for word in words), printed

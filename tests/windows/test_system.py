@@ -55,13 +55,13 @@ np.testing.assert_allclose(ica._cleaning_in_subprocess(*given), fast_ica.cleanin
 
 
 def test_what_is_private_gets_an_access_list(windows):
-    """Wine turns an access list into a file's mode, and ignores `chmod` as Windows does."""
+    """Wine turns an access list into a mode, where the group is the administrators."""
     (windows.home / "used").mkdir()
     (windows.home / "used").chmod(0o755)
     windows.python("-c", PRIVATE + "Path('plain').touch(0o600)")
-    assert (windows.home / "plain").stat().st_mode & 0o077
+    assert (windows.home / "plain").stat().st_mode & 0o007
     for name in ("used", "used/events.jsonl", "table.csv", "keys", "keys/beds/beds.key_secret"):
-        assert (windows.home / name).stat().st_mode & 0o077 == 0, name
+        assert (windows.home / name).stat().st_mode & 0o007 == 0, name
 
 
 def test_an_open_file_is_waited_for_and_then_named(windows):

@@ -68,6 +68,7 @@ def test_fine_tuning_earns_the_sites_setup_and_gives_up_the_old_one(tuned, tmp_p
     assert [verdict(file, tuned, "ward") for file in strangers] == ["negative", "positive"]
 
 
+@pytest.mark.posix
 def test_validate_adds_a_setup_and_leaves_the_rest(tuned, clinic, tmp_path):
     rows = clinic[:20]
     out = tmp_path / "both.rtmodel"

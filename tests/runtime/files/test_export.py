@@ -47,6 +47,7 @@ def test_mne_reads_the_samples_the_gap_and_the_marker_back(session, format):
         export(session, format)
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("name", ["a.edf", "a.csv"])
 def test_an_export_is_private_and_screens_with_the_sessions_gap(session, tmp_path, name):
     path = export(session, out=tmp_path / name)
@@ -85,6 +86,7 @@ def test_a_loss_of_one_sample_survives_csv(tmp_path):
     assert [(gap.start, gap.seconds) for gap in rtscreen.inspect(path).gaps] == [(2, 1 / 256)]
 
 
+@pytest.mark.posix
 def test_a_files_name_goes_into_no_export_and_all_that_is_written_is_private(tmp_path):
     (out := tmp_path / "out").mkdir(mode=0o755)
     for visit, seconds in enumerate((4, 5)):

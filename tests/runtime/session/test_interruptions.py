@@ -1,14 +1,10 @@
 """Whatever ends a session, what was recorded is kept and `report` finishes it."""
 
-import fcntl
 import os
-import pty
-import resource
 import shlex
 import signal
 import struct
 import subprocess
-import termios
 import threading
 from contextlib import contextmanager, suppress
 
@@ -29,6 +25,9 @@ from tests.support.processes import (
     wait_until,
 )
 from tests.support.signals import assert_same_results, of
+
+fcntl, pty, resource, termios = map(pytest.importorskip, ("fcntl", "pty", "resource", "termios"))
+pytestmark = pytest.mark.posix
 
 
 def assert_finished(folder, edf):

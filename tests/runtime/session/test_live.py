@@ -197,6 +197,7 @@ def test_markers_of_another_stream_are_recorded_at_their_sample(tmp_path):
     assert live.start == again.start == pytest.approx(1.5, abs=0.01)
 
 
+@pytest.mark.posix
 def test_ctrl_c_ends_with_a_summary_and_a_monitor_can_join_late(edf, tmp_path, monkeypatch):
     monkeypatch.setenv("RTSCREEN_STATE", str(tmp_path / "state"))
     with started("run", "--file", edf, "--speed", 4, "--out", tmp_path / "s", "--json") as run:
@@ -210,6 +211,7 @@ def test_ctrl_c_ends_with_a_summary_and_a_monitor_can_join_late(edf, tmp_path, m
     assert snapshot.models["depression"].clean_seconds >= 2
 
 
+@pytest.mark.posix
 def test_a_session_is_private_and_never_overwritten(edf, tmp_path):
     options = {"file": edf, "model": "none", "speed": 100, "duration": 2, "out": tmp_path / "s"}
     with rtscreen.run(**options) as session:

@@ -10,6 +10,10 @@ static int waiting;
 int allocations, frees;
 
 int cuInit(unsigned flags) { return OK; }
+int cuDriverGetVersion(int *version) {
+    *version = getenv("PRETEND_CUDA") ? atoi(getenv("PRETEND_CUDA")) : 13000;
+    return OK;
+}
 int cuDeviceGet(int *device, int ordinal) { *device = ordinal; return OK; }
 int cuDeviceGetName(char *name, int size, int device) {
     strncpy(name, getenv("PRETEND_GPU") ? getenv("PRETEND_GPU") : "Pretend GPU", size);
