@@ -9,7 +9,7 @@ import numpy as np
 
 from rtscreen.errors import UserError
 from rtscreen.files.damage import refusing
-from rtscreen.files.discontinuities import JOINED, annotated
+from rtscreen.files.discontinuities import FILLED, JOINED, annotated
 from rtscreen.files.flat import FlatSamples
 from rtscreen.files.recording import BLOCK_VALUES, Contents
 from rtscreen.files.triggers import restless, steps, triggers
@@ -36,7 +36,7 @@ def _mff(path: Path) -> Contents:
     half = 0.5 / raw.info["sfreq"]  # MNE starts a pause half a sample early
     return opened.contents(
         [
-            note._replace(onset=note.onset + half) if note.text == "BAD_ACQ_SKIP" else note
+            note._replace(onset=note.onset + half) if note.text == FILLED else note
             for note in opened.annotations()
         ]
     )

@@ -8,10 +8,12 @@ from pathlib import Path
 
 import mne
 import numpy as np
+from mne.io.nihon.nihon import _read_nihon_annotations
 
+from rtscreen.decoding import decode
 from rtscreen.errors import UserError
 from rtscreen.files.damage import refusing
-from rtscreen.files.discontinuities import JOINED, pauses
+from rtscreen.files.discontinuities import Annotation, pauses
 from rtscreen.files.ini import Ini
 from rtscreen.files.mne_raw import Opened
 from rtscreen.files.recording import Contents
@@ -40,7 +42,11 @@ def read(path: Path) -> Contents:
         # MNE takes a label with a Z in it, such as FZ, for no EEG.
         opened = Opened(path, raw, whole=firsts[-2] + in_last, reference=reference, typed=False)
         clocks = [_clock(path, int(block["address"])) for block in blocks]
-        notes = [note for note in opened.annotations() if note.text != JOINED]
+        log = _read_nihon_annotations(path, "latin1")  # `raw` has dropped those past its end
+        notes = [
+            Annotation(onset, 0.0, str(decode(text.encode("latin1"))))
+            for onset, text in zip(log["onset"], log["description"], strict=True)
+        ]
         contents = opened.contents(
             notes + pauses(list(zip(firsts, clocks, strict=False)), raw.info["sfreq"]),
             [

@@ -1,6 +1,7 @@
 """The formats of clinical systems, generated and real."""
 
 import os
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,13 @@ from tests.support.signals import eeg
 from tests.support.sources import microvolts
 
 SAMPLES = eeg(4)
+
+
+def real(name):
+    file = Path(os.environ.get("RTSCREEN_DATA", "")) / "more-formats" / name
+    if not file.is_file():
+        pytest.skip("RTSCREEN_DATA does not hold more-formats")
+    return file
 
 
 @pytest.fixture(params=CLINICAL)
@@ -75,10 +83,16 @@ def test_the_time_between_an_mffs_epochs_is_a_gap(tmp_path):
     ],
 )
 def test_real_files(name, sfreq, seconds, columns, reference, pauses):
-    file = Path(os.environ.get("RTSCREEN_DATA", "")) / "more-formats" / name
-    if not file.is_file():
-        pytest.skip("RTSCREEN_DATA does not hold more-formats")
-    recording = open_recording(file)
+    recording = open_recording(file := real(name))
     assert (recording.layout.sfreq, recording.seconds) == (sfreq, seconds)
     assert (len(recording.header.columns), recording.layout.reference) == (columns, reference)
     assert [round(gap.seconds, 2) for gap in rtscreen.inspect(file).gaps] == pauses
+
+
+def test_a_curry_file_cut_short_gives_what_is_whole(tmp_path):
+    for part in (whole := real("curry8.cdt")).parent.glob("curry8.*"):
+        shutil.copyfile(part, tmp_path / part.name)
+    os.truncate(file := tmp_path / whole.name, 3000 * 12 + 5)
+    assert microvolts(whole)[:, 0].std() == pytest.approx(102.487, abs=0.001)  # as its BDF source
+    np.testing.assert_array_equal(microvolts(file), microvolts(whole)[:3000])
+    assert "3000 of its 5000" in open_recording(file).contents.notices[0]
