@@ -35,8 +35,8 @@ def read(path: Path) -> Contents:
         if int(field("NumTrials")) > 1:
             raise ValueError("cut into epochs")
         width, declared = int(field("NumChannels")), int(field("NumSamples"))
-        by_channel = field("DataSampOrder") == "1" or fields.get("DATA_SAMP_ORDER") == "CHAN"
-        if field("DataFormat") in ("2", "ASCII"):
+        by_channel = field("DataSampOrder") == "CHAN"
+        if field("DataFormat") not in ("6", "FLOAT"):
             return _opened(path, mne.io.read_raw_curry(data, verbose="error")).contents()
         flat = FlatSamples(data, "<f4", np.ones(width), declared, by_channel=by_channel)
         if flat.samples < declared:

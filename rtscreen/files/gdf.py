@@ -43,7 +43,11 @@ def _open(path: Path) -> tuple[mne.io.BaseRaw, list[str]]:
         check_width(path.name, count)
         file.seek(256 + 216 * count)
         sizes, types = np.frombuffer(file.read(8 * count), "<i4").reshape(2, count).tolist()
-    start = struct.unpack_from("<q", head, 184)[0] if head[4:8] < b"1.9" else 256 * head[184] + 65536 * head[185]
+    start = (
+        struct.unpack_from("<q", head, 184)[0]
+        if head[4:8] < b"1.9"
+        else 256 * head[184] + 65536 * head[185]
+    )
     end = start + records * sum(n * _BYTES[kind] for n, kind in zip(sizes, types, strict=True))
     if (size := path.stat().st_size) >= end:
         return mne.io.read_raw_gdf(path, verbose="error"), []

@@ -42,13 +42,8 @@ def read(path: Path) -> Contents:
         # MNE takes a label with a Z in it, such as FZ, for no EEG.
         opened = Opened(path, raw, whole=firsts[-2] + in_last, reference=reference, typed=False)
         clocks = [_clock(path, int(block["address"])) for block in blocks]
-        log = _read_nihon_annotations(path, "latin1")  # `raw` has dropped those past its end
-        notes = [
-            Annotation(onset, 0.0, str(decode(text.encode("latin1"))))
-            for onset, text in zip(log["onset"], log["description"], strict=True)
-        ]
         contents = opened.contents(
-            notes + pauses(list(zip(firsts, clocks, strict=False)), raw.info["sfreq"]),
+            _notes(path) + pauses(list(zip(firsts, clocks, strict=False)), raw.info["sfreq"]),
             [
                 f"{path.stem}{suffix} is missing, so {loss}."
                 for suffix, loss in _WITHOUT.items()
@@ -61,6 +56,17 @@ def read(path: Path) -> Contents:
         return np.concatenate([contents.values(*span) for span in pairwise(edges)])
 
     return replace(contents, values=values) if len(blocks) > 1 else contents
+
+
+def _notes(path: Path) -> list[Annotation]:
+    """Return the whole log. MNE's annotations lack the notes that lie past the end."""
+    if not path.with_suffix(".LOG").is_file():
+        return []
+    log = _read_nihon_annotations(path, "latin1")
+    return [
+        Annotation(onset, 0.0, str(decode(text.encode("latin1"))))
+        for onset, text in zip(log["onset"], log["description"], strict=True)
+    ]
 
 
 def _clock(path: Path, address: int) -> float | None:
