@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -58,7 +59,7 @@ def annotated(
 ) -> Contents:
     """Apply annotations: filled gaps become NaN, boundaries breaks, and the rest markers."""
     sfreq = header.sfreq or 1.0
-    filled, markers, gaps = [], [], {0: 0.0}
+    filled, marks, gaps = [], [], {0: 0.0}
     inside = [n for n in annotations if -n.duration - 1 / sfreq <= n.onset <= samples / sfreq]
     notices = [*notices, *outside(len(annotations) - len(inside))]
     for at, span, text in sorted(inside, key=lambda note: note[:2]):
@@ -70,7 +71,7 @@ def annotated(
             if 1 < first < samples:  # EEGLAB's duration is what was cut out
                 gaps[first] = max(UNSTATED_GAP, duration, gaps.get(first, 0.0))
         elif text != "BAD boundary":
-            markers.append((onset, first, text))
+            marks.append(Annotation(onset, duration, text))
     if filled and filled[-1][1] >= samples:  # padding up to a whole record
         samples = max(0, filled.pop()[0])
     spans = np.array(filled, int).reshape(-1, 2)
@@ -83,14 +84,24 @@ def annotated(
 
     firsts = np.array(sorted(gaps))
     delays = np.cumsum([gaps[first] for first in firsts])
-    return Contents(
-        header,
-        samples,
-        emptied if filled else values,
-        piecewise(firsts, firsts / sfreq + delays, sfreq) if len(gaps) > 1 else None,
-        [
-            Marker(onset + float(delays[firsts.searchsorted(max(0, first), "right") - 1]), text)
-            for onset, first, text in markers
-        ],
-        notices,
+
+    def delay(onset: float) -> float:
+        return float(delays[firsts.searchsorted(round(onset * sfreq), "right") - 1])
+
+    return marked(
+        Contents(
+            header,
+            samples,
+            emptied if filled else values,
+            piecewise(firsts, firsts / sfreq + delays, sfreq) if len(gaps) > 1 else None,
+            notices=notices,
+        ),
+        [note._replace(onset=note.onset + delay(note.onset)) for note in marks],
     )
+
+
+def marked(contents: Contents, notes: Sequence[Annotation]) -> Contents:
+    """Add annotations, whose onsets are on the samples' clock, as markers with their durations."""
+    markers = [Marker(note.onset, note.text) for note in notes]
+    durations = {m: n.duration for m, n in zip(markers, notes, strict=True) if n.duration > 0}
+    return replace(contents, markers=markers, durations=durations)

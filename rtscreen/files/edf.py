@@ -9,12 +9,11 @@ import numpy as np
 from rtscreen.decoding import decode
 from rtscreen.errors import UserError
 from rtscreen.files.damage import cut_short
-from rtscreen.files.discontinuities import JOINED, Annotation, annotated, outside, piecewise
+from rtscreen.files.discontinuities import JOINED, Annotation, annotated, marked, outside, piecewise
 from rtscreen.files.edf_file import ANNOTATIONS, EdfFile
 from rtscreen.files.recording import Contents
 from rtscreen.files.references import referenced
 from rtscreen.files.triggers import biosemi_status, restless, steps, triggers
-from rtscreen.layout.chunk import Marker
 from rtscreen.layout.header import Column, Header
 from rtscreen.layout.resolve import eeg_columns
 from rtscreen.values import Array
@@ -83,9 +82,9 @@ def read(path: Path) -> Contents:
     inside = sorted(
         n for n in notes if -n.duration <= n.onset <= starts.max() + file.record_seconds
     )
-    markers = [Marker(max(0.0, note.onset), note.text) for note in inside]
+    inside = [Annotation(max(0.0, at), span + min(0.0, at), text) for at, span, text in inside]
     notices += outside(len(notes) - len(inside))
-    return Contents(header, samples, values, stamps, markers, notices)
+    return marked(Contents(header, samples, values, stamps, notices=notices), inside)
 
 
 def _reference(file: EdfFile, index: int) -> str:

@@ -1,7 +1,7 @@
 """What a reader returns, and the recording that the rest of the program sees."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from msgspec import structs
@@ -28,6 +28,7 @@ class Contents:
     markers: Sequence[Marker] = ()
     notices: Sequence[str] = ()  # what the user should know, such as a cut-off end
     marked_by_row: bool = False  # markers' stamps are sample numbers, as the rate is not yet known
+    durations: Mapping[Marker, float] = field(default_factory=dict)  # seconds, of those that last
 
 
 class Recording:
@@ -44,7 +45,13 @@ class Recording:
         if contents.marked_by_row or (overrides.sfreq and not contents.stamps):
             rate = 1 if contents.marked_by_row else self.header.sfreq or self.layout.sfreq
             markers = [Marker(m.stamp * rate / self.layout.sfreq, m.text) for m in contents.markers]
-            contents = replace(contents, markers=markers, marked_by_row=False)
+            scale = 1 if contents.marked_by_row else rate / self.layout.sfreq
+            durations = {
+                new: contents.durations[old] * scale
+                for old, new in zip(contents.markers, markers, strict=True)
+                if old in contents.durations
+            }
+            contents = replace(contents, markers=markers, marked_by_row=False, durations=durations)
         notices = [*contents.notices, *remarks(self.header, self.layout, overrides)]
         self.contents = replace(contents, notices=notices)
 

@@ -220,3 +220,9 @@ def test_records_times_show_a_pause_but_one_wild_time_does_not(tmp_path, kind, s
         data = data.replace(b"+%d\x14\x14" % start, b"+%d\x14\x14" % (start + 5))
     file.write_bytes(data)
     assert gaps(file) == expected
+
+
+def test_a_markers_duration_is_kept(tmp_path):
+    file = vhdr(tmp_path / "a.vhdr", SAMPLES, marks=["Comment,BAD_,257,128", "Comment,cue,769,1"])
+    for sfreq, expected in ((None, {(1, "BAD_", None): 0.5}), (128, {(2, "BAD_", None): 1})):
+        assert open_recording(file, Overrides(sfreq=sfreq)).contents.durations == expected
