@@ -13,7 +13,7 @@ from rtscreen.cli.console_close import on_console_close
 from rtscreen.cli.output import print_event, tell
 from rtscreen.cli.standard_streams import discard
 from rtscreen.dashboard.keyboard import keyboard
-from rtscreen.events import Event, Notice, Summary
+from rtscreen.events import Event, Measures, Notice, Summary
 from rtscreen.reporting.page import REPORT
 from rtscreen.session.session import Session
 from rtscreen.wording import DISCLAIMER
@@ -70,7 +70,7 @@ def _with_dashboard(session: Session) -> None:
             for event in session:
                 if dashboard.poll():  # it was killed; the operator must still see what goes on
                     _print(session, event, json=False)
-                elif isinstance(event, Notice | Summary):
+                elif isinstance(event, Notice | Measures | Summary):
                     kept.append(event)
     finally:
         for event in kept:
