@@ -66,7 +66,7 @@ def with_sidecars(path: Path, contents: Contents) -> Contents:
     header = _with_settings(header, _merged(sidecars.settings), notices)
     contents = dataclasses.replace(contents, header=header)
     for table in sidecars.events:
-        contents = dataclasses.replace(contents, markers=_markers(table, contents, notices))
+        contents = _with_events(table, contents, notices)
     return dataclasses.replace(contents, notices=notices)
 
 
@@ -153,15 +153,15 @@ def _with_channels(header: Header, rows: list[dict[str, str]], notices: list[str
     return replace(header, columns=tuple(columns), reference=reference)
 
 
-def _markers(table: Path, contents: Contents, notices: list[str]) -> list[Marker]:
-    """Return the table's events, and those of the file's markers that it does not repeat."""
+def _with_events(table: Path, contents: Contents, notices: list[str]) -> Contents:
+    """Add the table's events, and keep those of the file's markers that it does not repeat."""
     try:
         rows = [row.cells for row in read_table(table, ("onset",))]
     except UserError:
         notices.append("events.tsv is no table with a column of onsets; its events are left out.")
-        return list(contents.markers)
+        return contents
     sfreq = contents.header.sfreq or contents.header.stamped_sfreq or 0.0
-    events = []
+    events, durations = [], dict(contents.durations)
     for row in rows:
         onset = number(row["onset"])
         if onset is None or not sfreq or not 0 <= onset * sfreq <= contents.samples:
@@ -171,6 +171,8 @@ def _markers(table: Path, contents: Contents, notices: list[str]) -> list[Marker
             onset = float(contents.stamps(sample, sample + 1)[0])
         text = _text(row.get("trial type")) or _text(row.get("value")) or "event"
         events.append(Marker(onset * sfreq if contents.marked_by_row else onset, text))
+        if (seconds := number(row.get("duration") or "") or 0) > 0:
+            durations[events[-1]] = seconds
     if lost := len(rows) - len(events):
         notices.append(f"{lost} events of events.tsv have no time in the recording: left out.")
     near = 1.5 if contents.marked_by_row or not sfreq else 1.5 / sfreq
@@ -180,4 +182,6 @@ def _markers(table: Path, contents: Contents, notices: list[str]) -> list[Marker
         for marker in contents.markers
         if stamps.searchsorted(marker.stamp - near) == stamps.searchsorted(marker.stamp + near)
     ]
-    return sorted(own + events, key=lambda marker: marker.stamp)
+    markers = sorted(own + events, key=lambda marker: marker.stamp)
+    kept = {marker: durations[marker] for marker in markers if marker in durations}
+    return dataclasses.replace(contents, markers=markers, durations=kept)

@@ -226,3 +226,10 @@ def test_a_markers_duration_is_kept(tmp_path):
     file = vhdr(tmp_path / "a.vhdr", SAMPLES, marks=["Comment,BAD_,257,128", "Comment,cue,769,1"])
     for sfreq, expected in ((None, {(1, "BAD_", None): 0.5}), (128, {(2, "BAD_", None): 1})):
         assert open_recording(file, Overrides(sfreq=sfreq)).contents.durations == expected
+
+
+def test_the_duration_of_an_event_in_a_sidecar_is_kept(tmp_path):
+    file = vhdr(tmp_path / "sub-1_task-rest_eeg.vhdr", SAMPLES)
+    table = "onset\tduration\ttrial_type\n1\t2\trest\n3\tn/a\tcue\n"
+    (tmp_path / "sub-1_task-rest_events.tsv").write_text(table)
+    assert open_recording(file).contents.durations == {(1, "rest", None): 2}
