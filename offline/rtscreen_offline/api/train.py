@@ -31,7 +31,7 @@ from rtscreen_offline.datasets.provenance import (
 from rtscreen_offline.fitting.model import fit
 from rtscreen_offline.parallel.job_context import tick
 from rtscreen_offline.parallel.jobs import run_jobs
-from rtscreen_offline.recipes.recipe import Recipe, load_recipe
+from rtscreen_offline.recipes.recipe import Recipe
 
 
 def train(
@@ -69,15 +69,8 @@ def train(
     evaluation = challenged(cross_validate(dataset, start=weights, pool=chosen.pool), chosen.pool)
     recipe, epochs = dataset.recipe, statistics.median_low(evaluation.epochs)
     pool = chosen.pool._replace(torch=recipe.network.uses_torch)
-    final = partial(
-        fit,
-        load_recipe(recipe, epochs or None),
-        dataset.recordings,
-        (),
-        0,
-        start=weights,
-        on_epoch=tick,
-    )
+    data = recipe, dataset.recordings, (), 0
+    final = partial(fit, *data, start=weights, stop_after=epochs or None, on_epoch=tick)
     (fitted,) = run_jobs([final], "Final fit", max(1, epochs), pool)
 
     held_out = [(row.recording, row.scores.settled) for row in evaluation.tested if row.seed == 0]
@@ -91,12 +84,14 @@ def train(
         without_verdicts=personal or any(target.kind == "state" for target in recipe.targets),
     )
     cautions = [*dataset.cohort.cautions, *evaluation.audit.findings, *validation.shortfalls]
-    data = dataset.cohort.credit
+    if count := len(dataset.left_out):  # the card names nobody
+        cautions.append(f"Recordings left out: {count}. `rtscreen evaluate` lists them.")
+    credit = dataset.cohort.credit
     if origin:
-        data += f" Fine-tuned from a model of: {origin.manifest.card.data}"
+        credit += f" Fine-tuned from a model of: {origin.manifest.card.data}"
         cautions += provenance_cautions(origin, seen)
     card = Card(
-        data,
+        credit,
         len(evaluation.people),
         evaluation.protocol.description,
         evaluation.metrics() | {setup_key(): to_builtins(validation.results)},
@@ -130,6 +125,10 @@ def _recipe(
     parts = ("graph", "features", "network")
     if inherited and any(getattr(recipe, part) != getattr(inherited, part) for part in parts):
         raise UserError("with --from, a recipe may change only the fitting. Leave --recipe out.")
+    if inherited and len(recipe.targets) != len(inherited.targets):
+        raise UserError(
+            f"with --from, give as many targets as the bundle has: {len(inherited.targets)}."
+        )
     if chosen.participant is not None:
         return replace(recipe, protocol="trials")
     if named_protocol(recipe.protocol).unit is person:

@@ -17,8 +17,16 @@ from rtscreen_offline.cohorts.cohort import Entry
 from rtscreen_offline.recipes.recipe import Recipe
 
 COMMON = 0.75  # of the usual electrodes; where all files share fewer, the odd files are at fault
-# The pairs that can stand in for EOG, from the nearest to the eyes.
-EYES = (("Fp1", "Fp2"), ("Fpz",), ("AF7", "AF8"), ("AF3", "AF4"), ("F7", "F8"), ("F3", "F4"))
+# The electrodes that can stand in for EOG, from the nearest to the eyes.
+EYES = (
+    ("Fp1", "Fp2"),
+    ("Fpz",),
+    ("AF7", "AF8"),
+    ("AF3", "AF4"),
+    ("F7", "F8"),
+    ("F3", "F4"),
+    ("Fz",),
+)
 
 
 class _Electrodes(NamedTuple):
@@ -29,7 +37,7 @@ class _Electrodes(NamedTuple):
 def fit_montage(recipe: Recipe, *cohorts: Sequence[Entry]) -> tuple[Recipe, tuple[str, ...]]:
     """Return the recipe on the electrodes that the cohorts share, and cautions that say so."""
     if recipe.montage == "fixed" or not (found := list(filter(None, map(_electrodes, cohorts)))):
-        return recipe, ()
+        return _with_eyes(recipe), ()
     usual = found[0].usual
     present = [name for name in usual if all(name in each.present for each in found)]
     lacking = [choices[0] for choices in recipe.graph.electrodes if not {*choices} & {*present}]
@@ -53,13 +61,19 @@ def fit_montage(recipe: Recipe, *cohorts: Sequence[Entry]) -> tuple[Recipe, tupl
 
 
 def on_electrodes(recipe: Recipe, names: Sequence[str]) -> Recipe:
-    """Return the recipe on these electrodes, with ICA looking for the eyes among them."""
+    graph = replace(recipe.graph, electrodes=tuple((name,) for name in names))
+    return _with_eyes(replace(recipe, graph=graph, montage="fixed"))
+
+
+def _with_eyes(recipe: Recipe) -> Recipe:
+    """Have ICA look for the eyes among the recipe's electrodes, unless it was told where."""
     stages = tuple(
-        replace(stage, eyes=_eyes(stage, names)) if isinstance(stage, Ica) else stage
+        replace(stage, eyes=_eyes(recipe.graph.names))
+        if isinstance(stage, Ica) and stage.eyes == Ica().eyes
+        else stage
         for stage in recipe.graph.stages
     )
-    graph = replace(recipe.graph, electrodes=tuple((name,) for name in names), stages=stages)
-    return replace(recipe, graph=graph, montage="fixed")
+    return replace(recipe, graph=replace(recipe.graph, stages=stages))
 
 
 def _has_place(electrode: str, recipe: Recipe) -> bool:
@@ -72,12 +86,12 @@ def _has_place(electrode: str, recipe: Recipe) -> bool:
     return not isinstance(recipe.features, BandGrids) or electrode in CELLS
 
 
-def _eyes(ica: Ica, names: Sequence[str]) -> tuple[str, ...]:
-    for pair in (ica.eyes, *EYES, ("Fz",)):
+def _eyes(names: Sequence[str]) -> tuple[str, ...]:
+    for pair in EYES:
         if found := tuple(name for name in pair if name in names):
             return found
     raise UserError(
-        f"the recipe's ICA needs a frontal electrode to find the eyes, and the cohort has only "
+        f"the recipe's ICA needs a frontal electrode to find the eyes, and it has only "
         f"{', '.join(names)}. Use --recipe covariance, which needs none."
     )
 

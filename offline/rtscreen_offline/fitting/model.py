@@ -51,6 +51,7 @@ def fit(
     seed: int,
     *,
     start: bytes | None = None,
+    stop_after: int | None = None,
     on_epoch: Callable[[], None] | None = None,
 ) -> Model:
     """Fits the recipe's network, or the model that stands in its place."""
@@ -67,7 +68,9 @@ def fit(
         return classical.fit_classical(settings.name, recipe, train, seed)
     from rtscreen_offline.fitting import network
 
-    return network.fit(recipe, train, validation, seed, start=start, on_epoch=on_epoch)
+    return network.fit(
+        recipe, train, validation, seed, start=start, stop_after=stop_after, on_epoch=on_epoch
+    )
 
 
 def restore(recipe: Recipe, shapes: Shapes, weights: bytes) -> Model:

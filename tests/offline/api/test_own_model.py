@@ -83,6 +83,9 @@ def test_eegnet_is_trained_by_its_name_and_shown_beside_covariance(cohort, tmp_p
     manifest = train(cohort, slow, out, network="eegnet", epochs=1, workers=1).manifest
     assert "The linear model wins" in dict(card_lines(manifest))["Covariance model"]
     assert live_scores(cohort.parent / "p1.edf", out, "label")
+    assert "Recordings left out: 2." in dict(card_lines(manifest))["Cautions"]
+    with pytest.raises(UserError, match="as many targets"):
+        train(cohort, None, tmp_path / "two.rtmodel", start=out, target=["a", "b"])
 
 
 @pytest.mark.parametrize(
@@ -132,7 +135,8 @@ def test_electrodes_that_are_there_or_that_a_file_names_are_kept(tmp_path):
     entries, fatigue = entries_with(tmp_path, CAP), load_recipe("fatigue")
     assert fit_montage(fatigue, entries)[0].graph == fatigue.graph
     (file := tmp_path / "mine.toml").write_text('base = "fatigue"\ngraph.electrodes = [["AF3"]]')
-    assert fit_montage(load_recipe(file), entries)[0].graph.names == ("AF3",)
+    graph = fit_montage(load_recipe(file), entries)[0].graph
+    assert graph.names == graph.stages[-1].eyes == ("AF3",)
     assert fit_montage(load_recipe("anxiety-14"), entries)[0].graph.names == EPOC
 
 
