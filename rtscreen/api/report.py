@@ -7,8 +7,8 @@ from rtscreen.api.file_report import file_subject, summarise_file
 from rtscreen.api.session_report import complete
 from rtscreen.atomic import write_whole
 from rtscreen.errors import UserError
-from rtscreen.events import Measures, Summary
-from rtscreen.files import open_recording
+from rtscreen.events import LOG, Measures, Summary
+from rtscreen.files import SESSION_RECORDING, open_recording
 from rtscreen.layout.header import NO_OVERRIDES, Overrides
 from rtscreen.participants import check_code
 from rtscreen.reporting.destination import destination
@@ -45,6 +45,8 @@ def report(
     and `on_summary` each model's result. A blind session gives none of these without `unblind`.
     """
     source = Path(folder)
+    if source.name == SESSION_RECORDING and source.with_name(LOG).is_file():
+        source = source.parent  # only its log knows the set-up, and whether it is blind
     check_prevalence(prevalence)
     check_code(participant)
     if source.is_dir():

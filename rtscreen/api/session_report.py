@@ -67,7 +67,9 @@ def complete(
     remarks += (_obey_marks if marked else _recover)(folder, record, session, given)
     if not session.measures:
         try:
-            session.add(e for e in screen(folder, NONE) if isinstance(e, Artefact | Measures))
+            measured = [e for e in screen(folder, NONE) if isinstance(e, Artefact | Measures)]
+            session.artefacts.clear()  # an interrupted session has some of them already
+            session.add(measured)
             remarks.append(MEASURED)
         except UserError as error:
             remarks.append(f"There are no measures: {error}")

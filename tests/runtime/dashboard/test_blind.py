@@ -82,6 +82,7 @@ def test_the_report_is_blind_until_it_is_unblinded(blind, tmp_path):
     )
     assert of(Summary, given)
     assert results_in(given) == []
+    pages.append(rtscreen.report(folder / "raw.xdf").read_text())
     whole = rtscreen.report(folder, unblind=True)
     pages.append((folder / "report.html").read_text())
     for words in ("Theta/beta", "Spectrum of", "Depression:", "Band power by"):

@@ -255,6 +255,7 @@ def test_the_monitor_answers_keys_and_restores_the_terminal():
         assert termios.tcgetattr(theirs) == before
 
 
+@pytest.mark.posix
 def test_keys_are_private_and_never_overwritten(tmp_path):
     folder = tmp_path / "keys"
     assert cli("keys", folder).returncode == 0
