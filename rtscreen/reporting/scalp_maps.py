@@ -76,7 +76,7 @@ def _map(points: Array, powers: Array, scale: tuple[float, float]) -> ScalpMap:
     surface = scipy.interpolate.RBFInterpolator(points, logs, kernel="linear")(grid.reshape(-1, 2))
     surface = surface.clip(logs.min(), logs.max()).reshape(grid.shape[:2])
     contours = contour_generator(GRID, GRID, surface, fill_type="OuterOffset")
-    levels = np.linspace(*np.log(scale), len(COLOURS) + 1)[:-1] - 1e-9
+    levels = np.log(np.geomspace(*scale, len(COLOURS), endpoint=False)) - 1e-9
     layers = []
     for colour, level in zip(COLOURS, levels, strict=True):
         outlines, offsets, *_ = contours.filled(level, np.inf)

@@ -37,7 +37,6 @@ from tests.support.processes import RTSCREEN, assert_refused, cli, started, wait
 from tests.support.signals import FRONTAL, assert_same_results, of
 
 EVENTS_PAGE = (Path(__file__).parents[3] / "docs/events.md").read_text("utf-8")
-posix = pytest.mark.skipif(os.name != "posix", reason="it needs signals and pseudo-terminals")
 
 
 @pytest.fixture(autouse=True)
@@ -180,7 +179,7 @@ def test_a_session_of_another_version_does_not_end_the_monitor():
     assert {event.session for event in of(Snapshot, events)} == {"b"}
 
 
-@posix
+@pytest.mark.posix
 def test_a_monitor_finds_later_sessions_and_tells_of_a_killed_one(edf, tmp_path):
     with started("monitor") as plain, started("monitor", "--json") as json:
         assert "No session is running" in plain.stderr.readline()
@@ -198,7 +197,7 @@ def test_a_monitor_finds_later_sessions_and_tells_of_a_killed_one(edf, tmp_path)
     assert running_sessions() == {}
 
 
-@posix
+@pytest.mark.posix
 def test_frozen_and_killed_monitors_cost_a_session_nothing(model, edf, tmp_path):
     with (
         started("monitor", "--json") as frozen,
@@ -215,7 +214,7 @@ def test_frozen_and_killed_monitors_cost_a_session_nothing(model, edf, tmp_path)
     assert_same_results(events, list(rtscreen.screen(edf, model)))
 
 
-@posix
+@pytest.mark.posix
 def test_the_monitor_answers_keys_and_restores_the_terminal():
     import pty
     import select
