@@ -7,6 +7,7 @@ from pathlib import Path
 from types import ModuleType
 
 from rtscreen.errors import UserError
+from rtscreen.files.bad_marks import MARKS, with_marks
 from rtscreen.files.damage import refusing
 from rtscreen.files.parts import beside
 from rtscreen.files.recording import Contents, Recording
@@ -58,7 +59,14 @@ _COMPANIONS = {
 
 def open_recording(path: str | Path, overrides: Overrides = NO_OVERRIDES) -> Recording:
     """Open a recording, or a session's folder. `FILE.xdf#STREAM` picks one of several streams."""
-    return Recording(read_contents(path), overrides)
+    return with_marks(Recording(read_contents(path), overrides), marks_path(path))
+
+
+def marks_path(path: str | Path) -> Path:
+    """Return the file that holds a recording's review. It may not exist."""
+    path = Path(path)
+    main = path if ".xdf#" in path.name else _existing(path)
+    return main.with_name(main.name + MARKS)
 
 
 def read_contents(path: str | Path) -> Contents:
@@ -82,7 +90,8 @@ def files_read(path: Path) -> list[Path]:
     with refusing(path):
         named: list[Path] = getattr(_reader(path), "parts", lambda _: [])(path)
     companions = (beside(path, suffix) for suffix in _COMPANIONS.get(path.suffix.lower(), ()))
-    return [path, *named, *filter(None, companions), *chain(*find_sidecars(path))]
+    reviewed = filter(Path.is_file, [marks_path(path)])
+    return [path, *named, *filter(None, companions), *chain(*find_sidecars(path)), *reviewed]
 
 
 def _reader(path: Path) -> ModuleType:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
@@ -14,7 +14,7 @@ import numpy as np
 from rtscreen.atomic import write_whole
 from rtscreen.decoding import decode
 from rtscreen.errors import UserError
-from rtscreen.files.recording import Recording
+from rtscreen.files.recording import Contents, Recording
 from rtscreen.layout.bad_spans import BadSpan
 from rtscreen.layout.chunk import Marker
 from rtscreen.stages.markers import MarkerTimes
@@ -27,6 +27,7 @@ BAD_ELECTRODE = "rtscreen bad electrode: "  # not BAD_, for which MNE would drop
 ON = "@@"  # MNE's sign between an annotation and its one channel
 EXCERPTS, EXCERPT = 16, 256  # so many stretches of so many samples tie marks to their recording
 _LASTING = re.compile(r"(.*) \(lasts (\d+(?:\.\d+)?) s\)", re.DOTALL)
+_JOINED = re.compile(r"(?<=\d s\)); |; (?=BAD_|rtscreen)")  # a CSV row may hold several
 
 
 class _Span(msgspec.Struct, forbid_unknown_fields=True):
@@ -57,10 +58,7 @@ def lasting(text: str, seconds: float) -> str:
 def with_marks(recording: Recording, stored: Path) -> Recording:
     """Fill in the bad spans. A review has seen the file's own annotations, so it outranks them."""
     markers, durations, electrodes = [], {}, []
-    for marker in recording.contents.markers:
-        seconds = recording.contents.durations.get(marker, 0.0)
-        if stated := _LASTING.fullmatch(marker.text):
-            marker, seconds = marker._replace(text=stated[1]), float(stated[2])  # noqa: PLW2901
+    for marker, seconds in _with_durations(recording.contents):
         if marker.text.startswith(BAD_ELECTRODE):
             electrodes.append(marker.text.removeprefix(BAD_ELECTRODE))
         elif not marker.text.startswith(AUTOMATIC):
@@ -78,6 +76,14 @@ def with_marks(recording: Recording, stored: Path) -> Recording:
     notices = [f"Left out, as marked bad {origin}: {described(spans)}."] if spans else []
     recording.contents = replace(contents, bad_spans=spans, notices=[*contents.notices, *notices])
     return recording
+
+
+def _with_durations(contents: Contents) -> Iterator[tuple[Marker, float]]:
+    for marker in contents.markers:
+        for text in _JOINED.split(marker.text):
+            stated = _LASTING.fullmatch(text)
+            seconds = float(stated[2]) if stated else contents.durations.get(marker, 0.0)
+            yield marker._replace(text=stated[1] if stated else text), seconds
 
 
 def bad_electrodes(spans: Sequence[BadSpan]) -> list[str]:

@@ -8,6 +8,7 @@ from msgspec import structs
 
 from rtscreen.errors import UserError
 from rtscreen.files.counters import ROWS, verified_counter
+from rtscreen.layout.bad_spans import BadSpan
 from rtscreen.layout.chunk import Chunk, Marker
 from rtscreen.layout.header import NO_OVERRIDES, Header, Overrides
 from rtscreen.layout.remarks import remarks
@@ -29,6 +30,7 @@ class Contents:
     notices: Sequence[str] = ()  # what the user should know, such as a cut-off end
     marked_by_row: bool = False  # markers' stamps are sample numbers, as the rate is not yet known
     durations: Mapping[Marker, float] = field(default_factory=dict)  # seconds, of those that last
+    bad_spans: Sequence[BadSpan] = ()  # what a user marked as bad
 
 
 class Recording:

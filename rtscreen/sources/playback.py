@@ -2,13 +2,14 @@
 
 import math
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 from msgspec.structs import replace
 
 from rtscreen.errors import UserError
 from rtscreen.files.recording import Recording
+from rtscreen.layout.bad_spans import BadSpan
 from rtscreen.layout.chunk import Chunk, Marker
 from rtscreen.layout.header import Header, Layout
 from rtscreen.sources.source import Ended
@@ -29,11 +30,12 @@ class Playback:
         layout: Layout,
         items: Iterable[Chunk | Marker | str],
         speed: float = 1.0,
+        bad_spans: Sequence[BadSpan] = (),
     ) -> None:
         """`items` has stamps in seconds, and each marker before the chunk that it falls in."""
         if not 0 < speed < math.inf:
             raise UserError(f"--speed must be above 0, not {speed:g}.")
-        self.header, self.layout = header, layout
+        self.header, self.layout, self.bad_spans = header, layout, bad_spans
         self._items, self._speed = iter(items), speed
         self._chunk = Chunk(np.empty((0, 0)), np.empty(0))
         self._due = np.empty(0)  # of each sample of the chunk, on the monotonic clock
@@ -91,7 +93,9 @@ def play(
         raise UserError(f"--start must be from 0 to the recording's {recording.seconds:g} s.")
     first = min(round(start * recording.layout.sfreq), recording.contents.samples - 1)
     items = _nameless(_items(recording, first, loop), recording.header.name)
-    return Playback(replace(recording.header, name=RECORDING), recording.layout, items, speed)
+    header = replace(recording.header, name=RECORDING)
+    bad_spans = () if first else recording.contents.bad_spans  # their times count from the start
+    return Playback(header, recording.layout, items, speed, bad_spans)
 
 
 def _nameless(items: Iterator[Chunk | Marker | str], name: str) -> Iterator[Chunk | Marker | str]:
