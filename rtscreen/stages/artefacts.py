@@ -18,8 +18,8 @@ SFREQ, TICKS = 128, 16  # samples and verdicts in a second
 KINDS = ("flat", "blink", "pop", "movement", "muscle")  # a code is 1 + the index; 0 is clean
 REMEMBERED = 31  # seconds
 # Each limit is in µV, and then in multiples of the electrode's usual size. Both must be passed.
-BLINK, BLINK_SPREAD, MOVEMENT, MUSCLE = (32.0, 4.0), (10.0, 2.0), (60.0, 8.0), (6.0, 3.0)
-ALWAYS_MOVEMENT_UV, ALWAYS_MUSCLE_UV = 150.0, 14.0
+BLINK, BLINK_SPREAD, MOVEMENT, MUSCLE = (28.0, 3.3), (10.0, 2.0), (60.0, 8.0), (6.0, 3.0)
+ALWAYS_BLINK_UV, ALWAYS_MOVEMENT_UV, ALWAYS_MUSCLE_UV = 50.0, 150.0, 14.0
 POP_UV, POP_TIMES, FLAT_UV = 50.0, 8.0, 0.1  # steps over 1/64 s; times the second's mean step
 USUAL_STEP_UV = 4.0  # what the median electrode's mean step is taken to be, for raw counts
 
@@ -73,11 +73,11 @@ class Detector:
         eyes = self._eyes
         bump = np.minimum(np.abs(rise[:, eyes]), np.abs(fall[:, eyes]))
         bump *= rise[:, eyes] * fall[:, eyes] > 0
-        bump /= limit(BLINK, usual_bend)[:, eyes] + 1e-30
+        bump /= np.minimum(limit(BLINK, usual_bend), ALWAYS_BLINK_UV * uv)[:, eyes] + 1e-30
         witnesses = np.clip((~still[:, eyes].any(axis=2)).sum(axis=1), 1, 2)[:, None]
         blink = (bump.max(axis=1) > 1) & ((bump > 0.7).sum(axis=1) >= witnesses)
         blinked = blink[:, None] & (bend > limit(BLINK_SPREAD, usual_bend))
-        blinked[:, eyes] |= bump > 1.5
+        blinked[:, eyes] |= bump > np.where(blink[:, None], 0.7, 1.5)
 
         pop = popped.any(axis=3)
         moved, near_blink = _widen(moved, 4), _widen(blinked, 8)
