@@ -1,6 +1,6 @@
 """The measures against MNE with specparam, live, and over eight hours. All by CPU time.
 
-    RTSCREEN_DATA=... python -m benchmarks.measures [table] [live] [memory]
+RTSCREEN_DATA=... python -m benchmarks.measures [table] [live] [memory]
 """
 
 import os
@@ -83,7 +83,7 @@ def _session(layout: Layout, seconds: float) -> Iterator[None]:
         rows = np.arange(first, measurer.due)
         samples, stamps = loop.take(rows, axis=0, mode="wrap"), rows / layout.sfreq
         with one_blas_thread():
-            stretch = Contiguous(samples, stamps, first, stamps[0], not first, (), None)
+            stretch = Contiguous(samples, stamps, first, first / layout.sfreq, not first, (), None)
             for event in measurer.push(stretch):
                 encode(event)
         first += len(rows)

@@ -53,7 +53,10 @@ def _peaks(hz: Array, flat: Array) -> Array:
         step = np.linalg.solve(normal, slopes @ (flat - model)).reshape(3, -1)
         tried = np.minimum(np.maximum(peaks + step, lowest), highest)
         new_model, new_slopes = _gaussians(hz, tried)
-        if np.sum((flat - new_model) ** 2) < np.sum((flat - model) ** 2):
+        error, new_error = ((flat - fit) @ (flat - fit) for fit in (model, new_model))
+        if abs(error - new_error) < 1e-3 * error:
+            break
+        if new_error < error:
             peaks, model, slopes, damping = tried, new_model, new_slopes, damping / 3
         else:
             damping *= 10

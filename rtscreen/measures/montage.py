@@ -46,4 +46,4 @@ class Montage:
             if rows := [row for row in rows if usable[row]]:
                 return rows
         rows = [row for row in range(len(self.names)) if usable[row]]
-        return [row for row in rows if self.names[row] not in EARS] or rows
+        return [row for row in rows if self.names[row].partition("-")[0] not in EARS] or rows

@@ -1,6 +1,5 @@
 """Measures one source, with no model: it takes contiguous samples and yields events."""
 
-import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -19,7 +18,7 @@ from rtscreen.measures.tally import Tally
 from rtscreen.quality.amplitude import AmplitudeCheck
 from rtscreen.scoring.windows import Windows
 from rtscreen.stages.artefacts import SFREQ
-from rtscreen.stages.gate import Gate
+from rtscreen.stages.gate import OPEN
 from rtscreen.stages.graph import GraphSettings, SignalWindow
 from rtscreen.stages.phases import WHOLE
 from rtscreen.stages.timeline import Contiguous
@@ -27,7 +26,6 @@ from rtscreen.stages.timeline import Contiguous
 BATCH_SECONDS = 4  # live, it works this seldom
 OFFSET_SECONDS = 0.37  # and this long after a whole second, when no model's window ends
 BATCH_ROWS = 1024  # electrode-seconds at a time, so that a file's arrays stay in the CPU's cache
-OPEN_GATE = Gate(math.inf, math.inf, 0.0, 0.0)  # the detector judges instead
 
 
 class Measurer:
@@ -41,7 +39,7 @@ class Measurer:
     ) -> None:
         """A `live` one also yields the trend."""
         electrodes = tuple((name,) for name in layout.names)
-        settings = GraphSettings(electrodes, SFREQ, 1.0, (), OPEN_GATE, 0.0, accepts_counts=True)
+        settings = GraphSettings(electrodes, SFREQ, 1.0, (), OPEN, 0.0, accepts_counts=True)
         self._layout, self._montage, self._phases = layout, Montage(layout), EyePhases()
         self._windows = Windows(
             settings, layout, None, markers, every=True, phases=self._phases, bad_spans=bad_spans

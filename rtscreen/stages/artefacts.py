@@ -19,7 +19,7 @@ KINDS = ("flat", "blink", "pop", "movement", "muscle")  # a code is 1 + the inde
 REMEMBERED = 31  # seconds
 # Each limit is in µV, and then in multiples of the electrode's usual size. Both must be passed.
 BLINK, BLINK_SPREAD, MOVEMENT, MUSCLE = (28.0, 3.3), (10.0, 2.0), (60.0, 8.0), (6.0, 3.0)
-ALWAYS_BLINK_UV, ALWAYS_MOVEMENT_UV, ALWAYS_MUSCLE_UV = 50.0, 150.0, 14.0
+ALWAYS_BLINK_UV, ALWAYS_MOVEMENT_UV, ALWAYS_MUSCLE_UV = 60.0, 150.0, 14.0
 POP_UV, POP_TIMES, FLAT_UV = 50.0, 8.0, 0.1  # steps over 1/64 s; times the second's mean step
 USUAL_STEP_UV = 4.0  # what the median electrode's mean step is taken to be, for raw counts
 

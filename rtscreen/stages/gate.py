@@ -40,6 +40,9 @@ class Gate(Value, frozen=True):
         return np.where(flat, 1, 2 * ~fits)
 
 
+OPEN = Gate(np.inf, np.inf, 0.0, 0.0)  # passes everything
+
+
 class CountScale:
     """Scales raw counts for the gate, by taking the median window so far to be 10 µV RMS."""
 

@@ -17,7 +17,7 @@ from rtscreen.stages.artefact_gate import ArtefactGate
 from rtscreen.stages.common_average import CommonAverage
 from rtscreen.stages.filter import BandPass
 from rtscreen.stages.fitted_state import FittedState
-from rtscreen.stages.gate import FAULTS, CountScale, Gate
+from rtscreen.stages.gate import FAULTS, OPEN, CountScale, Gate
 from rtscreen.stages.ica import Ica
 from rtscreen.stages.resample import Resampler
 from rtscreen.stages.stage import Stage, ZeroPhase
@@ -90,6 +90,7 @@ class Graph:
                 f"cannot hold. Record at more than {2 * top:g} Hz."
             )
         self._layout = layout
+        self._reports_contact = any(e.contact is not None for e in self._electrodes)
         self._pick = Picker(self._electrodes)
         self._resampler = Resampler(layout.sfreq, settings.sfreq)
         stages: list[Stage] = [
@@ -157,6 +158,8 @@ class Graph:
         return [raw[:, start:stop] for start, stop in pairwise(edges)]
 
     def _faults(self, before: Array, after: Array) -> Array:
+        if self._settings.gate == OPEN:
+            return np.zeros(before.shape[:2], int)
         if self._count_scale:
             uv_per_unit = self._count_scale.uv_per_unit(before)
             before, after = before * uv_per_unit, after * uv_per_unit
@@ -171,7 +174,8 @@ class Graph:
         rail = self._layout.rail_uv
         learning = math.isnan(window[0, 0])
         faults = {}
-        for electrode, code in zip(self._electrodes, codes, strict=True):
+        suspect = any(codes) or rail or self._reports_contact
+        for electrode, code in zip(self._electrodes, codes, strict=True) if suspect else ():
             if electrode.contact is not None and row[electrode.contact] == 0:
                 faults[electrode.name] = "no contact"
             elif rail and abs(row[electrode.column] * electrode.microvolts) >= 0.999 * rail:

@@ -56,7 +56,7 @@ def test_intervals_cover_the_truth():
     found = [measures(resting(60, 2, 128.0, seed=s), ("F3", "F4"), 128.0) for s in range(40)]
     for name, truth in {"alpha_asymmetry": 0, "alpha_peak_hz": 10}.items():
         low, high = np.array([event.values[name].interval for event in found]).T
-        assert 0.85 <= np.mean((low <= truth) & (truth <= high))
+        assert np.mean((low <= truth) & (truth <= high)) >= 0.85
         assert np.median(high - low) < 0.7
 
 
@@ -85,7 +85,8 @@ def test_the_trend_shows_a_change_from_the_first_minute():
 
 
 @pytest.mark.parametrize(
-    "names", [("Cz",), ("ch1", "ch2"), ("Fp1-F7", "P3-O1"), ("O1", "O1"), tuple(map(str, range(256)))]
+    "names",
+    [("Cz",), ("ch1", "ch2"), ("Fp1-F7", "P3-O1"), ("O1", "O1"), tuple(map(str, range(256)))],
 )
 def test_any_montage_is_measured(names):
     found = measures(resting(20, len(names), 128.0, alpha=30), names, 128.0)
