@@ -13,6 +13,9 @@ Sensitivity = Annotated[
     float | None,
     Option(metavar="SHARE", help="The threshold's aim, such as 0.9. [default: balanced]"),
 ]
+OwnTargets = Annotated[
+    list[str] | None, Option(metavar="NAME", help="Only this one of the model's; repeatable.")
+]
 Trust = Annotated[
     str | None, Option(metavar="PATH", help="The bundle's own network code, which will be run.")
 ]

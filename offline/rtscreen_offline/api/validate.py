@@ -15,7 +15,7 @@ from rtscreen.verdicts.setups import find_setup
 from rtscreen_offline.audit.confounds import audit
 from rtscreen_offline.audit.raw_spectra import raw_spectra
 from rtscreen_offline.bundling.calibrate import check_sensitivity
-from rtscreen_offline.bundling.engine_scores import challenge_bundle, settled_scores
+from rtscreen_offline.bundling.engine_scores import challenge_bundle, own_targets, settled_scores
 from rtscreen_offline.bundling.pack import stored_recipe
 from rtscreen_offline.bundling.setup_validation import MIN_PEOPLE, SetupValidation, validate_setup
 from rtscreen_offline.cohorts import load_cohort
@@ -23,7 +23,6 @@ from rtscreen_offline.cohorts.cohort import Cohort
 from rtscreen_offline.datasets.dataset import prepare
 from rtscreen_offline.datasets.provenance import provenance_cautions, unseen, with_fingerprints
 from rtscreen_offline.progress import track
-from rtscreen_offline.recipes.targets import parse_targets
 
 
 def validate(
@@ -50,10 +49,7 @@ def validate(
     manifest = loaded.manifest
     if find_setup(manifest, setup):
         raise UserError(f"the model has a set-up called {setup} already. Give yours another name.")
-    targets = parse_targets(target, manifest.targets) or manifest.targets
-    if not set(targets) <= set(manifest.targets):
-        known = ", ".join(f"{each.name}:{each.kind}" for each in manifest.targets)
-        raise UserError(f"--target must name one of the model's own: {known}.")
+    targets = own_targets(loaded, target)
     if manifest.person or all(each.kind == "state" for each in targets):
         raise UserError(
             "only a model of a trait, made for anybody, gives verdicts. Use `evaluate`."

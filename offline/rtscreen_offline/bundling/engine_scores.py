@@ -6,6 +6,7 @@ import numpy as np
 
 from rtscreen.bundle.manifest import Target
 from rtscreen.bundle.metrics import Challenge
+from rtscreen.errors import UserError
 from rtscreen.scoring.context import Context
 from rtscreen.scoring.model import Model
 from rtscreen.values import Array
@@ -13,6 +14,17 @@ from rtscreen_offline.datasets.dataset import Dataset
 from rtscreen_offline.datasets.feature_cache import CachedRecording
 from rtscreen_offline.equipment.excerpts import SECONDS, Excerpts
 from rtscreen_offline.equipment.moves import challenges, rescored
+from rtscreen_offline.recipes.targets import parse_targets
+
+
+def own_targets(model: Model, named: Sequence[str]) -> tuple[Target, ...]:
+    """Return those of the model's targets that `--target` names, or else all."""
+    own = model.manifest.targets
+    targets = parse_targets(named, own) or own
+    if not set(targets) <= set(own):
+        known = ", ".join(f"{each.name}:{each.kind}" for each in own)
+        raise UserError(f"--target must name one of the model's own: {known}.")
+    return targets
 
 
 def settled_scores(

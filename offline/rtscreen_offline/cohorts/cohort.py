@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
 from pathlib import Path
 from typing import Protocol
 
@@ -10,9 +9,8 @@ import numpy as np
 
 from rtscreen.bundle.manifest import Target
 from rtscreen.errors import UserError
-from rtscreen.files import open_recording
+from rtscreen.files import files_read, open_recording
 from rtscreen.files.recording import Contents, Recording
-from rtscreen.files.sidecars import find_sidecars
 from rtscreen.layout.header import NO_OVERRIDES, Overrides
 from rtscreen.participants import same_person
 from rtscreen.stages.phases import condition_key
@@ -83,10 +81,9 @@ class Entry:
 
     def files(self) -> list[Path]:
         """Return every file whose bytes the signal may depend on."""
-        if self.file.is_dir():
+        if self.file.is_dir() and self.file.suffix.lower() != ".mff":
             return sorted(path for path in self.file.iterdir() if path.suffix in (".xdf", ".npy"))
-        alike = (path for path in self.file.parent.iterdir() if path.stem == self.file.stem)
-        return [*sorted(filter(Path.is_file, alike)), *chain(*find_sidecars(self.file))]
+        return [self.file] if self.part else files_read(self.file)
 
 
 @dataclass(frozen=True)

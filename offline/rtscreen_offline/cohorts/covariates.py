@@ -52,11 +52,11 @@ class Covariates:
 
 
 def _key(cell: str) -> str:
-    return column_key(cell) if (code := number(cell)) is None else repr(code)
+    return column_key(cell).rstrip(".") if (code := number(cell)) is None else repr(code)
 
 
 def _years(cell: str) -> float | None:
     match = AGE.fullmatch(cell.casefold())
-    ends = [number(end) for end in match.groups() if end] if match else []
-    years = [end for end in ends if end is not None and end <= OLDEST]
+    ends = [number(end) for end in (match.groups() if match else [cell]) if end]
+    years = [end for end in ends if end is not None and 0 <= end <= OLDEST]
     return sum(years) / len(years) if years and years == ends else None

@@ -4,6 +4,7 @@ from typer import Option
 
 from rtscreen.cli.options.shared import Cohort, Json, with_overrides
 from rtscreen.cli.output import print_json, tell
+from rtscreen.cli.validation_output import OwnTargets
 
 if TYPE_CHECKING:
     from rtscreen.layout.header import Overrides
@@ -14,6 +15,7 @@ def challenge(
     cohort: Cohort,
     *,
     model: Annotated[str, Option(metavar="M", help="The bundle to test.")] = "depression",
+    target: OwnTargets = None,
     seconds: Annotated[float, Option(metavar="S", help="The most to score of a person.")] = 16.0,
     participant: Annotated[str | None, Option(metavar="NAME", help="Only this person.")] = None,
     condition: Annotated[str | None, Option(metavar="NAME", help="Only this condition.")] = None,
@@ -27,6 +29,7 @@ def challenge(
     targets, left_out = challenge(
         cohort,
         model,
+        target=target or (),
         seconds=seconds,
         participant=participant,
         condition=condition,

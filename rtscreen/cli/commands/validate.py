@@ -6,7 +6,7 @@ from typer import Option
 
 from rtscreen.cli.options.shared import Cohort, Json, with_overrides
 from rtscreen.cli.output import print_json, tell
-from rtscreen.cli.validation_output import Sensitivity, print_people
+from rtscreen.cli.validation_output import OwnTargets, Sensitivity, print_people
 from rtscreen.errors import UserError
 
 if TYPE_CHECKING:
@@ -20,9 +20,7 @@ def validate(
     model: Annotated[str, Option(metavar="M", help="The bundle to test.")] = "depression",
     setup: Annotated[str, Option(metavar="NAME", help="A name for how the cohort was recorded.")],
     out: Annotated[Path, Option(metavar="M2.rtmodel", help="The bundle with the new set-up.")],
-    target: Annotated[
-        list[str] | None, Option(metavar="NAME", help="Only this one of the model's; repeatable.")
-    ] = None,
+    target: OwnTargets = None,
     sensitivity: Sensitivity = None,
     condition: Annotated[str | None, Option(metavar="NAME", help="Only this condition.")] = None,
     label: Annotated[

@@ -55,7 +55,7 @@ def test_columns_are_read_as_people_type_them(folder):
     typed = [
         ("Ward 3,34,F", ("Ward 3", 34, "female")),
         (' ward_3 ,"34,5",female', ("Ward 3", 34.5, "female")),
-        ("WARD 3,34 years,Male", ("Ward 3", 34, "male")),
+        ("WARD 3.,34 years,M.", ("Ward 3", 34, "male")),
         ("1,89+,m", ("1", 89, "male")),
         ("01,20-25,Woman", ("1", 22.5, "female")),
         ("n/a,n/a,N/A", ("", None, "")),

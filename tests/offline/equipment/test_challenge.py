@@ -136,7 +136,9 @@ def test_evaluate_carries_it_and_a_later_command_keeps_it(folder, filter_only, t
     moves = {move.change: move for move in result.moves}
     assert moves["steep 1.3-33 Hz filter"].flips == 10  # every control becomes a case
     assert moves["mains at 60 Hz"].mean_absolute < 0.02
-    rtscreen_offline.compare(filter_only, folder / "wide.toml", tmp_path, against=["logistic"])
+    rtscreen_offline.compare(
+        filter_only, folder / "wide.toml", tmp_path, against=["logistic"], workers=1
+    )
     stored = json.loads((tmp_path / "metrics.json").read_text())["challenge"]
     assert stored == msgspec.to_builtins(evaluation.challenge)
     assert "Changes of equipment" in (tmp_path / "report.html").read_text()
