@@ -52,9 +52,10 @@ def screen(
             setup or started.setup, participant or started.participant, started.conditions
         )
     fitted, markers = FittedState(Path(file)), recording.contents.markers
+    bad_spans = recording.contents.bad_spans
     models, notices = to_run(load_or_default(model, engine), recording.layout)
     scorers = [
-        Scorer(m, recording.layout, str(file), declared, fitted_state=fitted, markers=markers)
+        Scorer(m, recording.layout, str(file), declared, None, fitted, markers, bad_spans)
         for m in models
     ]
     events = telling_other_bundles(Path(file), started, models, _events(recording, scorers))
@@ -85,7 +86,9 @@ def _each(
 def _events(recording: Recording, scorers: list[Scorer]) -> Iterator[Event]:
     yield from (Notice("source", text) for text in recording.contents.notices)
     signal = SignalEvents(recording.layout, recording.contents.markers, scoring=bool(scorers))
-    measurer = Measurer(recording.layout, recording.contents.markers)
+    measurer = Measurer(
+        recording.layout, recording.contents.markers, bad_spans=recording.contents.bad_spans
+    )
     consumers: list[SignalEvents | Measurer | Scorer] = [signal, measurer, *scorers]
     # The caller's code runs at each yield, so the BLAS limit is released before it.
     for stretch in Timeline(recording.layout).runs(recording.chunks()):

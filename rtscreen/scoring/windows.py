@@ -62,7 +62,14 @@ def recording_windows(
 ) -> Iterator[tuple[Contiguous, list[PhasedWindow]]]:
     """Yield each stretch of a recording as it is read, with the windows that end in it."""
     layout, markers = recording.layout, recording.contents.markers
-    windows = Windows(settings, layout, fitted_state, markers, zero_phase=zero_phase)
+    windows = Windows(
+        settings,
+        layout,
+        fitted_state,
+        markers,
+        zero_phase=zero_phase,
+        bad_spans=recording.contents.bad_spans,
+    )
     stretches = Timeline(layout).runs(recording.chunks())
     for stretch in _segments(stretches) if zero_phase else stretches:
         yield stretch, windows.push(stretch)

@@ -10,7 +10,8 @@ from typing import Self
 
 from rtscreen.errors import UserError
 from rtscreen.events import LOG, Event, Notice, Started
-from rtscreen.files import SESSION_RECORDING
+from rtscreen.files import SESSION_RECORDING, marks_path, open_recording
+from rtscreen.files.bad_marks import store_marks
 from rtscreen.files.xdf.writer import Recorder
 from rtscreen.layout.chunk import Marker
 from rtscreen.messaging.publisher import Publisher
@@ -39,6 +40,7 @@ from rtscreen.sources.discovery import find
 from rtscreen.sources.liblsl import local_clock
 from rtscreen.sources.markers import MarkerInlet
 from rtscreen.sources.outlet import Outlet
+from rtscreen.sources.playback import Playback
 from rtscreen.sources.source import Source
 from rtscreen.stages.fitted_state import FittedState
 from rtscreen.verdicts.setups import Declaration
@@ -58,11 +60,14 @@ class Session:
         declared = Declaration(settings.setup, settings.participant, conditions)
         fitted, infos = FittedState(writable=True), []
         models, notices = to_run(models, layout)
-        measurer = Measurer(layout, live=True)
+        bad_spans = self._bad_spans = source.bad_spans if isinstance(source, Playback) else ()
+        measurer = Measurer(layout, bad_spans=bad_spans, live=True)
         self._workers = [Worker("Measuring", RingReader(ring, layout), measurer, urgent=False)]
         for model in models:
             reader = RingReader(ring, layout)
-            scorer = Scorer(model, layout, header.name, declared, reader.latency_ms, fitted)
+            scorer = Scorer(
+                model, layout, header.name, declared, reader.latency_ms, fitted, bad_spans=bad_spans
+            )
             self._workers.append(Worker(f"The model {model.name}", reader, scorer))
             infos.append(scorer.info)
         guide = self._guide = Guide(phases, layout.sfreq)
@@ -187,6 +192,8 @@ class Session:
         log.queue.put(None)
 
     def _conclude(self) -> None:
+        if self._bad_spans and self._checks.seconds:  # so that the session screens as it ran
+            store_marks(open_recording(self.folder), marks_path(self.folder), self._bad_spans)
         self._log.emit_each(Notice("error", str(error)) for error in self._errors[:1])
         for worker in self._workers:
             if worker.failure:
