@@ -20,6 +20,7 @@ from rtscreen.events import (
     encode,
 )
 from rtscreen.files import SESSION_RECORDING, open_recording
+from rtscreen.files.bad_marks import MARKS
 from rtscreen.files.xdf.repair import trim
 from rtscreen.messaging.running_sessions import running_sessions
 from rtscreen.reporting.event_log import Record
@@ -32,9 +33,9 @@ from rtscreen.session.own_bundles import NotAtHandError, differs, own_models, st
 INTERRUPTED = "The session was interrupted; its results were finished from the recording."
 RESTORED = "A result was damaged in the record, and was made again from the recording."
 MEASURED = "The record has no measures, so they were made from the recording for this report."
-REVIEWED = "What was marked bad in review is left out, so results may differ from the live ones."
+REVIEWED = "What is marked bad is left out, so the results may differ from the live ones."
 NOT_RESCORED = (
-    "Part of the signal was marked bad in review, and the model that scored it is not at hand, "
+    "Part of the signal was marked bad, and the model that scored it is not at hand, "
     "so its result is left out. Give that bundle with --model."
 )
 
@@ -62,8 +63,11 @@ def complete(
         names = ", ".join(m.name for m in given)
         remarks.append(f"The session had no model; {names} scored it for this report.")
 
-    with suppress(UserError):
-        marked = bool(getattr(open_recording(folder).contents, "bad_spans", ()))
+    try:
+        marked = bool(open_recording(folder).contents.bad_spans)
+    except UserError:  # stored results need no recording, unless a review has overruled them
+        if (folder / f"{SESSION_RECORDING}{MARKS}").exists():
+            raise
     remarks += (_obey_marks if marked else _recover)(folder, record, session, given)
     if not session.measures:
         try:

@@ -18,7 +18,7 @@ KINDS = {
     "muscle": "muscle",
     "pop": "electrode pop",
     "blink": "blink",
-    "marked": "marked bad in review",
+    "marked": "marked bad",
     "line": "interference at one frequency",
 }  # in the order of drawing
 

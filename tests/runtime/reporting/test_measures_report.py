@@ -7,13 +7,17 @@ import numpy as np
 import pytest
 
 import rtscreen
+from rtscreen.bundle.archive import SHIPPED
 from rtscreen.events import Artefact, Measures, Summary
+from rtscreen.files import open_recording
+from rtscreen.files.bad_marks import store_marks
+from rtscreen.layout.bad_spans import BadSpan
 from rtscreen.reporting.event_log import Record
 from rtscreen.reporting.plain_words import plain
 from rtscreen.reporting.scalp_maps import COLOURS, scalp_maps
 from rtscreen.reporting.timeline import timeline
 from rtscreen.wording import interval_text, measure_text
-from tests.runtime.reporting.test_report import Page
+from tests.runtime.reporting.test_report import Page, session
 from tests.support.signals import CAP, FRONTAL, eeg, of, write_edf
 
 
@@ -87,6 +91,26 @@ def test_a_stored_session_gets_measures_and_keeps_its_results(data, tmp_path, na
     assert f"{ratio:.2f} (" in page.text
     log = (data / "released-1" / name / "events.jsonl").read_bytes()
     assert (folder / "events.jsonl").read_bytes() == log
+
+
+def test_a_session_obeys_its_review_and_keeps_its_log(edf, tmp_path):
+    bundle_copy = shutil.copy(SHIPPED / "depression.rtmodel", tmp_path / "m.rtmodel")
+    folder, given = tmp_path / "s", []
+    live = session(edf, folder, model=bundle_copy, duration=70)
+    log, marks = (folder / "events.jsonl").read_bytes(), folder / "raw.xdf.marks.json"
+    store_marks(open_recording(folder), marks, [BadSpan(10, 10, ()), BadSpan(0, 70, ("Fp1",))])
+    page = Page(rtscreen.report(folder, on_measures=given.append, on_summary=given.append))
+    measures, summary = given
+    assert (set(measures.power_uv2), measures.clean_seconds < 60) == ({"Fz", "Fp2"}, True)
+    assert summary.usable_windows == 0 < live.usable_windows
+    assert "marked bad is left out." in page.text
+    assert (folder / "events.jsonl").read_bytes() == log
+    bundle_copy.unlink()
+    text = Page(rtscreen.report(folder)).text
+    assert ("its result is left out" in text, "Depression:" in text) == (True, False)
+    marks.write_text("{")
+    with pytest.raises(rtscreen.UserError, match="marks"):
+        rtscreen.report(folder)
 
 
 def test_a_map_is_darkest_where_the_power_is():
