@@ -19,8 +19,7 @@ from rtscreen.events import (
     Window,
     encode,
 )
-from rtscreen.files import SESSION_RECORDING, open_recording
-from rtscreen.files.bad_marks import MARKS
+from rtscreen.files import SESSION_RECORDING, marks_path, open_recording
 from rtscreen.files.xdf.repair import trim
 from rtscreen.messaging.running_sessions import running_sessions
 from rtscreen.reporting.event_log import Record
@@ -66,7 +65,7 @@ def complete(
     try:
         marked = bool(open_recording(folder).contents.bad_spans)
     except UserError:  # stored results need no recording, unless a review has overruled them
-        if (folder / f"{SESSION_RECORDING}{MARKS}").exists():
+        if (folder / SESSION_RECORDING).is_file() and marks_path(folder).exists():
             raise
     remarks += (_obey_marks if marked else _recover)(folder, record, session, given)
     if not session.measures:
