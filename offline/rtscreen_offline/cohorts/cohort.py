@@ -9,7 +9,7 @@ import numpy as np
 
 from rtscreen.bundle.manifest import Target
 from rtscreen.errors import UserError
-from rtscreen.files import files_read, open_recording
+from rtscreen.files import files_read, marks_path, open_recording
 from rtscreen.files.recording import Contents, Recording
 from rtscreen.layout.header import NO_OVERRIDES, Overrides
 from rtscreen.participants import same_person
@@ -76,13 +76,15 @@ class Entry:
             samples=stop - first,
             values=lambda a, b: whole.values(first + a, first + b),
             stamps=lambda a, b: stamps[first + a : first + b],
+            bad_spans=[s._replace(start=s.start - self.span[0]) for s in whole.bad_spans],
         )
         return Recording(span, self.overrides)
 
     def files(self) -> list[Path]:
         """Return every file whose bytes the signal may depend on."""
         if self.file.is_dir() and self.file.suffix.lower() != ".mff":
-            return sorted(path for path in self.file.iterdir() if path.suffix in (".xdf", ".npy"))
+            held = sorted(path for path in self.file.iterdir() if path.suffix in (".xdf", ".npy"))
+            return [*held, *filter(Path.is_file, [marks_path(self.file)])]
         return [self.file] if self.part else files_read(self.file)
 
 
