@@ -19,6 +19,7 @@ EXTRAS = {
         "train": "torch sklearn joblib onnx onnxscript safetensors imblearn statsmodels captum",
         "devices": "brainflow websockets",
         "bids": "mne_bids",
+        "review": "matplotlib",
         "cluster": "dask distributed",
         "baselines": "transformers",
     }.items()

@@ -36,6 +36,8 @@ def windows(tmp_path_factory):
     subprocess.run(["wineserver", "--persistent=120"], env=env, **quiet)
     try:
         subprocess.run(["wine", "winecfg", "-v", "win10"], env=env, check=True, **quiet)
+        # Loading ONNX Runtime starts Wine's desktop, which would hold that command's pipes open.
+        env["WINEDLLOVERRIDES"] += ";explorer.exe="
         yield Windows(python / "python.exe", home, env)
     finally:
         subprocess.run(["wineserver", "--kill"], env=env, **quiet)  # of this drive alone

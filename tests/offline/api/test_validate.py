@@ -28,7 +28,7 @@ def recording(path, seed, label):
     """At 200 Hz. Label 1 has more beta."""
     samples = eeg(66, sfreq=200.0, seed=seed)
     beta = signal.sosfilt(
-        signal.butter(2, (15, 28), "band", fs=200, output="sos"),
+        signal.butter(4, (15, 22), "band", fs=200, output="sos"),
         eeg(66, sfreq=200.0, seed=seed + 999),
         0,
     )

@@ -257,6 +257,7 @@ def test_analysis_that_the_ring_overtakes_says_so_and_spans_nothing(model, tmp_p
     with rtscreen.run(file=file, **options) as session:
         live = list(session)
     assert "overrun" in [notice.code for notice in of(Notice, live)]
-    assert [window.reason for window in of(Window, live)].count("settling") == 2
+    reasons = [w.reason for w in of(Window, live) if w.reason in ("settling", "gap")]
+    assert reasons == ["settling", "gap"]
     assert 396 <= of(Window, live)[-1].start <= 398
     assert len(recorded(raw.parent).stamps) == 400 * 256
