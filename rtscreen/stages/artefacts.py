@@ -29,7 +29,7 @@ class Detector:
         self, names: Sequence[str], reference: str | None = None, *, calibrated: bool = True
     ) -> None:
         self._eyes, self._calibrated = _near_eyes(names, reference), calibrated
-        self._history = np.full((REMEMBERED - 1, 4, len(names)), np.nan, np.float32)
+        self._history = np.full((REMEMBERED - 1, 5, len(names)), np.nan, np.float32)
 
     def judge(self, signal: Array) -> Array:
         """Judge (electrodes, samples) of whole seconds, but for the first and the last.
@@ -49,14 +49,15 @@ class Detector:
         quarter_steps = np.einsum("seqt->seq", steps) / steps.shape[-1]
         step = quarter_steps.mean(axis=2)
         rise, fall = slow[..., 4:-4] - slow[..., :-8], slow[..., 4:-4] - slow[..., 8:]
+        # Over an eighth of a second, a quick blink stands out from a wandering baseline.
+        brief = slow[..., 4:-4] - slow[..., 2:-6], slow[..., 4:-4] - slow[..., 6:-2]
         bend, swing = np.abs(rise + fall) / 2, rise - fall  # from -0.5 to 1.5 s
         still = quarter_steps < (FLAT_UV if self._calibrated else 1e-3 * step[..., None] + 1e-12)
         # Eyes that blink every second still leave its quieter half to learn from.
-        sizes = np.stack(
-            (2 * np.sort(bend)[..., 12], swing.mean(axis=2), fast.mean(axis=2), step), axis=1
-        )
+        bends = (2 * np.sort(each)[..., 12] for each in (bend, np.abs(brief[0] + brief[1]) / 2))
+        sizes = np.stack((*bends, swing.mean(axis=2), fast.mean(axis=2), step), axis=1)
         usual = self._usual(np.where(still.any(axis=2)[:, None], np.nan, sizes))
-        usual_bend, drift, usual_fast, usual_step = usual.swapaxes(0, 1)[..., None]
+        usual_bend, usual_brief, drift, usual_fast, usual_step = usual.swapaxes(0, 1)[..., None]
         uv: Array | float = 1.0  # in the signal's unit
         if not self._calibrated:
             uv = _median(np.where(usual_step > 0, usual_step, np.nan)[..., 0])[:, None, None]
@@ -71,10 +72,18 @@ class Detector:
         tense = fast > np.minimum(limit(MUSCLE, usual_fast), ALWAYS_MUSCLE_UV * uv)
         popped = steps > np.maximum(POP_UV * uv, POP_TIMES * step[..., None])[..., None]
         eyes = self._eyes
-        bump = np.minimum(np.abs(rise[:, eyes]), np.abs(fall[:, eyes]))
-        bump *= rise[:, eyes] * fall[:, eyes] > 0
-        bump /= np.minimum(limit(BLINK, usual_bend), ALWAYS_BLINK_UV * uv)[:, eyes] + 1e-30
-        witnesses = np.clip((~still[:, eyes].any(axis=2)).sum(axis=1), 1, 2)[:, None]
+
+        def height(rise: Array, fall: Array, size: Array) -> Array:
+            """Return the lower flank of each bump near the eyes, as a multiple of the limit."""
+            rise, fall = rise[:, eyes], fall[:, eyes]
+            least = np.minimum(limit(BLINK, size), ALWAYS_BLINK_UV * uv)[:, eyes] + 1e-30
+            return np.minimum(np.abs(rise), np.abs(fall)) * (rise * fall > 0) / least
+
+        bump = np.maximum(height(rise, fall, usual_bend), height(*brief, usual_brief))
+        # A dead or a wild electrode is no witness, so it neither hides blinks nor makes them up.
+        sound = ~(still.any(axis=2, keepdims=True) | (usual_bend > ALWAYS_BLINK_UV * uv))[:, eyes]
+        bump *= sound
+        witnesses = np.clip(sound.sum(axis=1), 1, 2)
         blink = (bump.max(axis=1) > 1) & ((bump > 0.7).sum(axis=1) >= witnesses)
         blinked = blink[:, None] & (bend > limit(BLINK_SPREAD, usual_bend))
         blinked[:, eyes] |= bump > np.where(blink[:, None], 0.7, 1.5)

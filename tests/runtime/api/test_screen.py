@@ -139,7 +139,7 @@ def test_each_mistake_gets_one_message_and_exit_2(tmp_path, edf):
     occipital = write_edf(tmp_path / "back.edf", eeg(10), ("Fp1", "O1", "O2"))
     assert_refused(cli("screen", edf, "--model", text), "damaged")
     assert_refused(cli("screen", edf, "--unit", "V"), "--unit")
-    result = cli("screen", text, occipital, tmp_path / "absent.edf", edf)
+    result = cli("screen", text, occipital, tmp_path / "absent.edf", edf, "--model", "depression")
     assert_refused(result, "notes.edf", "Fp2", "--model none", "no file")
     assert "unvalidated" in result.stdout, "the good file is still screened"
 
