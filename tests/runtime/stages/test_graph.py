@@ -131,7 +131,7 @@ def test_no_window_spans_a_gap_or_a_nan_and_windows_recover():
     found = windows_of(join([whole.part(0, 7 * 256), whole.part(8 * 256, None)]))
     assert [round(window.start, 6) for window in found] == [0, 2, 4, 8, 10, 12, 14, 17, 19, 21]
     assert [round(c.start) for c in found if c.reason] == [0, 8, 17]
-    assert {window.reason for window in found} == {None, "settling"}
+    assert {window.reason for window in found} == {None, "settling", "gap"}
 
 
 @pytest.mark.parametrize(
