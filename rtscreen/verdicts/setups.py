@@ -18,6 +18,7 @@ class Declaration(NamedTuple):
     setup: str | None = None
     participant: str | None = None
     conditions: tuple[str, ...] = ()  # of the plan's scored phases
+    serial: str | None = None  # the headset's own number, which its source states
 
 
 UNDECLARED = Declaration()
