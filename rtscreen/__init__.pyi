@@ -4,6 +4,7 @@ from .api.compile import compile as compile
 from .api.doctor import doctor as doctor
 from .api.inspect import inspect as inspect
 from .api.report import report as report
+from .api.review import review as review
 from .api.run import demo as demo
 from .api.run import run as run
 from .api.screen import screen as screen
@@ -11,6 +12,7 @@ from .api.streams import streams as streams
 from .dashboard.feed import monitor as monitor
 from .errors import UserError as UserError
 from .exporting import export as export
+from .exporting.mne_raw import to_raw as to_raw
 from .layout.header import Overrides as Overrides
 from .messaging.curve import keys as keys
 from .scoring.model import load_model as load_model

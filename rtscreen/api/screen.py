@@ -6,18 +6,21 @@ from functools import partial
 from itertools import chain
 from os import PathLike
 from pathlib import Path
+from typing import overload
 
 from msgspec import DecodeError
 
+from rtscreen.api.screen_table import Table, check_table, write_table
 from rtscreen.blas import one_blas_thread
 from rtscreen.errors import UserError
 from rtscreen.events import LOG, Event, Notice, Started, decode
 from rtscreen.files import open_recording
 from rtscreen.files.recording import Recording
+from rtscreen.files.search import find_recordings
 from rtscreen.layout.header import NO_OVERRIDES, Overrides
 from rtscreen.scoring.default_model import load_or_default, to_run
 from rtscreen.scoring.measurer import Measurer
-from rtscreen.scoring.model import Models
+from rtscreen.scoring.model import Model, Models
 from rtscreen.scoring.scorer import Scorer
 from rtscreen.scoring.signal_events import SignalEvents
 from rtscreen.session.own_bundles import telling_other_bundles
@@ -26,40 +29,91 @@ from rtscreen.stages.timeline import Timeline
 from rtscreen.verdicts.setups import Declaration
 
 
+@overload
 def screen(
     file: str | Path | Sequence[str | Path],
     model: Models | None = None,
     *,
+    out: None = None,
     setup: str | None = None,
     participant: str | None = None,
     engine: str = "auto",
+    show_unvalidated: bool = False,
     overrides: Overrides = NO_OVERRIDES,
-) -> Iterator[Event]:
-    """Yield the events of a recording or a session's folder; the last are the models' summaries.
+    tell: Callable[[str], object] = ...,
+) -> Iterator[Event]: ...
+@overload
+def screen(
+    file: str | Path | Sequence[str | Path],
+    model: Models | None = None,
+    *,
+    out: str | Path,
+    setup: str | None = None,
+    participant: str | None = None,
+    engine: str = "auto",
+    show_unvalidated: bool = False,
+    overrides: Overrides = NO_OVERRIDES,
+    tell: Callable[[str], object] = ...,
+) -> Table: ...
+def screen(
+    file: str | Path | Sequence[str | Path],
+    model: Models | None = None,
+    *,
+    out: str | Path | None = None,
+    setup: str | None = None,
+    participant: str | None = None,
+    engine: str = "auto",
+    show_unvalidated: bool = False,
+    overrides: Overrides = NO_OVERRIDES,
+    tell: Callable[[str], object] = lambda _: None,
+) -> Iterator[Event] | Table:
+    """Yield the events of recordings, sessions or folders of them; summaries end each one's.
 
     Without `model`, the shipped one runs if it fits. The measures come with or without one.
     A session keeps the set-up and the participant that it was run with, unless others are given.
     Of several files, one that is refused gives no events, and its error is raised after the rest.
+
+    With `out`, write and return a table instead. Scores without grounds are empty in it, unless
+    `show_unvalidated`. `tell` hears which of a folder's files were left out.
     """
-    if not isinstance(file, str | PathLike):
-        models = load_or_default(model, engine)
-        one = partial(screen, setup=setup, participant=participant, overrides=overrides)
-        return _each(file, partial(one, model=models))
+    one = partial(screen_one, setup=setup, participant=participant, overrides=overrides)
+    single = isinstance(file, str | PathLike)
+    named = [file] if isinstance(file, str | PathLike) else file
+    if out is not None:
+        check_table(Path(out))
+    files, models = find_recordings(named, tell), load_or_default(model, engine)
+    if out is not None:
+        codes = {f: participant or getattr(read_started(f), "participant", None) for f in files}
+        return write_table(codes, one, models, Path(out), show_unvalidated)
+    if single and files == [Path(named[0])]:
+        return one(files[0], models)
+    return _each(files, partial(one, models=models))
+
+
+def screen_one(
+    file: Path,
+    models: list[Model],
+    *,
+    setup: str | None = None,
+    participant: str | None = None,
+    overrides: Overrides = NO_OVERRIDES,
+) -> Iterator[Event]:
+    """Return the events of one recording or session, under models that are loaded."""
     recording = open_recording(file, overrides)
     declared = Declaration(setup, participant)
-    if started := read_started(Path(file)):
+    if started := read_started(file):
         declared = Declaration(
             setup or started.setup, participant or started.participant, started.conditions
         )
-    fitted, markers = FittedState(Path(file)), recording.contents.markers
+    fitted, markers = FittedState(file), recording.contents.markers
     bad_spans = recording.contents.bad_spans
-    models, notices = to_run(load_or_default(model, engine), recording.layout)
+    models, notices = to_run(models, recording.layout)
     scorers = [
         Scorer(m, recording.layout, str(file), declared, None, fitted, markers, bad_spans)
         for m in models
     ]
-    events = telling_other_bundles(Path(file), started, models, _events(recording, scorers))
-    return _named(chain(notices, events), Path(file).name)
+    events = telling_other_bundles(file, started, models, _events(recording, scorers))
+    return _named(chain(notices, events), file.name)
 
 
 def read_started(folder: Path) -> Started | None:
@@ -70,13 +124,11 @@ def read_started(folder: Path) -> Started | None:
     return None
 
 
-def _each(
-    files: Sequence[str | Path], screen_one: Callable[[Path], Iterator[Event]]
-) -> Iterator[Event]:
+def _each(files: Sequence[Path], one: Callable[[Path], Iterator[Event]]) -> Iterator[Event]:
     refusals = []
-    for file in map(Path, files):
+    for file in files:
         try:
-            yield from screen_one(file) if len(files) == 1 else list(screen_one(file))
+            yield from one(file) if len(files) == 1 else list(one(file))
         except UserError as error:
             refusals.append(str(error) if file.name in str(error) else f"{file}: {error}")
     if refusals:

@@ -14,6 +14,7 @@ import pybv  # noqa: F401  (mne-bids would miss it only after writing half of th
 from rtscreen.errors import UserError
 from rtscreen.escaping import cell, printable
 from rtscreen.events import Started
+from rtscreen.exporting.annotations import as_text
 from rtscreen.exporting.continuous import Track
 from rtscreen.reporting.session_summary import read_events
 from rtscreen.user_dirs import make_private, restrict
@@ -32,6 +33,7 @@ def write_bids(track: Track, root: Path, session: Path, participant: str | None)
     if path.directory.exists():
         raise UserError(f"{path.directory} exists, and is kept. Give another --out.")
     signal, notes = track.filled()
+    notes = as_text(notes, (), brief=True)
     signal *= 1e-6
     make_private(path.directory)
     quiet = warnings.catch_warnings(action="ignore")
@@ -39,6 +41,7 @@ def write_bids(track: Track, root: Path, session: Path, participant: str | None)
         names = [cell(printable(name)) for name in layout.names]
         raw = mne.io.RawArray(signal, mne.create_info(names, layout.sfreq, "eeg"))
         raw.info["line_freq"] = layout.mains
+        raw.info["bads"] = [raw.ch_names[layout.names.index(n)] for n in track.bad_electrodes]
         onsets, durations = [note.onset for note in notes], [note.duration for note in notes]
         texts = [cell(printable(note.text)) for note in notes]
         raw.set_annotations(mne.Annotations(onsets, durations, texts))

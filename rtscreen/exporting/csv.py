@@ -6,11 +6,13 @@ from collections import deque
 from pathlib import Path
 
 from rtscreen.escaping import cell, printable
+from rtscreen.exporting.annotations import as_text
 from rtscreen.exporting.continuous import Track, new_file
+from rtscreen.files.bad_marks import lasting
 
 
 def write_csv(track: Track, path: Path) -> Path:
-    sfreq, marks = track.layout.sfreq, deque(sorted(track.marks, key=lambda mark: mark.start))
+    sfreq, marks = track.layout.sfreq, deque(as_text(track.notes, track.bad_electrodes, brief=True))
     names = [cell(printable(f"{name} ({track.unit})")) for name in track.layout.names]
     # The sample number reveals losses that are too short to show in the time column.
     row = "%.6f" + ",%.10g" * len(names) + ",%d,"
@@ -21,8 +23,9 @@ def write_csv(track: Track, path: Path) -> Path:
         for start, piece in track.pieces():
             for index, values in enumerate(piece.T.tolist()):
                 time, texts = start + index / sfreq, []
-                while marks and (marks[0].start < time + 0.5 / sfreq or time > last):
-                    texts.append(printable(marks.popleft().text))
+                while marks and (marks[0].onset < time + 0.5 / sfreq or time > last):
+                    note = marks.popleft()
+                    texts.append(lasting(printable(note.text), note.duration))
                 file.write(row % (time, *values, round(start * sfreq) + index))
                 writer.writerow([cell("; ".join(texts))] if texts else [])
     return path

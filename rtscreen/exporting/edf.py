@@ -10,6 +10,7 @@ import numpy as np
 
 from rtscreen.errors import UserError
 from rtscreen.escaping import printable
+from rtscreen.exporting.annotations import as_text
 from rtscreen.exporting.continuous import Track, new_file
 
 COARSEST = 0.5  # µV per digital step; a coarser step would exceed an amplifier's own noise
@@ -38,7 +39,7 @@ def write_edf(track: Track, path: Path, kind: str | None, tell: Callable[[str], 
     ]
     annotations = [
         edfio.EdfAnnotation(round(onset, 6), round(duration, 6) or None, printable(text))
-        for onset, duration, text in notes
+        for onset, duration, text, _ in as_text(notes, track.bad_electrodes)
     ]
     path = path if path.suffix.lower() == f".{kind}" else path.with_suffix(f".{kind}")
     edf = file_type(signals, annotations=annotations, data_record_duration=rate.denominator)

@@ -148,19 +148,23 @@ def _fingerprint(recording: Recording) -> str:
 def _annotated(recording: Recording) -> list[BadSpan]:
     bad = [marker for marker in recording.contents.durations if is_bad(marker.text)]
     spans = []
-    for marker, start in placed(recording, bad):
+    for marker, start in _placed(recording, bad):
         name = marker.text.partition(ON)[2]
         channels = (name,) if name in recording.layout.names else ()
         spans.append(BadSpan(start, recording.contents.durations[marker], channels))
     return spans
 
 
-def placed(recording: Recording, markers: Sequence[Marker]) -> list[tuple[Marker, float]]:
+def numbered(markers: Sequence[Marker]) -> list[Marker]:
+    """Replace each text by the marker's index, by which it is known again on the timeline."""
+    return [marker._replace(text=str(number)) for number, marker in enumerate(markers)]
+
+
+def _placed(recording: Recording, markers: Sequence[Marker]) -> list[tuple[Marker, float]]:
     """Give each marker its seconds from the first sample, as the events count them."""
     if not markers:
         return []
-    numbered = (marker._replace(text=str(number)) for number, marker in enumerate(markers))
-    times = MarkerTimes(recording.layout.sfreq, numbered)
+    times = MarkerTimes(recording.layout.sfreq, numbered(markers))
     stretches = Timeline(recording.layout).runs(recording.chunks())
     found = [*(mark for stretch in stretches for mark in times.push(stretch)), *times.finish()]
     return [(markers[int(number)], start) for start, number in found]

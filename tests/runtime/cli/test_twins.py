@@ -18,7 +18,7 @@ COMMANDS = get_command(app).commands
 REQUIRED = inspect.Parameter.empty
 OVERRIDES = set(rtscreen.Overrides.__struct_fields__)  # five options, and one keyword
 RENAMED = {"from": "start"}
-PRESENTATION = {"json", "screen.show_unvalidated", "monitor.show_unvalidated"}
+PRESENTATION = {"json", "monitor.show_unvalidated"}
 PYTHON_ONLY = {"stop", "tell", "on_measures", "on_summary"}  # in place of Ctrl-C and of printing
 TWINS_DEFAULT = {
     "validate.model": REQUIRED,  # it comes before two positional arguments that have no default
