@@ -40,7 +40,7 @@ class BandCovariances(FeatureSettings, frozen=True, tag="band-covariances"):
         triangle = Triangle(len(electrodes))
 
         def extract(windows: Array) -> dict[str, Array]:
-            good = windows.any(axis=2)
+            good = np.count_nonzero(windows, axis=2) > 0
             spectra = np.fft.rfft(windows * taper)
             # By Parseval, a band's covariance is in proportion to its real cross-spectrum.
             parts = (spectra[..., band].copy().view(np.float64) for band in bins)

@@ -64,7 +64,7 @@ class SignalProfile:
         power = (spectra.real**2 + spectra.imag**2).sum(axis=1) + TINY
         self._power += power
         good = windows.any(axis=2).all(axis=0)  # one that the gate set to zero is not judged
-        if 2 <= good.sum() < len(good):
+        if 2 <= good.sum() < len(power):
             windows, spectra, power = windows[:, good], spectra[good], power[good]
         total = power.sum(axis=1)
         slope = power[:, self._slow].sum(axis=1) / power[:, self._fast].sum(axis=1)

@@ -67,11 +67,16 @@ def chosen_recipe(recipe: str | Path | Recipe, network: str | None, epochs: int 
     A baseline's name is a recipe too: that baseline, on the cohort's own electrodes.
     """
     if isinstance(recipe, str) and (name := recipe.lower()) in BASELINE_NAMES:
-        base = "anxiety" if name in PICTURE_NETS else "emotion" if name in GRID_NETS else None
-        like = replace(load_recipe("covariance"), name=name)
-        signal = load_recipe(base) if base else like
-        recipe = replace(signal, name=name, targets=like.targets, protocol=like.protocol, seeds=1)
-        recipe = _rival(recipe, name, None).recipe
+        plain = load_recipe("covariance")
+        base = "anxiety" if name in PICTURE_NETS else "emotion" if name in GRID_NETS else plain
+        recipe = replace(
+            _rival(load_recipe(base), name, None).recipe,
+            name=name,
+            targets=plain.targets,
+            protocol=plain.protocol,
+            seeds=plain.seeds,
+            montage=plain.montage,
+        )
     loaded = load_recipe(recipe, epochs)
     if network is None:
         return loaded
@@ -162,7 +167,9 @@ def _windows(recipe: Recipe) -> Iterator[Changes]:
 
 
 def _bands(recipe: Recipe) -> Iterator[Changes]:
-    yield from ({"features.bands_hz": [hz]} for hz in getattr(recipe.features, "bands_hz", ()))
+    yield from (
+        {"features.bands_hz": [list(hz)]} for hz in getattr(recipe.features, "bands_hz", ())
+    )
     if current := getattr(recipe.features, "bands", ()):
         bands = dict.fromkeys(("theta", "alpha", "beta", *current))
         yield from ({"features.bands": [band]} for band in bands)
