@@ -11,7 +11,7 @@ import pytest
 import pyxdf
 
 import rtscreen
-from rtscreen.events import Gap, Mark, Notice, Snapshot, Started, Summary, Window, decode
+from rtscreen.events import Gap, Mark, Notice, Snapshot, Started, Summary, Trend, Window, decode
 from rtscreen.files import open_recording
 from rtscreen.layout.chunk import join
 from tests.support.processes import (
@@ -56,7 +56,9 @@ def test_one_real_recording_gives_the_same_scores_live_screened_and_from_its_ses
     *_, elsewhere = rtscreen.screen(tmp_path, model, setup="another")
     verdicts = [end.targets["depression"].verdict for end in (live[-1], again[-1], elsewhere)]
     assert verdicts == ["positive", "positive", "unvalidated"]
-    assert [decode(line) for line in (tmp_path / "events.jsonl").read_text().splitlines()] == live
+    assert [decode(line) for line in (tmp_path / "events.jsonl").read_text().splitlines()] == [
+        e for e in live if not isinstance(e, Trend)
+    ]
 
 
 def test_gaps_and_nans_are_handled_live_as_in_a_file(model, tmp_path):
