@@ -3,6 +3,7 @@
     RTSCREEN_DATA=... python -m benchmarks.blinks
 
 The detector's limits were set on Mumtaz2016 and on GB01 to GB12, so those are left out here.
+Its test for quick blinks was added because it missed 5 of the labelled ones, so they flatter it.
 """
 
 import os

@@ -6,7 +6,8 @@ RTSCREEN_DATA=... python -m benchmarks.measures [table] [live] [memory]
 import os
 import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import mne
@@ -25,16 +26,22 @@ from tests.support.planted import blink, resting
 from tests.support.signals import CAP, plain_layout
 
 
-def with_libraries(file: Path) -> tuple[float, float, float]:
+def with_libraries(file: Path, *, clean: bool = True) -> tuple[float, float, float]:
     """The usual script: filter, drop epochs by amplitude, Welch, band powers and two fits.
 
-    It gives no intervals and no artefact spans. Returns the peak, the exponent and alpha at O1.
+    It gives no intervals and no artefact spans. Without `clean` it neither filters nor drops.
+    Returns the peak, the exponent and alpha at O1.
     """
     raw = mne.io.read_raw_edf(file, preload=True)
-    raw.pick([name for name in raw.ch_names if name.endswith("-LE")]).filter(0.5, None)
-    epochs = mne.make_fixed_length_epochs(raw, 2.0, overlap=1.0, preload=True)
-    spectrum = epochs.drop_bad({"eeg": 300e-6}).compute_psd("welch", 1, 45, window="hann")
-    density, hz = 1e12 * spectrum.get_data().mean(axis=0), spectrum.freqs
+    raw.pick([name for name in raw.ch_names if name.endswith("-LE")])
+    if clean:
+        raw.filter(0.5, None)
+        epochs = mne.make_fixed_length_epochs(raw, 2.0, overlap=1.0, preload=True)
+        spectrum = epochs.drop_bad({"eeg": 300e-6}).compute_psd("welch", 1, 45, window="hann")
+        density, hz = 1e12 * spectrum.get_data().mean(axis=0), spectrum.freqs
+    else:
+        spectrum = raw.compute_psd("welch", 1, 45, n_fft=512, n_overlap=256, window="hann")
+        density, hz = 1e12 * spectrum.get_data(), spectrum.freqs
     powers = {b: density[:, (hz >= lo) & (hz < hi)].sum(1) / 2 for b, (lo, hi) in BANDS.items()}
     back = [raw.ch_names.index(f"EEG {name}-LE") for name in ("O1", "O2")]
     fit = SpectralModel(max_n_peaks=6, peak_width_limits=(1, 12), verbose=False)
@@ -53,20 +60,23 @@ def with_rtscreen(file: Path) -> tuple[float | None, ...]:
 
 
 def table(_: Path) -> None:
-    """Mumtaz2016 on one core, from the files to the measures; the two take turns."""
+    """Mumtaz2016 on one core, from the files to the measures; the three take turns."""
     mne.set_log_level("ERROR")
     warnings.simplefilter("ignore")
     files = sorted((Path(os.environ["RTSCREEN_DATA"]) / "mumtaz2016").glob("*.edf"))
-    seconds, results = np.zeros(2), np.empty((len(files), 2, 3))
+    seconds, results = np.zeros(3), np.empty((len(files), 3, 3))
+    jobs: list[Callable[[Path], object]] = [with_libraries, with_rtscreen]
+    jobs.append(partial(with_libraries, clean=False))
     for row in (0, *range(len(files))):  # the first round warms up
         seconds *= row > 0
-        for way, job in enumerate((with_libraries, with_rtscreen)):
+        for way, job in enumerate(jobs):
             start = time.process_time()
             with one_blas_thread():
                 results[row, way] = np.array(job(files[row]), float)
             seconds[way] += time.process_time() - start
-    theirs, ours = seconds
+    theirs, ours, bare = seconds
     print(f"  MNE and specparam {theirs:.1f} s, rtscreen {ours:.1f} s: {theirs / ours:.1f} times")
+    print(f"  MNE and specparam with no cleaning {bare:.1f} s: {bare / ours:.1f} times")
     results[..., 2] = 100 * np.log(results[..., 2])
     for at, name in enumerate(("alpha peak, Hz", "exponent", "alpha at O1, %")):
         middle, most = np.nanpercentile(np.abs(results[:, 0, at] - results[:, 1, at]), (50, 90))

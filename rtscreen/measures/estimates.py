@@ -165,11 +165,12 @@ class Estimates:
         heights = np.where(crest & (hz >= ALPHA_HZ[0]) & (hz <= ALPHA_HZ[1]), own, 0)
         top = int(heights.argmax())
         chance = 4 * np.log10(np.e) / np.sqrt(self._tally.counts[rows].min())  # four errors
-        if heights[top] < max(PEAK_HEIGHT, chance):
-            return self.empty("no alpha peak stands out from the background", rows)
         near = (np.abs(hz - hz[top]) <= 2.5) & (hz >= ALPHA_HZ[0] - 1)
         weights = np.maximum(flat[:, near] - flat[:, top, None] / 2, 1e-12)
-        return self._plain(weights @ hz[near] / weights.sum(axis=1), rows)
+        centres = weights @ hz[near] / (weights.sum(axis=1) + 1e-300)
+        if heights[top] < max(PEAK_HEIGHT, chance) or not ALPHA_HZ[0] <= centres[0] <= ALPHA_HZ[1]:
+            return self.empty("no alpha peak stands out from the background", rows)
+        return self._plain(centres, rows)
 
     def _asymmetry(self) -> Measure:
         """Return ln(right) - ln(left), from the segments in which both are clean."""
