@@ -12,6 +12,9 @@ COPY offline offline
 RUN python -m venv /opt/rtscreen && /opt/rtscreen/bin/pip install --no-cache-dir ".[devices,${ENGINE}]"
 
 FROM python:3.11-slim-bookworm
+# BrainFlow's Bluetooth boards need these.
+RUN apt-get update && apt-get install -y --no-install-recommends libbluetooth3 libdbus-1-3 \
+    && rm -rf /var/lib/apt/lists/*
 COPY --from=build /opt/rtscreen /opt/rtscreen
 RUN useradd --uid 10001 --create-home --home-dir /data rtscreen
 USER 10001

@@ -1,14 +1,20 @@
 """Works out a BrainFlow board's address, and whether that address identifies the board."""
 
 import ipaddress
+import os
 import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from rtscreen.errors import UserError
 from rtscreen.sources.devices import Connection
 
+MAX_BYTES = 500  # BrainFlow crashes on a far longer name
 BY_ID = Path("/dev/serial/by-id")  # Linux gives ttyUSB0 to whatever is plugged in next
-_BLUETOOTH = re.compile(r"([\da-f]{2}:){5}[\da-f]{2}", re.IGNORECASE)
+# macOS hides a Bluetooth address behind a UUID.
+_BLUETOOTH = re.compile(
+    r"([\da-f]{2}:){5}[\da-f]{2}|[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}", re.IGNORECASE
+)
 # What BrainFlow picks each board by. Given anything else, it takes the first that it finds.
 _BY_SERIAL = re.compile(
     r"UNICORN|BRAINBIT_BOARD|NOTION|CROWN|MUSE|BRAINALIVE|GANGLION_NATIVE|AAVAA"
@@ -33,6 +39,8 @@ def locate(board: str, connection: Connection, parameters: Any) -> Identity:
     is a serial number or, where --port is needed for a dongle, a Bluetooth address.
     """
     serial, where = connection.serial or "", connection.port or ""
+    if len(os.fsencode(where + serial)) > MAX_BYTES:
+        raise UserError(f"--port and --serial take at most {MAX_BYTES} bytes. Check them.")
     address = next(filter(_BLUETOOTH.fullmatch, (where, serial)), "")
     parameters.mac_address = address
     parameters.serial_number = serial = "" if serial == address else serial

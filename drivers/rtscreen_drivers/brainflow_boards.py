@@ -15,12 +15,21 @@ from rtscreen.errors import UserError
 from rtscreen.layout.header import Column, Header, Overrides
 from rtscreen.layout.profiles import PROFILES
 from rtscreen.sources.devices import Check, Connection
+from rtscreen_drivers import system_libraries
 from rtscreen_drivers.brainflow_address import Identity, locate
 from rtscreen_drivers.link import Broken, Rows
 from rtscreen_drivers.reconnecting import Watched
 
 CYTON, UNICORN, PLAYBACK = 0, 8, -3
 FOREHEAD = ("Fp1", "Fpz", "Fp2", "-", "-", "-", "-", "-")  # on the Cyton's pins N1P to N3P
+# A Cyton that finds a Daisy mounted sends its own channels and the Daisy's in turn, whichever
+# board BrainFlow was asked for. These commands ask for 8 channels and for 16.
+_CHANNEL_COMMANDS = {
+    "CYTON_BOARD": "c",
+    "CYTON_WIFI_BOARD": "c",
+    "CYTON_DAISY_BOARD": "C",
+    "CYTON_DAISY_WIFI_BOARD": "C",
+}
 POLL = 0.005  # seconds; BrainFlow has no call that waits for samples
 _REMEDIES = {
     "UNABLE_TO_OPEN_PORT_ERROR": "Its port does not open: plug it in, check --port, close other "
@@ -73,14 +82,15 @@ def _library() -> Any:
 class Board:
     def __init__(self, number: int, connection: Connection) -> None:
         self._library, self._number = _library(), number
-        name = self._library.BoardIds(number).name
+        name = self._name = self._library.BoardIds(number).name
         rows = self._library.BoardShim.get_board_descr(number)
         if not rows.get("eeg_channels"):
             raise UserError(f"{name} has no EEG channel.")
         self.profile = next((profile for profile in PROFILES if number in profile.boards), None)
         self.electrodes = len(rows["eeg_channels"])
+        unit = "volts" if name.startswith("ANT_NEURO") else "microvolts"  # as the maker's SDK gives
         columns = {
-            row: Column(f"Channel {position}", "microvolts", "EEG")
+            row: Column(f"Channel {position}", unit, "EEG")
             for position, row in enumerate(rows["eeg_channels"], 1)
         }
         others = {
@@ -94,7 +104,8 @@ class Board:
         self._rows = list(columns)
         device = self.profile.device if self.profile else f"BrainFlow {name}"
         self._parameters = self._library.BrainFlowInputParams()
-        if Path(connection.port or "").is_file():  # a rehearsal, with a recording of this board
+        # A file is a recording of this board, to rehearse with. Path.is_file raises on a busy COM3.
+        if os.path.isfile(connection.port or ""):  # noqa: PTH113
             self._parameters.file, self._parameters.master_board = connection.port, number
             self._number, identity = PLAYBACK, Identity("rehearsal")
         else:
@@ -109,12 +120,27 @@ class Board:
         self._board = self._library.BoardShim(self._number, self._parameters)
         try:
             self._board.prepare_session()
+            self._choose_channels()
             self._board.start_stream()
         except self._library.BrainFlowError as error:
             code = self._library.BrainFlowExitCodes(error.exit_code).name
             remedy = _REMEDIES.get(code, "Switch it on, pair it or plug it in, and check --port.")
+            if library := next(system_libraries.missing(self._name), None):
+                remedy = f"BrainFlow lacks a library of the system. {library.remedy}"
             raise UserError(f"cannot connect to {self.header.name} ({code}). {remedy}") from error
         return self.header
+
+    def _choose_channels(self) -> None:
+        if self._number == PLAYBACK or not (command := _CHANNEL_COMMANDS.get(self._name)):
+            return
+        try:
+            answer = self._board.config_board(command)
+        except UnicodeDecodeError:  # the dongle passed on the rest of a packet
+            answer = "Failure"
+        if answer.startswith("Failure"):
+            raise UserError(f"{self.header.name} did not confirm its channels. Bring it nearer.")
+        if command == "C" and "no daisy" in answer.lower():
+            raise UserError("the Cyton finds no Daisy. Seat the module, or use --device cyton.")
 
     def pull(self, timeout: float) -> Rows | None:
         deadline = time.monotonic() + timeout
@@ -141,6 +167,8 @@ def checkup() -> Iterator[Check]:
         yield Check("BrainFlow", False, f"does not load: {error}", 'pip install ".[devices]"')
         return
     yield Check("BrainFlow", True, f"{version}, for the Cyton, the Unicorn and other boards")
+    for library in system_libraries.missing():
+        yield Check(library.file, False, f"is missing, for {library.needed_by}", library.remedy)
     for port in sorted([*Path("/dev").glob("ttyUSB*"), *Path("/dev").glob("cu.usbserial*")]):
         allowed = os.access(port, os.R_OK | os.W_OK)
         remedy = None if allowed else "Join the group dialout, and log in again."

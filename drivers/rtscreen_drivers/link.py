@@ -1,7 +1,7 @@
 """What a device family provides: a connection that opens, gives rows and may break."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from rtscreen.layout.header import Header
 from rtscreen.values import Array
@@ -29,3 +29,14 @@ class Link(Protocol):
 
     def close(self) -> None:
         """Release the device, in whatever state it is."""
+
+
+@runtime_checkable
+class Metered(Protocol):
+    """What a link offers besides, if starting its device costs the user something."""
+
+    def start(self) -> None:
+        """Start the device that `open` described, or raise UserError.
+
+        It is first called at the source's first read, so a session that is refused costs nothing.
+        """

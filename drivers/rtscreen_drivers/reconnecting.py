@@ -9,7 +9,7 @@ from rtscreen.layout.header import Overrides
 from rtscreen.layout.resolve import resolve
 from rtscreen.sources.liblsl import local_clock
 from rtscreen_drivers.clock import Clock
-from rtscreen_drivers.link import Broken, Link
+from rtscreen_drivers.link import Broken, Link, Metered
 
 POLL = 0.1  # seconds
 SILENCE = 3.0  # some devices' libraries say nothing when the cable is pulled
@@ -21,7 +21,7 @@ CLOSE_TIMEOUT = 10.0  # for a library to return from a call that cannot be inter
 class Watched:
     """Runs the link on its own thread, since connecting takes longer than `read` may wait."""
 
-    def __init__(self, link: Link, overrides: Overrides) -> None:
+    def __init__(self, link: Link, overrides: Overrides, notice: str | None = None) -> None:
         try:
             self.header = link.open()
             self.layout = resolve(self.header, overrides)
@@ -31,12 +31,15 @@ class Watched:
         self._link = link
         self._chunks: SimpleQueue[Chunk] = SimpleQueue()
         self._notes: SimpleQueue[Marker | str] = SimpleQueue()
+        if notice:
+            self._notes.put(notice)
         self._failure: Exception | None = None
-        self._stop = threading.Event()
+        self._stop, self._asked = threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._work, name="device", daemon=True)
         self._thread.start()
 
     def read(self, timeout: float) -> Chunk | None:
+        self._asked.set()
         failure = self._failure  # all that came before it is in the queue by now
         try:
             first = self._chunks.get(timeout=timeout)
@@ -51,11 +54,15 @@ class Watched:
 
     def close(self) -> None:
         self._stop.set()
+        self._asked.set()
         self._thread.join(CLOSE_TIMEOUT)
 
     def _work(self) -> None:
         clock, resumed = Clock(self.layout), False
         try:
+            if isinstance(self._link, Metered):
+                self._asked.wait()
+                self._start()
             while not self._stop.is_set():
                 try:
                     self._acquire(clock, resumed)
@@ -73,6 +80,10 @@ class Watched:
             self._failure = error
         finally:
             self._link.close()
+
+    def _start(self) -> None:
+        if isinstance(self._link, Metered) and not self._stop.is_set():
+            self._link.start()
 
     def _acquire(self, clock: Clock, resumed: bool) -> None:
         deadline = local_clock() + FIRST_SILENCE
@@ -100,7 +111,8 @@ class Watched:
             if self._stop.wait(RETRY):
                 return
             try:
-                header = self._link.open()
+                if (header := self._link.open()) == self.header:
+                    self._start()
             except UserError as error:
                 if str(error) != last_error:
                     self._notes.put(f"Still trying: {(last_error := str(error))}")

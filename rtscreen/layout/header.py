@@ -2,6 +2,8 @@
 
 from rtscreen.values import Value
 
+SIMULATED_MARK = " (simulated)"  # ends the name of a device that a maker's software makes up
+
 
 class Column(Value, frozen=True):
     """One column, spelt as the source spells it. Empty means unstated."""
@@ -54,6 +56,14 @@ class Layout(Value, frozen=True):
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(electrode.name for electrode in self.eeg)
+
+    @property
+    def simulated(self) -> bool:
+        return (self.device or "").endswith(SIMULATED_MARK)
+
+    def marked(self, source: str) -> str:
+        """Return the source's name as people see it: marked, if its signal is made up."""
+        return source.removesuffix(SIMULATED_MARK) + SIMULATED_MARK if self.simulated else source
 
     @property
     def columns(self) -> list[int]:

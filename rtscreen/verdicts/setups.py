@@ -68,6 +68,8 @@ def _difference(
         )
         if ours and theirs and ours.lower() != theirs.lower()
     ]
+    if layout.simulated and not manifest.simulated:
+        differences.append("its signal is simulated")
     if manifest.simulated and layout.device is None:
         differences.append("the model was trained on simulated data")
     if not math.isclose(layout.sfreq, setup.sfreq, rel_tol=1e-3):

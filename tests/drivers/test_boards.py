@@ -1,6 +1,7 @@
 """BrainFlow's own serial driver, against a Cyton on a pseudo-terminal."""
 
 import signal
+import sys
 from contextlib import closing
 
 import numpy as np
@@ -10,10 +11,11 @@ from rtscreen import Overrides, UserError
 from rtscreen.events import Summary, Window
 from rtscreen.sources.devices import Connection, open_device
 from rtscreen.sources.lsl import LslSource
-from rtscreen_drivers import reconnecting
+from rtscreen_drivers import reconnecting, system_libraries
 from tests.support.cyton import Cyton, packet
 from tests.support.emulation import STEP_UV, numbers_of
 from tests.support.processes import cli, events_of, started, unique
+from tests.support.rigs import ant_neuro, radio
 from tests.support.signals import CAP, of
 from tests.support.sources import Tap
 
@@ -41,7 +43,7 @@ def test_every_value_is_exact_and_each_lost_or_broken_packet_is_a_gap(board):
         (300, 3),
         (400, 1),
     ]
-    assert board.commands.startswith(b"vdb")
+    assert board.commands.startswith(b"vdcb")
 
 
 def test_a_dongle_can_be_pulled_and_plugged_in_again(board, monkeypatch):
@@ -92,6 +94,8 @@ def test_a_board_that_is_off_is_explained(tmp_path):
     [
         (Connection("cyton"), "--port"),
         (Connection("cyton", "/no/such/port"), "port does not open"),
+        (Connection("cyton", "x" * 300), "port does not open"),  # no status, like a busy COM3
+        (Connection("cyton", "x" * 5000), "at most"),
         (Connection("brainflow", board="nonsense"), "cyton_daisy"),
         (Connection("brainflow", board="pieeg"), "8 electrodes.*--channels"),
         (Connection("brainflow", board="CALLIBRI_ECG_BOARD"), "no EEG channel"),
@@ -101,3 +105,36 @@ def test_a_board_that_is_off_is_explained(tmp_path):
 def test_mistakes_are_explained(connection, words):
     with pytest.raises(UserError, match=words):
         open_device(connection)
+
+
+def test_a_mounted_daisy_does_not_get_between_the_cytons_samples(tmp_path):
+    board = Cyton(tmp_path / "dongle", daisy=True)
+    with closing(open_device(Connection("cyton", str(board.port)))) as source:
+        tap = Tap(source)
+        tap.take(50)
+    board.unplug()
+    assert set(np.diff(numbers_of(tap.microvolts))) == {1}
+
+
+def test_a_daisy_that_is_not_there_is_refused(board):
+    with pytest.raises(UserError, match="no Daisy"):
+        open_device(Connection("brainflow", str(board.port), board="2"), Overrides(CAP[:16]))
+
+
+def test_ant_neuros_volts_become_microvolts(tmp_path):
+    with closing(open_device(ant_neuro(tmp_path), Overrides(CAP[:8]))) as source:
+        tap = Tap(source)
+        tap.take(50)
+    assert list(numbers_of(tap.microvolts)[:50]) == list(range(50))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems have Bluetooth built in")
+@pytest.mark.parametrize(
+    ("file", "words"), [("libabsent.so.3", "apt install libbluetooth3"), ("libc.so.6", "switch it")]
+)
+def test_a_missing_library_is_not_blamed_on_the_headset(tmp_path, monkeypatch, file, words):
+    radio(tmp_path, monkeypatch, [])
+    library = system_libraries.LIBRARIES[0]._replace(file=file)
+    monkeypatch.setattr(system_libraries, "LIBRARIES", (library,))
+    with pytest.raises(UserError, match=words):
+        open_device(Connection("unicorn"))

@@ -2,15 +2,16 @@
 
 import logging
 import traceback
-from contextlib import closing
+from contextlib import closing, suppress
 
 import pytest
 
 import rtscreen
 from rtscreen import Overrides, UserError
-from rtscreen.events import Mark
-from rtscreen.layout.chunk import join
+from rtscreen.events import Mark, Notice, Started
+from rtscreen.layout.chunk import Marker, join
 from rtscreen.sources.devices import Connection, open_device
+from rtscreen_drivers.emotiv import handshake, quota
 from tests.support.cortex import CLIENT, INSIGHT, SECRET, TOKEN
 from tests.support.emulation import numbers_of
 from tests.support.rigs import cortex
@@ -30,12 +31,12 @@ def headset(service, serial=None, channels=None):
 
 def test_the_whole_handshake_waits_for_approval_and_draws_on_the_licence(service):
     service.approvals_to_wait, service.quota = 2, 0
-    with headset(service):
-        pass
+    with headset(service) as source:
+        Tap(source).take(1)
     assert " ".join(service.calls) == (
         "requestAccess hasAccessRight hasAccessRight authorize queryHeadsets controlDevice "
-        "queryHeadsets controlDevice queryHeadsets createSession requestAccess authorize "
-        "createSession subscribe updateSession"
+        "queryHeadsets queryHeadsets controlDevice queryHeadsets createSession updateSession "
+        "requestAccess authorize updateSession subscribe updateSession"
     )
 
 
@@ -74,7 +75,83 @@ def test_a_flex_is_wired_by_channels(tmp_path, monkeypatch):
 def test_a_model_that_does_not_fit_names_the_way_out(service, model):
     with pytest.raises(UserError, match=r"(?s)Fp1.*--model none.*train"):
         rtscreen.run(device=Connection("emotiv", service.port), model=model)
-    assert service.calls[-1] == "updateSession"
+    assert (service.calls[-1], service.activations) == ("updateSession", 0)
+
+
+def test_a_session_is_activated_only_once_nothing_can_refuse_it(service, tmp_path):
+    device = Connection("emotiv", service.port)
+    with pytest.raises(UserError):
+        rtscreen.run(device=device, phases=tmp_path / "missing.toml", out=tmp_path / "a")
+    assert service.activations == 0
+    with rtscreen.run(device=device, out=tmp_path / "b", duration=0.2) as session:
+        assert any("Measures only" in str(notice) for notice in of(Notice, list(session)))
+    assert service.activations == 1
+
+
+@pytest.mark.parametrize(
+    ("errors", "limit", "spent", "words"),
+    [({"eeg": -32232}, "", 3, "gave no EEG"), ({}, "4", 4, "raise EMOTIV_SESSIONS_A_DAY")],
+)
+def test_restarts_do_not_use_up_the_licence(service, monkeypatch, errors, limit, spent, words):
+    def start():
+        with headset(service) as source:
+            Tap(source).take(1)
+
+    monkeypatch.setenv("EMOTIV_SESSIONS_A_DAY", limit)
+    service.errors, service.visible, service.status = errors, True, "connected"
+    for _ in range(spent):
+        with suppress(UserError):
+            start()
+    with pytest.raises(UserError, match=words):
+        start()
+    assert service.activations == spent
+    service.errors = {}
+    monkeypatch.setattr(quota, "DAY", 0)
+    start()
+
+
+def test_a_virtual_headset_is_used_only_by_name(service, monkeypatch):
+    service.virtual = ["EPOCX-F0F0"]
+    with headset(service) as source:
+        assert (source.header.serial, source.layout.simulated) == ("EPOCX-1A2B", False)
+    service.headsets = []
+    monkeypatch.setattr(handshake, "SCAN", 0)
+    with pytest.raises(UserError, match="--serial EPOCX-F0F0"):
+        headset(service)
+
+
+def test_a_virtual_headset_is_marked_as_simulated(service, tmp_path):
+    service.virtual, name = ["EPOCX-F0F0"], "Emotiv EPOCX (simulated)"
+    device, out = Connection("emotiv", service.port, "EPOCX-F0F0"), tmp_path / "s"
+    with rtscreen.run(device=device, model="none", out=out, duration=0.3) as session:
+        (started,) = of(Started, list(session))
+    assert started.source == rtscreen.inspect(out).device == name
+    assert name in (out / "report.html").read_text("utf-8")
+    assert rtscreen.files.open_recording(out).layout.marked("bed1") == "bed1 (simulated)"
+
+
+def test_triggers_are_markers_and_other_sessions_do_not_end_ours(service):
+    service.triggers = {10: 1, 11: 1, 20: 1, 21: 5}
+    with headset(service) as source:
+        tap = Tap(source)
+        tap.take(1)
+        service.outbox.append({"warning": {"code": 0, "message": {"sessionId": "session-2"}}})
+        tap.take(40)
+    stamps = join(tap.chunks).stamps
+    assert tap.notes == [Marker(stamps[10], "1"), Marker(stamps[20], "1"), Marker(stamps[21], "5")]
+
+
+def test_a_flex_that_launcher_connected_comes_back_with_its_wiring(tmp_path, monkeypatch):
+    wiring = {"CMS": "TP9", "DRL": "TP10", "LA": "Fp1", "RA": "Fp2"}
+    with cortex(tmp_path, monkeypatch, headset="EPOCFLEX-9", sensors=("Fp1", "Fp2")) as service:
+        service.visible, service.status, service.wiring = True, "connected", wiring
+        with headset(service) as source:
+            tap = Tap(source)
+            tap.take(5)
+            service.status, service.wiring = "discovered", None
+            service.outbox.append({"warning": {"code": 103, "message": {}}})
+            tap.until_told("is back")
+    assert service.wiring == wiring
 
 
 @pytest.mark.parametrize(
@@ -96,8 +173,8 @@ def test_each_refusal_is_explained_without_a_secret(service, fields, words):
         {"visible": True, "status": "discovered" if "connect_warning" in fields else "connected"}
         | fields
     )
-    with pytest.raises(UserError, match=words) as refusal:
-        headset(service)
+    with pytest.raises(UserError, match=words) as refusal, headset(service) as source:
+        Tap(source).take(1)
     told = "".join(traceback.format_exception(refusal.value))
     assert not any(word in told for word in (CLIENT, SECRET, TOKEN))
 
@@ -119,6 +196,7 @@ def test_a_certificate_is_verified_before_anything_is_sent(tmp_path, monkeypatch
     ("message", "words"),
     [
         ({"warning": {"code": 103, "message": {"headsetId": "EPOCX-1A2B"}}}, "lost the headset"),
+        ({"warning": {"code": 0, "message": {"sessionId": "session-1"}}}, "stopped the streams"),
         ({"eeg": [1, 2]}, "unknown form"),
         ("nonsense", "JSON-RPC"),
     ],
@@ -137,4 +215,11 @@ def test_a_broken_stream_is_explained_and_a_change_of_rate_is_noticed(service, m
 def test_a_broken_handshake_is_tried_again(service):
     service.handshakes_to_break = 1
     with headset(service):
-        assert "subscribe" in service.calls
+        assert "createSession" in service.calls
+
+
+def test_electrodes_other_than_those_listed_are_refused(service):
+    with headset(service) as source:
+        service.sensors = INSIGHT
+        with pytest.raises(UserError, match="lists the electrodes"):
+            Tap(source).take(1)

@@ -9,7 +9,7 @@ import pytest
 from rtscreen import Overrides, UserError
 from rtscreen.sources.devices import Connection, open_device
 from tests.support.emulation import numbers_of
-from tests.support.rigs import pretend_gpype
+from tests.support.rigs import FOREHEAD, pretend_gpype
 from tests.support.sources import Tap
 
 
@@ -27,13 +27,30 @@ def test_a_usbamp_has_the_fatigue_cap_with_one_ground_and_reference(tmp_path, mo
         "enable_counter": False,
         "common_ground": [True] * 4,
         "common_reference": [True] * 4,
+        "bipolar_channels": [0] * 16,
     }
+    assert "hardware filters." in tap.notes[0]
 
 
-def test_a_refused_licence_is_explained(tmp_path, monkeypatch):
+def test_a_nautilus_that_gpype_gave_up_on_is_opened_again(tmp_path, monkeypatch):
     pretend_gpype(tmp_path, monkeypatch)
-    (tmp_path / "unlicensed").touch()
-    with pytest.raises(UserError, match="no licence"):
+    with closing(open_device(Connection("gnautilus"), Overrides(FOREHEAD))) as source:
+        tap = Tap(source)
+        tap.take(5)
+        (tmp_path / "switched-off").touch()
+        tap.until_told("no valid sample")
+        tap.until_told("is back")
+        tap.take(5)
+    assert tap.chunks[-1].samples[-1, source.layout.validity.column] == 1
+
+
+@pytest.mark.parametrize(
+    ("fault", "words"), [("unlicensed", "no licence"), ("no-gds", "which brings gtec_gds")]
+)
+def test_a_refusal_is_explained(tmp_path, monkeypatch, fault, words):
+    pretend_gpype(tmp_path, monkeypatch)
+    (tmp_path / fault).touch()
+    with pytest.raises(UserError, match=words):
         open_device(Connection("gusbamp"))
 
 

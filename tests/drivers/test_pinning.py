@@ -18,6 +18,7 @@ from tests.support.rigs import FOREHEAD, cortex, pretend_gpype, radio
 from tests.support.sources import Tap
 
 MAC = "00:55:DA:B0:12:34"
+UUID = "6D2A54F1-0B7C-4E39-9A11-52C3E8F07B64"  # what macOS gives for an address
 
 
 @pytest.fixture(autouse=True)
@@ -86,6 +87,7 @@ def test_a_port_that_goes_to_another_dongle_is_not_followed(tmp_path, monkeypatc
     [
         ("MUSE_2_BOARD", None, None, None),
         ("MUSE_2_BOARD", MAC, None, MAC),
+        ("MUSE_2_BOARD", UUID, None, UUID),
         ("MUSE_2_BLED_BOARD", "COM3", None, None),
         ("MUSE_2_BLED_BOARD", "COM3", "Muse-1234", "Muse-1234"),
         ("GANGLION_BOARD", "COM3", "Ganglion-1", None),  # BrainFlow ignores it

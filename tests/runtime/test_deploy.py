@@ -9,6 +9,8 @@ import pytest
 
 from rtscreen.messaging.address import PORTS
 from rtscreen.sources import network
+from rtscreen_drivers.emotiv import quota
+from rtscreen_drivers.system_libraries import LIBRARIES
 from tests.support.namespaces import two_computers
 from tests.support.processes import started
 
@@ -91,5 +93,12 @@ def test_a_container_gets_all_that_the_package_is_built_from(name):
     packages = project["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]
     assert {package.split("/")[0] for package in packages} < copied
     assert all((ROOT / path).exists() for path in copied)
+    assert all(library.package in text for library in LIBRARIES)
     extras = re.search(r'"\.\[(.*)\]"', text)[1].replace("${ENGINE}", "tensorrt,tensorrt-rtx")
     assert set(extras.split(",")) <= set(project["project"]["optional-dependencies"])
+
+
+def test_the_service_takes_emotivs_credentials_and_limits_its_sessions():
+    lines = (DEPLOY / "systemd/rtscreen@.service").read_text().splitlines()
+    assert "EnvironmentFile=-/etc/rtscreen/%i.env" in lines
+    assert f"Environment={quota.LIMIT}=24" in lines

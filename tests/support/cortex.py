@@ -29,6 +29,8 @@ class Cortex:
         self.status, self.visible, self.wiring = "discovered", False, None
         self.approvals_to_wait = self.handshakes_to_break = 0
         self.quota, self.terms_accepted = 1, True
+        self.activations, self._active = 0, False
+        self.virtual, self.triggers = [], {}  # headsets' names; a code for each sample's number
         self.errors = {}  # by method, or by stream
         self.connect_warning = 104
         self.no_contact, self.interpolated, self.marker_at = (), range(0), None
@@ -88,6 +90,13 @@ class Cortex:
             if not condition:
                 raise Refusal(code)
 
+        def set_status(status):
+            self._active = False
+            if status == "active":
+                check(self.quota > 0, -32019)
+                self.quota -= 1
+                self.activations, self._active = self.activations + 1, True
+
         check(method not in self.errors, self.errors.get(method))
         if method in ("requestAccess", "hasAccessRight", "authorize"):
             check((params["clientId"], params["clientSecret"]) == (CLIENT, SECRET), -32021)
@@ -105,8 +114,11 @@ class Cortex:
                 )
             case "queryHeadsets", _:
                 about = {"status": self.status, "settings": {"eegRate": self.sfreq}}
-                about |= {"flexMappings": {"mappings": self.wiring}} if self.wiring else {}
-                return [{"id": name} | about for name in self.headsets if self.visible]
+                about["sensors"] = self.sensors
+                if self.wiring and params.get("includeFlexMappings"):
+                    about["flexMappings"] = {"mappings": self.wiring}
+                names = [*self.virtual, *(self.headsets if self.visible else ())]
+                return [{"id": name, "isVirtual": name in self.virtual} | about for name in names]
             case "controlDevice", "refresh":
                 self.visible = True
                 return {}
@@ -118,13 +130,14 @@ class Cortex:
                 self.outbox.append({"warning": {"code": self.connect_warning, "message": {}}})
                 return {}
             case "createSession", _:
-                check(self.status == "connected" and params["headset"] in self.headsets, -32004)
-                check(params["status"] == "active", -32012)
-                check(self.quota > 0, -32019)
+                known = params["headset"] in (*self.headsets, *self.virtual)
+                check(self.status == "connected" and known, -32004)
+                set_status(params["status"])
                 self.ticker.frozen.clear()
                 return {"id": "session-1"}
             case "subscribe", _:
                 check(params["session"] == "session-1", -32007)
+                check(self._active, -32012)
                 columns = {
                     "eeg": [
                         "COUNTER",
@@ -151,13 +164,15 @@ class Cortex:
                     ],
                 }
             case "updateSession", _:
+                set_status(params["status"])
                 return {}
         raise Refusal(-32601)
 
     def _samples(self, number, sent):
         values = (counts([number], len(self.sensors))[0] * STEP_UV).tolist()
         markers = [{"label": "eyes closed", "value": 7}] if sent == self.marker_at else []
-        row = [number % self.sfreq, int(sent in self.interpolated), *values, 0, 0, markers]
+        flags = [number % self.sfreq, int(sent in self.interpolated)]
+        row = [*flags, *values, 0, self.triggers.get(sent, 0), markers]
         messages = [{"eeg": row, "sid": "session-1", "time": time.time()}]
         if sent % (self.sfreq // 2) == 3:
             contact = [0 if name in self.no_contact else 4 for name in self.sensors[::-1]]

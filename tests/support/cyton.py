@@ -17,7 +17,8 @@ def packet(number, values):
 class Cyton:
     """`port` is a link to the terminal, so that it can be unplugged and plugged in again."""
 
-    def __init__(self, port, switched_on=True):
+    def __init__(self, port, switched_on=True, daisy=False):
+        self._mounted = self._daisy = daisy
         self.port, self._switched_on = port, switched_on
         self.ticker = Ticker(250)
         self.commands = b""
@@ -46,7 +47,10 @@ class Cyton:
         while not self._stop.is_set():
             numbers = self.ticker.due()
             if streaming:
-                waiting += b"".join(map(packet, numbers, counts(numbers, 8)))
+                values = counts(numbers, 16)  # under even numbers, a Daisy sends its own channels
+                for number, row in zip(numbers, values, strict=True):
+                    daisys = self._daisy and number % 2 == 0
+                    waiting += packet(number, row[8:] if daisys else row[:8])
             readable, writable, _ = select.select([end], [end], [], 0)
             if waiting and writable:
                 waiting = waiting[os.write(end, waiting) :]
@@ -54,6 +58,7 @@ class Cyton:
                 self.commands += command.encode()
                 if command == "v":
                     self.ticker.frozen.clear()
+                    self._daisy = self._mounted
                     streaming, waiting = False, b"OpenBCI V3 8-16 channel\nFirmware: v3.1.2\n$$$"
                 elif command == "d":
                     waiting += (
@@ -61,6 +66,12 @@ class Cyton:
                         if self._switched_on
                         else b"Failure: Communications timeout - Device failed to poll Host$$$"
                     )
+                elif command == "c":
+                    waiting += b"daisy removed$$$" if self._daisy else b""
+                    self._daisy = False
+                elif command == "C":
+                    self._daisy = self._mounted
+                    waiting += b"16$$$" if self._daisy else b"no daisy to attach!8$$$"
                 elif command in "bs":
                     streaming = command == "b"
                     waiting += self.first_packets if streaming else b""

@@ -47,6 +47,7 @@ def cyton(folder, monkeypatch):
 
 @contextmanager
 def cortex(folder, monkeypatch, **options):
+    monkeypatch.setenv("RTSCREEN_STATE", str(folder / "state"))  # where sessions are counted
     with closing(Cortex(folder, **options)) as service:
         for name, value in service.environment.items():
             monkeypatch.setenv(name, value)
@@ -89,6 +90,18 @@ def brainflow(folder, monkeypatch):
     )
     overrides = Overrides((*FOREHEAD, *"-" * 29))
     yield Rig(connection, "FreeEEG32", FOREHEAD, 512, tuple, tuple, overrides)
+
+
+def ant_neuro(folder):
+    """A recording of an eego amplifier, which gives volts."""
+    from brainflow import BoardIds, BoardShim
+
+    about = BoardShim.get_board_descr(BoardIds.ANT_NEURO_EE_411_BOARD)
+    rows, eeg = np.zeros((400, about["num_rows"])), about["eeg_channels"]
+    rows[:, eeg] = counts(range(400), len(eeg)) * STEP_UV * 1e-6
+    rows[:, about["timestamp_channel"]] = 1.7e9 + np.arange(400) / about["sampling_rate"]
+    np.savetxt(folder / "eego.csv", rows, "%.11f", "\t")
+    return Connection("brainflow", str(folder / "eego.csv"), board="ant_neuro_ee_411")
 
 
 def radio(folder, monkeypatch, serials):

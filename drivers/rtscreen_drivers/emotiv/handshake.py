@@ -42,6 +42,12 @@ def authorise(cortex: Cortex, account: Account, debit: int = 0) -> str:
     return granted["cortexToken"]
 
 
+def wiring_of(headset: Any) -> dict[str, str]:
+    """Return the site of each wire of a Flex. Cortex has spelt the field in two ways."""
+    stated = headset.get("flexMappings") or headset.get("flexMapping") or {}
+    return dict(stated.get("mappings") or {})
+
+
 def connect_headset(cortex: Cortex, wanted: str | None, wiring: Mapping[str, str]) -> Any:
     """Connect the headset and return its description. With two to choose from, refuse."""
     deadline = time.monotonic() + SCAN
@@ -50,7 +56,10 @@ def connect_headset(cortex: Cortex, wanted: str | None, wiring: Mapping[str, str
         cortex.call("controlDevice", command="refresh")
     while not headset:
         which = f"no headset {wanted}" if wanted else "no headset"
-        _pause(cortex, deadline, f"Cortex finds {which}. Switch it on, and plug in its receiver.")
+        absent = f"Cortex finds {which}. Switch it on, and plug in its receiver."
+        if not wanted and (virtual := [h["id"] for h in _list(cortex) if h.get("isVirtual")]):
+            absent += f" To rehearse with a virtual one, name it: --serial {virtual[0]}."
+        _pause(cortex, deadline, absent)
         headset = _find(cortex, wanted)
     name = headset["id"]
     if headset["status"] == "discovered":
@@ -61,7 +70,7 @@ def connect_headset(cortex: Cortex, wanted: str | None, wiring: Mapping[str, str
             )
         mappings: dict[str, Any] = {"mappings": wiring} if wiring else {}
         cortex.call("controlDevice", command="connect", headset=name, **mappings)
-    elif wiring and dict(wiring) != headset.get("flexMappings", {}).get("mappings"):
+    elif wiring and dict(wiring) != wiring_of(headset):
         raise UserError(
             f"{name} is connected already, with other wiring. Disconnect it in EMOTIV Launcher, "
             "or leave the wires out of --channels."
@@ -73,16 +82,21 @@ def connect_headset(cortex: Cortex, wanted: str | None, wiring: Mapping[str, str
     return headset
 
 
-def open_session(cortex: Cortex, account: Account, token: str, headset: str) -> tuple[str, str]:
-    """Return the current token and the id of an active session, which raw EEG needs."""
+def open_session(cortex: Cortex, token: str, headset: str) -> str:
+    """Return the id of a session that is not active yet, and so costs nothing."""
+    return cortex.call("createSession", cortexToken=token, headset=headset, status="open")["id"]
+
+
+def activate(cortex: Cortex, account: Account, token: str, session: str) -> str:
+    """Spend one of the licence's sessions, which raw EEG needs. Return the current token."""
     try:
-        session = cortex.call("createSession", cortexToken=token, headset=headset, status="active")
+        cortex.call("updateSession", cortexToken=token, session=session, status="active")
     except Refused as error:
         if error.code != NO_QUOTA:
             raise
         token = authorise(cortex, account, debit=1)
-        session = cortex.call("createSession", cortexToken=token, headset=headset, status="active")
-    return token, session["id"]
+        cortex.call("updateSession", cortexToken=token, session=session, status="active")
+    return token
 
 
 def subscribe(cortex: Cortex, token: str, session: str) -> dict[str, list[Any]]:
@@ -94,10 +108,16 @@ def subscribe(cortex: Cortex, token: str, session: str) -> dict[str, list[Any]]:
     return {stream["streamName"]: stream["cols"] for stream in reply["success"]}
 
 
+def _list(cortex: Cortex) -> Any:
+    return cortex.call("queryHeadsets", includeFlexMappings=True)
+
+
 def _find(cortex: Cortex, wanted: str | None) -> Any:
-    headsets = cortex.call("queryHeadsets")
+    """Return the headset of this name, or else the only real one."""
     headsets = [
-        headset for headset in headsets if not wanted or headset["id"].upper() == wanted.upper()
+        headset
+        for headset in _list(cortex)
+        if (headset["id"].upper() == wanted.upper() if wanted else not headset.get("isVirtual"))
     ]
     if len(headsets) > 1:
         names = ", ".join(headset["id"] for headset in headsets)

@@ -30,6 +30,8 @@ _INSTALL = f"Install gpype[devices] yourself, under g.tec's licence, or set {PYT
 _REMEDIES = {
     "ModuleNotFoundError": _INSTALL,
     "PermissionError": "g.Pype has no licence for this computer or amplifier: ask g.tec.",
+    "GDS library not available": "Install gpype[devices], which brings gtec_gds, into g.Pype's "
+    "Python, and g.tec's GDS service.",
 }
 
 
@@ -47,6 +49,7 @@ def usbamp(connection: Connection, overrides: Overrides) -> Watched:
         enable_counter=counted,
         common_ground=[True] * 4,
         common_reference=[True] * 4,
+        bipolar_channels=[0] * 16,  # or it keeps the derivations that the last program set
     )
 
 
@@ -78,7 +81,12 @@ def _open(
     header = Header(f"g.tec {model}", sfreq, tuple(columns), "EEG", f"g.tec {model}")
     resolve(header, overrides)  # refuse before the amplifier is touched
     usual = {"serial": connection.serial, "sampling_rate": sfreq, "channel_count": len(names)}
-    return Watched(Amplifier(header, f"G{model[2:]}", usual | settings), overrides)
+    kept = "hardware filters" + " and bipolar derivations" * ("bipolar_channels" not in settings)
+    notice = (
+        f"g.Pype can neither read nor reset the {model}'s {kept}. If another program has set "
+        "any, they still apply: turn them off there."
+    )
+    return Watched(Amplifier(header, f"G{model[2:]}", usual | settings), overrides, notice)
 
 
 class Amplifier:
@@ -106,8 +114,9 @@ class Amplifier:
             self._receive_frame(1)  # samples may overtake the news that it has started
         if self._serial is None:
             why = self._ended or "it does not start"
-            remedy = _REMEDIES.get(why.partition(":")[0]) or (
-                "Switch it on, start g.tec's GDS service, and check --serial and --sfreq."
+            remedy = next(
+                (remedy for cause, remedy in _REMEDIES.items() if cause in why),
+                "Switch it on, start g.tec's GDS service, and check --serial and --sfreq.",
             )
             raise UserError(f"g.Pype cannot run {self._header.name} ({why}). {remedy}")
         asked = self._settings["serial"]

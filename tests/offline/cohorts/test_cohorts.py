@@ -242,6 +242,8 @@ def test_modma_trains_depression_on_raw_counts(tmp_path):
     assert [(len(cached), cached.info.layout.calibrated) for cached in recordings] == [
         (9, False)
     ] * 2
+    np.savetxt(cohort.entries[0].file, np.tile(counts, (26, 1)), "%d")
+    assert cohort.entries[0].open().seconds == 500
 
 
 def python2_pickle(arrays):
@@ -328,12 +330,15 @@ def test_dreamer(tmp_path):
 
 
 def test_dasps(tmp_path):
+    for name in ("Preprocessed data .mat", "Raw data.mat"):
+        (folder := tmp_path / name).mkdir()
     for person, before in ((1, 17), (2, 18)):
         data = np.array([eeg(15, EPOC, 128.0, 12 * person + i) for i in range(12)])
-        with h5py.File(tmp_path / f"S0{person}.mat", "w", userblock_size=512) as file:
+        with h5py.File(folder / f"S0{person}.mat", "w", userblock_size=512) as file:
             file["data"], file["hamilton"] = data, [[before], [35 - before]]
             file["labels"] = [[2] * 12, [8] * 6 + [1] * 6]
     cohort = load_cohort(tmp_path, ("anxiety",))
+    assert cohort == load_cohort(folder, ("anxiety",))
     assert labels(cohort) == [(0,)] * 12 + [(1,)] * 12
     assert [entry.trial for entry in cohort.entries[:4]] == ["1", "1", "2", "2"]
     assert labels(load_cohort(tmp_path, EMOTION))[5:7] == [(1, 0), (0, 0)]

@@ -24,6 +24,9 @@ class Sink:
 class Amplifier:
     def __init__(self, **settings):
         print("g.Pype talks on standard output")
+        if (FOLDER / "no-gds").exists():
+            raise RuntimeError("GDS library not available: No module named 'gtec_gds'.")
+        assert not os.read(0, 1)  # as a library may on Windows, it touches standard input
         (FOLDER / "settings.json").write_text(json.dumps(settings))
         self.settings = SimpleNamespace(**settings)
         listed = FOLDER / "amplifiers"  # the serial numbers of those that are switched on
@@ -46,6 +49,8 @@ class GHIamp(Amplifier):
 class GUSBamp(Amplifier):
     def block(self, numbers, lost):
         block = super().block(numbers, lost)
+        if getattr(self.settings, "bipolar_channels", None) != [0] * 16:
+            block[:, 1] -= block[:, 2]  # as the last program left it
         if self.settings.enable_counter:
             block[:, 15] = (np.array(numbers[lost:]) + 999_500) % 1_000_000
         return block
@@ -58,6 +63,8 @@ class GNautilus(Amplifier):
 
 
 class Pipeline:
+    failure = None
+
     def connect(self, source, target):
         self._source, self._target, self._stop = source, target, threading.Event()
 
@@ -74,6 +81,10 @@ class Pipeline:
                 to_lose = int(order.name.removeprefix("lose-"))
                 order.unlink()
             numbers = ticker.due()
+            if (FOLDER / "switched-off").exists():  # its base station sends on, and never recovers
+                (FOLDER / "switched-off").unlink()
+                self.failure = {"message": "no valid sample for a long time"}
+            to_lose = len(numbers) if self.failure else to_lose
             lost = min(to_lose, len(numbers))
             to_lose -= lost
             self._target.step({"in": self._source.block(numbers, lost)})

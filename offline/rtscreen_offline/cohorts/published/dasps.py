@@ -12,6 +12,7 @@ from rtscreen_offline.cohorts.labels import Wanted
 from rtscreen_offline.cohorts.published.arrays import EPOC, contents, laid_out_as, rated
 
 NAME = re.compile(r"S\d\d\.mat", re.IGNORECASE)
+RAW = re.compile(r"raw data ?\.mat", re.IGNORECASE)  # a folder of the download, despite its name
 CREDIT = "DASPS: Baghdadi et al. (2019), under its own licence."
 
 
@@ -25,6 +26,7 @@ class DaspsSegment:
 
 
 def load(path: Path, wanted: Wanted) -> Cohort | None:
+    path = next((folder for folder in path.glob("*") if RAW.fullmatch(folder.name)), path)
     files = [file for file in sorted(path.glob("*")) if NAME.fullmatch(file.name)]
     if not any(map(h5py.is_hdf5, files)):  # DEAP's have the same names
         return None

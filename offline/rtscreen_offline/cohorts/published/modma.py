@@ -11,6 +11,7 @@ from rtscreen_offline.cohorts.labels import Wanted
 from rtscreen_offline.cohorts.sheet import read_sheet
 
 NAME = re.compile(r"(\d{8})_still\.txt", re.IGNORECASE)
+SPAN = (0.0, 500.0)  # seconds; the depression paper takes this much of each recording
 CREDIT = "MODMA, Lanzhou University: resting EEG from three electrodes, under its own licence."
 
 
@@ -32,7 +33,7 @@ def load(path: Path, wanted: Wanted) -> Cohort | None:
 
     def entries_of(row: Row) -> list[Entry]:
         file = files.get(person(row), path / f"{person(row)}_still.txt")
-        return [Entry(file, person(row), (), wanted.overrides)]
+        return [Entry(file, person(row), (), wanted.overrides, span=SPAN)]
 
     unlisted = [files[code].name for code in sorted(files.keys() - set(map(person, rows)))]
     left_out = tuple(f"{name} has no row in {sheets[0].name}." for name in unlisted)
