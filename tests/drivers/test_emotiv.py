@@ -84,7 +84,7 @@ def test_a_session_is_activated_only_once_nothing_can_refuse_it(service, tmp_pat
         rtscreen.run(device=device, phases=tmp_path / "missing.toml", out=tmp_path / "a")
     assert service.activations == 0
     with rtscreen.run(device=device, out=tmp_path / "b", duration=0.2) as session:
-        assert any("Measures only" in str(notice) for notice in of(Notice, list(session)))
+        assert any(notice.code == "measures only" for notice in of(Notice, list(session)))
     assert service.activations == 1
 
 
