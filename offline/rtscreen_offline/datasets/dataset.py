@@ -78,7 +78,8 @@ def prepare(
         problems.append("Some files are in volts and some in raw counts. Train on one kind.")
     if problems:
         raise UserError("\n  ".join([f"the cohort {cohort.name} cannot be used:", *problems]))
-    if any(recording.info.layout.device == SIMULATOR for recording in kept):
+    layouts = (recording.info.layout for recording in kept)
+    if any(layout.simulated or layout.device == SIMULATOR for layout in layouts):
         cohort = replace(cohort, simulated=True, credit="Simulated: it says nothing about anybody.")
     return Dataset(cohort, kept, tuple(left_out), len(dropped), recipe)
 
