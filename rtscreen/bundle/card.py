@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from msgspec import convert
 
 from rtscreen.bundle.manifest import Card, Manifest
-from rtscreen.bundle.metrics import Challenge, Metrics
+from rtscreen.bundle.metrics import PERSONAL, Challenge, Metrics, PersonalTest
 
 
 def setup_key(site: str | None = None) -> str:
@@ -18,6 +18,10 @@ def setup_metrics(card: Card, site: str | None = None) -> dict[str, Metrics]:
     return convert(card.results.get(setup_key(site), {}), dict[str, Metrics])
 
 
+def personal_test(card: Card) -> PersonalTest | None:
+    return convert(card.results.get(PERSONAL), PersonalTest | None)
+
+
 def card_lines(manifest: Manifest) -> list[tuple[str, str]]:
     card = manifest.card
     units = "trials" if manifest.targets[0].kind == "state" else "people"
@@ -27,6 +31,8 @@ def card_lines(manifest: Manifest) -> list[tuple[str, str]]:
         if level in card.results
         and (metrics := convert(card.results[level], Metrics)).auc is not None
     )
+    if test := personal_test(card):
+        results = test.message.removesuffix(".")
     lines = list(_site_lines(manifest))
     title = "Training results" if lines else "Results"
     lines.append(("Data", f"{_people(card.people)}. {card.data}"))

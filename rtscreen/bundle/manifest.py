@@ -19,6 +19,14 @@ class Target(Value, frozen=True):
     needed_seconds: float = 60.0  # of clean signal, for a verdict
 
 
+class OwnSignal(Value, frozen=True):
+    """What one person's signal was like in the two conditions of their calibration."""
+
+    centres: tuple[tuple[float, ...], tuple[float, ...]]  # mean covariances, in tangent space
+    spread: float  # the distance of a window from its centre, as a root mean square
+    sizes: tuple[float, float]  # the logarithms of the smaller and of the larger amplitude
+
+
 class Setup(Value, frozen=True):
     """How the people on whom the model was trained or validated were recorded."""
 
@@ -32,6 +40,10 @@ class Setup(Value, frozen=True):
     calibrations: dict[str, Calibration] = {}  # of the targets whose evidence was enough
     # The range of each statistic of the signal profile.
     signal_ranges: dict[str, tuple[float, float]] = field(default_factory=dict, name="traits")
+    # These three are a personal model's.
+    montage: tuple[str, ...] = ()  # all of the headset's electrodes, read or not
+    serial: str | None = None  # sealed
+    own_signal: OwnSignal | None = None
 
 
 class Card(Value, frozen=True):

@@ -4,6 +4,7 @@ from typing import TypeAlias
 
 from msgspec import UNSET, Struct, UnsetType
 
+PERSONAL = "personal"  # the key of a `PersonalTest` in a card's results
 Interval: TypeAlias = list[float] | None  # the ends of a 95% interval; None if it is undefined
 
 
@@ -57,6 +58,20 @@ class Challenge(Result, frozen=True):
     @property
     def worst(self) -> Move:
         return max(self.moves, key=lambda move: move.mean_absolute)
+
+
+class PersonalTest(Struct, frozen=True):
+    """How one person's model did on blocks that it had not seen."""
+
+    passed: bool
+    message: str  # for the operator, with the remedy
+    conditions: tuple[str, str]  # the score is for the second
+    blocks: tuple[int, int]
+    clean_seconds: tuple[float, float]
+    auc: float | None = None  # the mean of `fold_aucs`; None with too few blocks
+    fold_aucs: tuple[float, ...] = ()  # of each pair of blocks that was left out
+    turn_aucs: tuple[float, ...] = ()  # of the last block of a pair and the first of the next
+    artefacts: str | None = None  # in which the conditions differ: blinks, muscle or both
 
 
 class Metrics(Result, frozen=True, kw_only=True):

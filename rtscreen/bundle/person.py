@@ -28,5 +28,16 @@ def matches(sealed: str, participant: str | None) -> bool:
     return False
 
 
+def seal_serial(serial: str) -> str:
+    """Return `salt:key`, by which a headset is recognised and cannot be named."""
+    salt = secrets.token_hex(8)
+    return f"{salt}:{_key(serial.strip().casefold(), salt)}"
+
+
+def same_serial(sealed: str, serial: str) -> bool:
+    salt, _, key = sealed.partition(":")
+    return _key(serial.strip().casefold(), salt) == key
+
+
 def _key(code: str, salt: str) -> str:
     return hashlib.pbkdf2_hmac("sha256", code.encode(), salt.encode(), 50_000).hex()

@@ -8,11 +8,12 @@ import numpy as np
 from rtscreen.bundle.manifest import Manifest, Target
 from rtscreen.events import Outcome
 from rtscreen.layout.header import Layout
-from rtscreen.quality.signal_profile import STRETCH_SECONDS, SignalProfile, unlike
+from rtscreen.quality.signal_profile import STRETCH_SECONDS, UNLIKE_SHARE, SignalProfile, unlike
 from rtscreen.stages.graph import SignalWindow
 from rtscreen.stages.phases import WHOLE, Phases, ScoredPhase
 from rtscreen.values import Array
 from rtscreen.verdicts.headset_off import HeadsetOff
+from rtscreen.verdicts.own_signal import OwnSignalCheck
 from rtscreen.verdicts.setups import (
     Declaration,
     Objection,
@@ -28,6 +29,7 @@ Outcomes = dict[str, Outcome]
 
 CHECKING, UNSCORED = "checking the signal", "not in a scored phase"
 UNLIKE = "signal unlike the set-up's"
+NOT_OWN = "signal unlike the calibration's"
 FITTING_SECONDS = 10.0  # a shorter time of wearing is only the headset being fitted
 
 
@@ -42,7 +44,9 @@ class Evidence:
     ) -> None:
         self._manifest, self._declared, self._phases = manifest, declared, phases
         self._setup = setup = find_setup(manifest, declared.setup)
-        against_setup = setup_objection(manifest, declared.setup, layout, electrodes)
+        against_setup = setup_objection(
+            manifest, declared.setup, layout, electrodes, declared.serial
+        )
         self._objections = {
             target.name: model_objection(manifest, setup, target) or against_setup
             for target in manifest.targets
@@ -52,9 +56,20 @@ class Evidence:
         self._next_check = 0.0  # seconds of clean signal
         self.profile = SignalProfile(manifest.graph)
         self.headset = HeadsetOff(manifest.graph.seconds)
+        own = setup and setup.own_signal
+        self._own = OwnSignalCheck(manifest.graph, own) if own else None
+        self._not_own: set[float] = set()  # the starts of the windows that were unlike it
 
     def __len__(self) -> int:
         return len(self._starts)
+
+    def see(self, window: SignalWindow) -> None:
+        """Take each window, usable or not, before its score is shown."""
+        self.headset.window(window)
+        if self._own and not window.reason:
+            self._signal_caveat = NOT_OWN if self._own.unlike(window.signal) else None
+            if self._signal_caveat:
+                self._not_own.add(window.start)
 
     def add(self, windows: list[SignalWindow], scores: Array) -> None:
         """Take a block's windows and their settled scores, (windows, targets)."""
@@ -66,7 +81,7 @@ class Evidence:
         if due and self._setup and not all(self._objections.values()):
             stretches = self.profile.so_far()
             self._next_check = (len(stretches) + 0.75) * STRETCH_SECONDS
-            if len(stretches):
+            if len(stretches) and not self._own:
                 self._signal_caveat = (
                     UNLIKE if unlike(stretches, self._setup.signal_ranges) else None
                 )
@@ -161,6 +176,12 @@ class Evidence:
         self, chosen: Array, phases: list[ScoredPhase], against: Objection | None = None
     ) -> Outcomes:
         targets, setup = self._manifest.targets, self._setup
+        own = chosen & ~np.isin(self._starts, list(self._not_own))
+        if own.sum() >= (1 - UNLIKE_SHARE) * chosen.sum():
+            chosen = own
+        elif not against:
+            why = "The signal is unlike that of the calibration. Check the fit, or calibrate again."
+            against = Objection(NOT_OWN, why)
         scores = np.array(self._scores).reshape(-1, len(targets))[chosen]
         if (
             not against

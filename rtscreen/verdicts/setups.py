@@ -4,7 +4,9 @@ import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from rtscreen.bundle.card import personal_test
 from rtscreen.bundle.manifest import Manifest, Setup, Target
+from rtscreen.bundle.person import same_serial
 from rtscreen.layout.electrodes import reference_name
 from rtscreen.layout.header import Layout
 from rtscreen.stages.phases import WHOLE, ScoredPhase, condition_key
@@ -40,11 +42,15 @@ def find_setup(manifest: Manifest, declared: str | None) -> Setup | None:
 
 
 def setup_objection(
-    manifest: Manifest, declared: str | None, layout: Layout, electrodes: tuple[str, ...]
+    manifest: Manifest,
+    declared: str | None,
+    layout: Layout,
+    electrodes: tuple[str, ...],
+    serial: str | None = None,
 ) -> Objection | None:
     """Object unless a known set-up is declared and the source's metadata agree with it."""
     if setup := find_setup(manifest, declared):
-        return _difference(manifest, setup, layout, electrodes)
+        return _difference(manifest, setup, layout, electrodes, serial)
     if manifest.person:
         return None
     names = ", ".join(setup.name for setup in manifest.setups)
@@ -57,7 +63,11 @@ def setup_objection(
 
 
 def _difference(
-    manifest: Manifest, setup: Setup, layout: Layout, electrodes: tuple[str, ...]
+    manifest: Manifest,
+    setup: Setup,
+    layout: Layout,
+    electrodes: tuple[str, ...],
+    serial: str | None,
 ) -> Objection | None:
     differences = [
         f"{fact} {ours}, not {theirs}"
@@ -65,6 +75,7 @@ def _difference(
             ("device", layout.device, setup.device),
             ("reference", layout.reference, setup.reference and reference_name(setup.reference)),
             ("electrodes", " ".join(electrodes), " ".join(setup.electrodes)),
+            ("montage", " ".join(sorted(layout.names)), " ".join(sorted(setup.montage))),
         )
         if ours and theirs and ours.lower() != theirs.lower()
     ]
@@ -74,6 +85,11 @@ def _difference(
         differences.append("the model was trained on simulated data")
     if not math.isclose(layout.sfreq, setup.sfreq, rel_tol=1e-3):
         differences.append(f"rate {layout.sfreq:g} Hz, not {setup.sfreq:g} Hz")
+    if serial and setup.serial and not same_serial(setup.serial, serial):
+        differences.append("another serial number")
+    if differences and manifest.person:
+        why = f"This is not the headset that the model was fitted on: {'; '.join(differences)}."
+        return Objection("another headset", f"{why} Calibrate again on this one.")
     if differences:
         why = f"The source is not the set-up {setup.name}: {'; '.join(differences)}. {_REMEDY}"
         return Objection("not the declared set-up", why)
@@ -89,6 +105,8 @@ def _difference(
 def model_objection(manifest: Manifest, setup: Setup | None, target: Target) -> Objection | None:
     """A model must have beaten chance on held-out data; for a trait, on this very set-up."""
     if setup and target.name in setup.calibrations:
+        return None
+    if manifest.person and (test := personal_test(manifest.card)) and test.passed:
         return None
     results = manifest.card.results.get("targets", {}).get(target.name, {})
     auc = results.get("participant", {}).get("intervals", {}).get("auc")

@@ -10,12 +10,13 @@ from rtscreen.bundle.archive import Bundle
 from rtscreen.bundle.manifest import FORMAT, Card, Manifest, Setup
 from rtscreen.engines.onnx_runtime import OnnxRuntime
 from rtscreen.errors import UserError
+from rtscreen.personal.learner import COVARIANCE
 from rtscreen.scoring.context import Context
 from rtscreen.scoring.self_test import measure, reference_features
 from rtscreen_models.baselines.user_module import ImportedSettings
 from rtscreen_models.settings import Shapes
 from rtscreen_offline.fitting.model import Model
-from rtscreen_offline.recipes.recipe import Recipe
+from rtscreen_offline.recipes.recipe import Recipe, load_recipe
 
 if TYPE_CHECKING:
     from rtscreen_models.network import Network
@@ -62,7 +63,11 @@ def pack(
 
 def stored_recipe(bundle: Bundle) -> Recipe:
     """Return the recipe that a bundle was trained by, on the electrodes that it was trained on."""
-    return replace(msgspec.convert(bundle.manifest.recipe, Recipe), montage="fixed")
+    manifest = bundle.manifest
+    if manifest.recipe.keys() == {"name"}:  # a calibration, which is fitted without this package
+        own = replace(load_recipe(COVARIANCE), graph=manifest.graph, features=manifest.features)
+        return replace(own, targets=manifest.targets, montage="fixed")
+    return replace(msgspec.convert(manifest.recipe, Recipe), montage="fixed")
 
 
 def unpack(bundle: Bundle, trust: str | None = None) -> tuple[Recipe, "Network"]:

@@ -36,7 +36,16 @@ class _Electrodes(NamedTuple):
 
 def fit_montage(recipe: Recipe, *cohorts: Sequence[Entry]) -> tuple[Recipe, tuple[str, ...]]:
     """Return the recipe on the electrodes that the cohorts share, and cautions that say so."""
-    if recipe.montage == "fixed" or not (found := list(filter(None, map(_electrodes, cohorts)))):
+    found = [] if recipe.montage == "fixed" else list(filter(None, map(_electrodes, cohorts)))
+    return _fitted(recipe, found)
+
+
+def for_headset(recipe: Recipe, electrodes: Sequence[str]) -> Recipe:
+    return _fitted(recipe, [_Electrodes([*electrodes], [*electrodes])])[0]
+
+
+def _fitted(recipe: Recipe, found: Sequence[_Electrodes]) -> tuple[Recipe, tuple[str, ...]]:
+    if recipe.montage == "fixed" or not found:
         return _with_eyes(recipe), ()
     usual = found[0].usual
     present = [name for name in usual if all(name in each.present for each in found)]

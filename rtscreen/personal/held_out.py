@@ -1,0 +1,100 @@
+"""The test that a personal model must pass: on whole blocks that it did not see.
+
+It leaves out two neighbouring blocks at a time, one of each condition. A slow drift alone would
+tell the first block from the second, the third from the fourth, and so on. It would then get the
+second and the third the wrong way round, so those turns back are tested too.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from itertools import groupby, pairwise
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from rtscreen.personal.blocks import FEWEST_BLOCKS
+from rtscreen.personal.examples import Trial
+from rtscreen.values import Array
+
+LEAST_AUC = 0.7
+STANDARD_ERRORS = 2.33  # above one half; with short blocks this asks for more than LEAST_AUC
+FEWEST_ONE_WAY = 5  # pairs, where no recording turns back to its first condition
+
+Pair: TypeAlias = tuple[int, int]  # places among the trials
+# Fits a model to the trials at the first places, and returns its scores of those at the second.
+FitAndScore: TypeAlias = Callable[[Sequence[int], Sequence[int]], Sequence[Array]]
+
+
+class Folds(NamedTuple):
+    pairs: list[Pair]  # they share no block
+    turns: list[Pair]  # between one pair and the next
+
+    @property
+    def needed(self) -> int:
+        return FEWEST_BLOCKS if len(self.turns) >= FEWEST_BLOCKS - 1 else FEWEST_ONE_WAY
+
+
+class Tested(NamedTuple):
+    aucs: tuple[float, ...]  # of the pairs
+    turn_aucs: tuple[float, ...]
+    least_auc: float
+    least_right: int  # of the pairs
+
+    @property
+    def auc(self) -> float:
+        return float(np.mean(self.aucs))
+
+    @property
+    def right(self) -> int:
+        return sum(auc > 0.5 for auc in self.aucs)
+
+    @property
+    def separates(self) -> bool:
+        return self.auc >= self.least_auc and self.right >= self.least_right
+
+    @property
+    def drifts(self) -> bool:
+        return bool(self.turn_aucs) and float(np.mean(self.turn_aucs)) <= 0.5
+
+
+def folds_of(trials: Sequence[Trial]) -> Folds:
+    """Pair neighbours within a recording, and the recordings of one block with each other."""
+    folds, single = Folds([], []), (list[int](), list[int]())
+    for _, group in groupby(range(len(trials)), lambda at: trials[at].recording):
+        places = list(group)
+        if len(places) == 1:
+            single[trials[places[0]].label].append(places[0])
+        neighbours = list(pairwise(places))
+        folds.pairs.extend(neighbours[::2])
+        folds.turns.extend(neighbours[1::2])
+    folds.pairs.extend(zip(*single, strict=False))
+    return folds
+
+
+def held_out_aucs(
+    trials: Sequence[Trial], pairs: Sequence[Pair], fit_and_score: FitAndScore
+) -> tuple[float, ...]:
+    aucs = []
+    for pair in pairs:
+        seen = [at for at in range(len(trials)) if at not in pair]
+        first, second = fit_and_score(seen, sorted(pair, key=lambda at: trials[at].label))
+        aucs.append(float(np.mean(np.sign(second[:, None] - first)) + 1) / 2)
+    return tuple(aucs)
+
+
+def run_test(trials: Sequence[Trial], folds: Folds, fit_and_score: FitAndScore) -> Tested:
+    sizes = np.array([[len(trials[at].windows) for at in pair] for pair in folds.pairs])
+    variances = (sizes.sum(axis=1) + 1) / (12 * sizes.prod(axis=1))  # Mann and Whitney's
+    error = math.sqrt(variances.sum()) / len(sizes)
+    return Tested(
+        held_out_aucs(trials, folds.pairs, fit_and_score),
+        held_out_aucs(trials, folds.turns, fit_and_score),
+        max(LEAST_AUC, 0.5 + STANDARD_ERRORS * error),
+        _least_right(len(folds.pairs), folds.needed),
+    )
+
+
+def _least_right(pairs: int, fewest: int) -> int:
+    """Return the count that a coin reaches as seldom as it gets all of the `fewest` pairs right."""
+    ways = [math.comb(pairs, right) for right in range(pairs + 1)]
+    return next(right for right in range(pairs + 1) if sum(ways[right:]) <= 2 ** (pairs - fewest))
