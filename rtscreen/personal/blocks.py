@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
 from rtscreen.errors import UserError
+from rtscreen.files.bad_marks import is_bad
 from rtscreen.stages.phases import PAUSED, PHASE, RESUMED, Phases, condition_key, is_planned
 from rtscreen.stages.ratings import read_rating
 
@@ -123,7 +124,7 @@ def find_blocks(annotations: Sequence[Annotation], contrast: Contrast) -> list[B
 
 def _names(text: str, planned: bool) -> tuple[str, ...]:
     if not planned:
-        return () if text in (PAUSED, RESUMED) or read_rating(text) else (text,)
+        return () if text in (PAUSED, RESUMED) or read_rating(text) or is_bad(text) else (text,)
     phases = Phases(planned=True)
     phases.mark(0.0, text)
     return tuple(phases.of(0.0, 0.0) or ())
@@ -131,13 +132,7 @@ def _names(text: str, planned: bool) -> tuple[str, ...]:
 
 def _spans(annotations: Sequence[Annotation], planned: bool) -> Iterator[tuple[float, float, str]]:
     """A plan's phase lasts until its next phase or break, whatever other markers come between."""
-    from rtscreen.files.bad_marks import is_bad
-
-    edges = [
-        each
-        for each in annotations
-        if (is_planned(each.text) if planned else _names(each.text, False) and not is_bad(each.text))
-    ]
+    edges = [a for a in annotations if (is_planned(a.text) if planned else _names(a.text, False))]
     end, later = math.inf, math.inf
     spans = []
     for start, seconds, text in reversed(edges):

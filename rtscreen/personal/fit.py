@@ -59,6 +59,9 @@ def fit_session(
     if recording.contents.samples < samples:
         raise UserError(f"{folder} holds {recording.contents.samples} samples, not {samples}.")
     recording.contents = replace(recording.contents, samples=samples)
+    last = max(chunk.stamps.max() for chunk in recording.chunks())
+    markers = [marker for marker in recording.contents.markers if marker.stamp <= last]
+    recording.contents = replace(recording.contents, markers=markers)
     return fit_personal([recording], contrast, target, participant)
 
 

@@ -17,6 +17,7 @@ from rtscreen.scoring.context import Context
 from rtscreen.scoring.self_test import measure
 from rtscreen.verdicts.own_signal import own_signal
 
+SIMULATOR = "rtscreen simulator"
 SETUP = "of the calibration"  # as in "the set-up of the calibration"
 
 
@@ -64,7 +65,7 @@ def pack(
         card,
         model.recipe or {"name": COVARIANCE},
         measure(graph, learner.features, context),
-        layout.simulated,
+        layout.simulated or layout.device == SIMULATOR,
         seal(participant),
     )
     return Bundle(target, manifest, model.onnx, model.weights)
