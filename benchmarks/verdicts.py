@@ -93,10 +93,16 @@ def strangers(folder):
         disguised.append(write_edf(folder / file.name, samples, labels))
         narrow = signal.sosfilt(steep, samples, axis=0)
         filtered.append(write_edf(folder / f"filtered {file.name}", narrow, labels))
+    calibration, means = rtscreen.load_model().manifest.setups[0].calibrations["depression"], []
     for name, files in (("disguised", disguised), ("also filtered to 1.3-33 Hz", filtered)):
         results = outcomes(files)
         verdicts = dict(Counter(outcome.verdict for outcome in results))
         print(f"  {name}: {verdicts}; the check on the signal caught {unlike(results)}")
+        calls = (calibration.call(*outcome.interval) for outcome in results)
+        print(f"    without that check: {dict(Counter(calls))}")
+        means.append([outcome.mean for outcome in results])
+    moves = np.abs(np.subtract(*means))
+    print(f"  the filter moves the mean score by {moves.mean():.3f}, and {moves.max():.3f} at most")
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from dataclasses import replace
 import numpy as np
 from msgspec import structs
 
-from rtscreen.bundle.archive import Bundle, read_bundle, shipped
+from rtscreen.bundle.archive import Bundle, read_bundle
 from rtscreen.errors import UserError
 from rtscreen.values import Array
 from rtscreen_offline.cohorts.cohort import some
@@ -26,6 +26,8 @@ KEPT = 8  # one hash in so many
 AT_LEAST = 32  # hashes of a recording, however short
 TRIED = 4  # partners of each pattern of a copy, in which rounding may have made new patterns
 MIN_SHARED = 3
+# The SHA-256 of the weights that the first release shipped as `depression`.
+FIRST_WEIGHTS = "0999ff6392eb5bc64c24c0d1a29428849b21feedf9bbd2915ad8ea7847a8c5b7"
 
 
 def _hashes(fingerprint: bytes, partners: int) -> Array:
@@ -61,16 +63,16 @@ def recognises(known: bytes, fingerprint: bytes) -> bool:
 def with_fingerprints(bundle: Bundle, *, different_people: bool) -> Bundle:
     """Refuses a bundle without fingerprints, unless the user vouches that the people are new.
 
-    An earlier release of a shipped model has the same weights, and so the same fingerprints.
+    The first release's `depression` was trained on the same recordings as today's.
     """
     if len(bundle.fingerprints) % HASH.itemsize:
         raise UserError(f"the fingerprints of {bundle.name} are damaged. Copy or train it again.")
     if bundle.manifest.fingerprinted:
         return bundle
-    for ours in map(read_bundle, shipped()):
-        if ours.weights == bundle.weights:
-            manifest = structs.replace(bundle.manifest, fingerprinted=ours.manifest.fingerprinted)
-            return bundle._replace(manifest=manifest, fingerprints=ours.fingerprints)
+    if hashlib.sha256(bundle.weights).hexdigest() == FIRST_WEIGHTS:
+        ours = read_bundle("depression")
+        manifest = structs.replace(bundle.manifest, fingerprinted=ours.manifest.fingerprinted)
+        return bundle._replace(manifest=manifest, fingerprints=ours.fingerprints)
     if not different_people:
         raise UserError(
             f"{bundle.name} comes from a release that kept no fingerprints of its training "

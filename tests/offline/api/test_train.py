@@ -73,7 +73,7 @@ def test_evaluate_reuses_the_folds_of_train(tmp_path, monkeypatch):
     rtscreen_offline.train(cohort, "depression", tmp_path / "ours.rtmodel", **options)
     trained = folds()
     rtscreen_offline.evaluate(cohort, "depression", **options)
-    assert len(trained) == 5
+    assert len(trained) == 10  # five of them are the covariance model's
     assert folds() == trained
 
 

@@ -13,7 +13,7 @@ from scipy import signal
 
 import rtscreen
 import rtscreen_offline
-from rtscreen.bundle.archive import SHIPPED, read_bundle
+from rtscreen.bundle.archive import read_bundle
 from rtscreen.bundle.card import card_lines
 from tests.support.processes import assert_refused, cli
 from tests.support.signals import FRONTAL, eeg, write_edf
@@ -173,7 +173,7 @@ def test_mumtaz2016_under_new_names_validates_nothing(data, tuned, tmp_path):
     for i, file in enumerate(sorted((data / "mumtaz2016").glob("*.edf"))[::5]):
         rows.append((shutil.copy(file, tmp_path / f"{i}.edf"), f"X{i}", int("MDD" in file.name)))
     table = write_table(tmp_path / "c.csv", rows)
-    released = first_format(SHIPPED / "depression.rtmodel", tmp_path / "old.rtmodel")
+    released = data / "released-1" / "depression.rtmodel"
     for model in ("depression", released, tuned):
         with pytest.raises(rtscreen.UserError, match=f"recordings of {len(rows)} of the people"):
             rtscreen_offline.validate(table, model, "again", tmp_path / "m.rtmodel")

@@ -21,6 +21,23 @@ def test_the_z_score_keeps_asymmetry():
     np.testing.assert_allclose(scaled[:, 2].std(axis=1) / scaled[:, 0].std(axis=1), 3 * ratio)
 
 
+@pytest.mark.parametrize(("hz", "seen"), [(1.3, False), (5.1, False), (15.2, True), (35.4, False)])
+def test_a_band_hides_what_lies_outside_it(hz, seen):
+    tone = WINDOWS.std(axis=2).mean() * np.sin(2 * np.pi * hz * np.arange(500) / 250 + 1)
+    moves = []
+    for band in (None, (7.5, 26.0)):
+        features = Frontal(1000.0, band).build(FRONTAL, 250.0, 500)
+        moved = features(WINDOWS + tone)["maps"] - features(WINDOWS)["maps"]
+        moves.append(np.abs(moved[:, :, 10:22]).mean())  # 11 to 22 Hz
+    assert (moves[1] > moves[0] / 4) == seen
+
+
+@pytest.mark.parametrize("band", [(26, 8), (8, 9), (50, 70), (-1, 20), (np.nan, 20)])
+def test_an_empty_band_is_refused(band):
+    with pytest.raises(ValueError, match="band_hz"):
+        Frontal(band_hz=band)
+
+
 def test_maps_are_mnes():
     power = mne.time_frequency.tfr_array_morlet(
         zscore(WINDOWS), 250.0, FREQUENCIES, FREQUENCIES / 2, decim=HOP, output="power"
