@@ -4,6 +4,7 @@ import os
 import sys
 from importlib import import_module
 from pkgutil import iter_modules
+from types import ModuleType
 from typing import Annotated
 
 import typer
@@ -33,8 +34,22 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for name in (module.name for module in iter_modules(commands.__path__)):
-    app.command()(getattr(import_module(f"{commands.__name__}.{name}"), name))
+
+
+def _add_commands(group: typer.Typer, package: ModuleType) -> None:
+    """Each module holds the command of its name, and each package a group of commands."""
+    for found in iter_modules(package.__path__):
+        module = import_module(f"{package.__name__}.{found.name}")
+        if found.ispkg:
+            inner = typer.Typer(help=module.__doc__, no_args_is_help=True, rich_markup_mode=None)
+            _add_commands(inner, module)
+            group.add_typer(inner, name=found.name)
+        else:
+            name = found.name.rstrip("_")  # `import` is Python's word
+            group.command(name)(getattr(module, found.name))
+
+
+_add_commands(app, commands)
 
 
 def _print_version(asked: bool) -> None:

@@ -1,0 +1,1 @@
+"""Gather a study: its recordings and values, by participant and visit."""

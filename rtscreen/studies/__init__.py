@@ -1,0 +1,1 @@
+"""A study: one private folder of recordings and values, by participant and visit."""

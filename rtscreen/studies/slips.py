@@ -1,0 +1,59 @@
+"""Tells a mistyped code from a new participant's. `P018` after `P017` is simply the next person."""
+
+import re
+from collections.abc import Sequence
+
+from rtscreen.participants import confusable, identity, run_together
+
+LOOKALIKES = str.maketrans("oilsbz", "011582")
+LEAP = 5  # past the highest number so far, by which beds and no-shows may skip ahead
+
+
+def slip(code: str, known: Sequence[str]) -> tuple[str, str] | None:
+    """Return the known code that an unknown one may be a slip for, and the kind of slip."""
+    typed, pattern = run_together(code), _pattern(code)
+    alike = [other for other in known if _pattern(other) == pattern]
+    if alike and _follows(code, alike):
+        return None
+    for other in reversed(known):
+        meant = run_together(other)
+        if typed != meant and typed.translate(LOOKALIKES) == meant.translate(LOOKALIKES):
+            return other, "a letter in place of a digit, or the reverse"
+        if confusable(code, other):
+            return other, "a separator more or less"
+    for other in reversed(alike):
+        if kind := _digit_slip(typed, run_together(other)):
+            return other, kind
+    for other in () if alike else reversed(known):
+        if _numbers(other) == _numbers(code):
+            return other, "other letters"
+    return None
+
+
+def _pattern(code: str) -> str:
+    return re.sub(r"\d+", "#", identity(code))
+
+
+def _numbers(code: str) -> list[int]:
+    return [int(part) for part in identity(code).split() if part.isdecimal()]
+
+
+def _follows(code: str, alike: Sequence[str]) -> bool:
+    """Whether its last number is close to one that is in use, as in any numbered series."""
+    *series, number = _numbers(code)
+    others = (_numbers(other) for other in alike)
+    near = any(rest == series and abs(number - last) <= LEAP for *rest, last in others)
+    widths = {len(run_together(other)) for other in alike}
+    padded = any(re.search(r"(?<!\d)0\d", other) for other in alike)
+    return near and (not padded or len(run_together(code)) >= min(widths))
+
+
+def _digit_slip(typed: str, meant: str) -> str | None:
+    for at in range(len(meant)):
+        if typed == meant[:at] + meant[at + 1 :]:
+            return "a digit less"
+        if typed == meant[: at + 1] + meant[at:]:
+            return "a digit twice"
+        if typed == meant[:at] + meant[at : at + 2][::-1] + meant[at + 2 :]:
+            return "two digits swapped"
+    return None
