@@ -8,8 +8,8 @@ from typing import NamedTuple
 from rtscreen.errors import UserError
 from rtscreen.files.tables import Row, column_key, number
 from rtscreen.layout.header import NO_OVERRIDES, Overrides
+from rtscreen.studies.instruments import INSTRUMENTS, MISSING_CODES, instrument_of, is_total
 from rtscreen_offline.cohorts.cohort import some
-from rtscreen_offline.cohorts.instruments import INSTRUMENTS, MISSING_CODES, instrument_of, is_total
 
 COMPARISONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 RULE = re.compile(r"(.+?)\s*\(?\s*(>=|<=|>|<)\s*(-?\d+(?:[.,]\d+)?)\s*\)?")

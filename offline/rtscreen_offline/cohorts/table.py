@@ -4,13 +4,13 @@ from pathlib import Path
 from unicodedata import normalize
 
 from rtscreen.errors import UserError
+from rtscreen.files.sheet import SUFFIXES, read_sheet
 from rtscreen.files.tables import Row, column_key, number
 from rtscreen.participants import identity
 from rtscreen_offline.cohorts.cohort import Cohort, Entry
 from rtscreen_offline.cohorts.from_rows import listed
 from rtscreen_offline.cohorts.labels import Wanted
 from rtscreen_offline.cohorts.participants import check_owner
-from rtscreen_offline.cohorts.sheet import SUFFIXES, read_sheet
 
 NAME = "cohort.csv"  # a folder that holds it stands for it
 

@@ -4,11 +4,11 @@ import re
 from pathlib import Path
 
 from rtscreen.errors import UserError
+from rtscreen.files.sheet import read_sheet
 from rtscreen.files.tables import Row
 from rtscreen_offline.cohorts.cohort import Cohort, Entry
 from rtscreen_offline.cohorts.from_rows import listed
 from rtscreen_offline.cohorts.labels import Wanted
-from rtscreen_offline.cohorts.sheet import read_sheet
 
 NAME = re.compile(r"(\d{8})_still\.txt", re.IGNORECASE)
 SPAN = (0.0, 500.0)  # seconds; the depression paper takes this much of each recording
