@@ -12,7 +12,7 @@ from rtscreen.user_dirs import cache_folder
 from rtscreen.values import Array
 from rtscreen_offline.datasets.feature_cache import CachedRecording
 from rtscreen_offline.disk_cache import code_key, digest, keep, kept
-from rtscreen_offline.progress import track
+from rtscreen_offline.forks import cached_ahead
 
 SECONDS = 2
 HZ = np.arange(1, 65 * SECONDS + 1) / SECONDS
@@ -23,10 +23,11 @@ class CohortSpectra(NamedTuple):
     decibels: Array  # (recordings, electrodes, HZ); NaN where a recording holds nothing
 
 
-def raw_spectra(recordings: Sequence[CachedRecording]) -> CohortSpectra:
+def raw_spectra(recordings: Sequence[CachedRecording], workers: int | None = None) -> CohortSpectra:
     layouts = [source.info.layout.names for source in recordings]
     shared = tuple(name for name in layouts[0] if all(name in names for names in layouts))
-    spectra = zip(map(_cached, track(recordings, "Audit", len(recordings))), layouts, strict=True)
+    sources = cached_ahead(recordings, _cached, lambda each: each.entry.file, "Audit", workers)
+    spectra = zip(map(_cached, sources), layouts, strict=True)
     rows = [spectrum[[names.index(name) for name in shared]] for spectrum, names in spectra]
     return CohortSpectra(shared, np.array(rows))
 

@@ -29,7 +29,7 @@ def challenged(evaluation: Evaluation, pool: Pool) -> Evaluation:
     recipe = evaluation.recipe
     tested = [row for row in evaluation.tested if row.seed == 0]
     fold_of = {id(row.recording): row.fold for row in tested}
-    excerpts = Excerpts(recipe).of([row.recording for row in tested])
+    excerpts = Excerpts(recipe).of([row.recording for row in tested], pool.workers)
     parts, jobs = [], []
     for job, result in zip(evaluation.jobs, evaluation.results, strict=True):
         part = [e for e in excerpts if (0, fold_of[id(e.source)]) == (job.seed, job.number)]

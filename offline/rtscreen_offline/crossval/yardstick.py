@@ -11,8 +11,8 @@ from rtscreen_offline.crossval.fold_jobs import FoldJob
 from rtscreen_offline.crossval.protocols import Fold
 from rtscreen_offline.datasets.feature_cache import Cache
 from rtscreen_offline.datasets.montage import fit_montage
+from rtscreen_offline.forks import cached_ahead
 from rtscreen_offline.parallel.jobs import Pool
-from rtscreen_offline.progress import track
 from rtscreen_offline.recipes.recipe import load_recipe
 from rtscreen_offline.stats.metrics import summarise
 
@@ -47,7 +47,8 @@ def _on_same_folds(evaluation: Evaluation, pool: Pool) -> Evaluation:
     recipe = msgspec.structs.replace(load_recipe("covariance"), targets=evaluation.recipe.targets)
     recipe, _ = fit_montage(recipe, entries)
     cache = Cache(recipe)
-    cached = {e: cache.recording(e) for e in track(entries, "Covariances", len(entries))}
+    ready = cached_ahead(entries, cache.recording, lambda e: e.file, "Covariances", pool.workers)
+    cached = {entry: cache.recording(entry) for entry in ready}
     jobs = []
     for job in evaluation.jobs:
         parts = ([cached[recording.entry] for recording in part] for part in job.fold)

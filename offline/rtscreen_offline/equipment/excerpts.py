@@ -27,7 +27,7 @@ from rtscreen_offline.datasets.feature_cache import (
 )
 from rtscreen_offline.disk_cache import digest, source_digest
 from rtscreen_offline.equipment.changes import Raw, changes
-from rtscreen_offline.progress import track
+from rtscreen_offline.forks import cached_ahead
 from rtscreen_offline.recipes.recipe import Recipe
 
 SECONDS = 16.0  # of each person, unless more is asked for
@@ -63,11 +63,15 @@ class Excerpts:
         self._changes = changes(max((band.high_hz for band in bands), default=0))
         self._graphs: dict[Layout, Graph] = {}
 
-    def of(self, recordings: Sequence[CachedRecording]) -> list[Excerpt]:
+    def of(
+        self, recordings: Sequence[CachedRecording], workers: int | None = None
+    ) -> list[Excerpt]:
         """Return an excerpt of each person who has one."""
-        sources = chosen(recordings)
+        sources = cached_ahead(
+            chosen(recordings), self._cached, lambda each: each.entry.file, "Challenge", workers
+        )
         with threadpool_limits(1):
-            made = [self._cached(each) for each in track(sources, "Challenge", len(sources))]
+            made = [self._cached(each) for each in sources]
         return [excerpt for excerpt in made if len(excerpt.recording)]
 
     def _cached(self, source: CachedRecording) -> Excerpt:

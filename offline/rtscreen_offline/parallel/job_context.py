@@ -6,9 +6,12 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
+from functools import cache
 from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
+
+from rtscreen_offline.importing import many_imports
 
 T = TypeVar("T")
 
@@ -22,10 +25,23 @@ def tick() -> None:
     _LISTENER.get()()
 
 
+@cache
+@many_imports()
 def gpu_count() -> int:
     import torch
 
     return torch.cuda.device_count()
+
+
+@many_imports()
+def load_torch_for_forks() -> bool:
+    """Loads once what each worker would. False with a GPU, whose driver does not survive a fork."""
+    import torch
+
+    if gpu_count() or torch.accelerator.is_available():
+        return False
+    torch.optim.SGD([torch.zeros(1)])  # the first optimiser imports torch's compiler
+    return True
 
 
 def perform(

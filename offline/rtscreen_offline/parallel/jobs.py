@@ -1,10 +1,11 @@
 """Runs independent jobs: one to a core, two to a GPU, or on a Dask cluster."""
 
 import math
+import mmap
 import tempfile
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, wait
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -12,7 +13,8 @@ from typing import NamedTuple, TypeVar
 from joblib import Parallel, cpu_count, delayed, parallel_config
 
 from rtscreen.errors import UserError
-from rtscreen_offline.parallel.job_context import gpu_count, perform
+from rtscreen_offline.forks import can_fork, forked
+from rtscreen_offline.parallel.job_context import gpu_count, load_torch_for_forks, perform
 from rtscreen_offline.progress import bar
 
 T = TypeVar("T")
@@ -27,6 +29,10 @@ class Pool(NamedTuple):
 
 
 LOCAL = Pool()
+KILLED = (
+    "a worker was killed, most likely for want of memory. Run the command again with "
+    "fewer --workers: it resumes at the unfinished folds."
+)
 
 
 def run_jobs(
@@ -55,7 +61,9 @@ def finishing(
 
             results = on_cluster(jobs, pool.scheduler, on_step, torch=pool.torch)
         elif (workers := pool.workers or _workers(len(jobs), pool)) > 1:
-            results = _in_processes(jobs, pool._replace(workers=workers), on_step)
+            forking = can_fork() and (not pool.torch or load_torch_for_forks())
+            run = _in_forks if forking else _in_processes
+            results = run(jobs, pool._replace(workers=min(workers, len(jobs))), on_step)
         else:
             results = (_run(job, n, partial(on_step, n), pool) for n, job in enumerate(jobs))
         for number, result in results:
@@ -72,6 +80,34 @@ def _workers(jobs: int, pool: Pool) -> int:
     # Five folds on two cores take three rounds in two processes, and two and a half in three.
     rounds = max(1, jobs // cores)
     return min(jobs, math.ceil(jobs / rounds) if rounds < 4 and jobs % cores else cores)
+
+
+def _in_forks(
+    jobs: Sequence[Callable[[], T]], pool: Pool, on_step: Callable[[int], None]
+) -> Iterator[tuple[int, T]]:
+    """Each job counts its steps in memory that this process shares."""
+    steps, seen = memoryview(mmap.mmap(-1, 8 * len(jobs))).cast("q"), [0] * len(jobs)
+
+    def step(number: int) -> None:
+        steps[number] += 1
+
+    runs = [partial(_run, job, n, partial(step, n), pool) for n, job in enumerate(jobs)]
+    try:
+        with forked(runs, pool.workers or 1) as futures:
+            running = set(futures)
+            while running:
+                ended, running = wait(running, 0.5, FIRST_COMPLETED)
+                for number, count in enumerate(steps.tolist()):
+                    for _ in range(seen[number], count):
+                        on_step(number)
+                    seen[number] = count
+                for future in sorted(ended, key=lambda each: bool(each.exception())):
+                    futures.remove(future)  # which would keep its result in memory
+                    yield future.result()
+    except BrokenExecutor as error:
+        if error.__cause__:
+            raise
+        raise UserError(KILLED) from error
 
 
 def _in_processes(
@@ -107,10 +143,7 @@ def _in_processes(
         except BrokenExecutor as error:
             if error.__cause__:  # a job or a result could not be unpickled, and no worker died
                 raise
-            raise UserError(
-                "a worker was killed, most likely for want of memory. Run the command again with "
-                "fewer --workers: it resumes at the unfinished folds."
-            ) from error
+            raise UserError(KILLED) from error
         finally:
             finished.set()
             follower.join()

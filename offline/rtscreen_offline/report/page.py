@@ -1,10 +1,11 @@
 """Puts an evaluation, and whatever the other commands have added to it, on one page."""
 
 import platform
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jinja2
 import msgspec
@@ -19,6 +20,7 @@ from rtscreen_offline.crossval.evaluation import Evaluation
 from rtscreen_offline.crossval.protocols import person
 from rtscreen_offline.crossval.results import AttributionSummary, ComparisonSummary
 from rtscreen_offline.datasets.feature_cache import CachedRecording
+from rtscreen_offline.forks import side_by_side
 from rtscreen_offline.recipes.grid import described
 from rtscreen_offline.report import charts, tables, text_tables
 from rtscreen_offline.report.challenge_table import challenge_tables
@@ -28,9 +30,10 @@ LIBRARIES = ("rtscreen", "torch", "numpy", "scipy", "scikit-learn")
 
 
 class _Target(NamedTuple):
+    differences: list[Difference]
+    scalp_maps: str | None
     curves: str | None
     spectra: str | None
-    differences: list[Difference]
 
 
 def template(name: str) -> jinja2.Template:
@@ -55,7 +58,14 @@ def spectra_chart(
 def write_report(evaluation: Evaluation, folder: Path, command: str) -> None:
     """Write report.html and groups.csv."""
     summary, recordings = evaluation.summary, evaluation.dataset.recordings
-    targets = {name: _target(evaluation, k) for k, name in enumerate(summary.targets)}
+    jobs: list[Callable[[], Any]] = []
+    for k in range(len(summary.targets)):
+        spectra = partial(spectra_chart, recordings, evaluation.spectra, k)
+        jobs += partial(_differences, evaluation, k), partial(_curves, evaluation, k), spectra
+    drawn = iter(side_by_side([*jobs, partial(_losses, evaluation)], None))
+    targets = {
+        name: _Target._make((*next(drawn), next(drawn), next(drawn))) for name in summary.targets
+    }
     rows = ((name, *row) for name, target in targets.items() for row in target.differences)
     write_csv(folder / "groups.csv", ("target", *Difference._fields), rows)
     page = template("page.html").render(
@@ -68,6 +78,7 @@ def write_report(evaluation: Evaluation, folder: Path, command: str) -> None:
         summary=summary,
         moves=list(challenge_tables(summary.challenge)),
         targets=targets,
+        losses=next(drawn),
         chosen=pd.Series(map(described, summary.chosen)).value_counts(),
         command=command,
         recipe=msgspec.json.format(msgspec.json.encode(evaluation.recipe), indent=2).decode(),
@@ -79,9 +90,15 @@ def write_report(evaluation: Evaluation, folder: Path, command: str) -> None:
     write_whole(folder / "report.html", page.encode(errors="replace"))
 
 
-def _target(evaluation: Evaluation, target: int) -> _Target:
-    recordings, spectra = evaluation.dataset.recordings, evaluation.spectra
+def _differences(evaluation: Evaluation, target: int) -> tuple[list[Difference], str | None]:
+    differences = group_differences(evaluation.dataset.recordings, evaluation.spectra, target)
+    return differences, charts.scalp_maps(differences)
+
+
+def _curves(evaluation: Evaluation, target: int) -> str | None:
     windows, means = (evaluation.repeats(level, target) for level in ("window", "participant"))
-    curves = charts.curves(windows, means, text_tables.UNIT_TITLES[evaluation.unit(target)])
-    differences = group_differences(recordings, spectra, target)
-    return _Target(curves, spectra_chart(recordings, spectra, target), differences)
+    return charts.curves(windows, means, text_tables.UNIT_TITLES[evaluation.unit(target)])
+
+
+def _losses(evaluation: Evaluation) -> str | None:
+    return charts.losses(evaluation.results) if evaluation.results[0].losses else None
