@@ -20,6 +20,7 @@ from rtscreen.layout.bad_spans import BadSpan
 from rtscreen.layout.header import NO_OVERRIDES, Overrides
 
 LABEL = "BAD_"  # it sorts first, so the browser starts with it chosen
+HIGH_PASS_HZ = 0.5  # of the drawing alone, or drift would run the traces into each other
 HOW = (
     "Click an electrode's name to mark it bad, or good again. Press a, then drag to mark a span, "
     "or right-click one to remove it. Close the window to keep the marks."
@@ -107,9 +108,18 @@ def _browse(raw: mne.io.BaseRaw, name: str) -> None:
         pyplot.rc_context({"text.parse_math": False}),  # a marker's $ is text
     ):
         title = f"rtscreen review: {printable(name)}"
-        scalings = {"eeg": 50e-6, "misc": "auto"}
-        figure = raw.plot(title=title, scalings=scalings, clipping=None, show=False)
-        figure.mne.new_annotation_labels.append(LABEL)
+        raw.annotations.append(0, 0, LABEL)  # the browser offers only labels that are in use
+        figure = raw.plot(
+            title=title,
+            scalings={"eeg": 50e-6, "misc": "auto"},
+            highpass=HIGH_PASS_HZ,
+            annotation_colors={
+                text: "goldenrod"
+                for text in raw.annotations.description
+                if text.startswith(AUTOMATIC)
+            },
+            show=False,
+        )
         try:
             pyplot.show(block=True)
         finally:
