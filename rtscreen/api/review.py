@@ -46,6 +46,7 @@ def review(
         )
     _require_display()
     raw = as_raw(Track(recording))
+    raw.annotations.rename({text: _label(text) for text in raw.annotations.description})
     for message in (*recording.contents.notices, HOW):
         tell(message)
     shown, bad = _notes(raw), set(raw.info["bads"])
@@ -75,6 +76,12 @@ def review(
     return Review(stored if stored.exists() else None, spans)
 
 
+def _label(text: str) -> str:
+    """Make a marker sort after `LABEL`, and keep matplotlib from reading its $ as mathematics."""
+    text = printable(text).replace("$", r"\$")
+    return text if is_bad(text) or text > LABEL else f"marker {text}"
+
+
 def _notes(raw: mne.io.BaseRaw) -> set[Note]:
     found = raw.annotations
     parts = found.onset.tolist(), found.duration.tolist(), found.description, found.ch_names
@@ -102,11 +109,7 @@ def _require_display() -> None:
 def _browse(raw: mne.io.BaseRaw, name: str) -> None:
     from matplotlib import pyplot
 
-    with (
-        mne.use_log_level("error"),
-        mne.viz.use_browser_backend("matplotlib"),
-        pyplot.rc_context({"text.parse_math": False}),  # a marker's $ is text
-    ):
+    with mne.use_log_level("error"), mne.viz.use_browser_backend("matplotlib"):
         title = f"rtscreen review: {printable(name)}"
         raw.annotations.append(0, 0, LABEL)  # the browser offers only labels that are in use
         figure = raw.plot(
