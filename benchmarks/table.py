@@ -13,8 +13,10 @@ from pathlib import Path
 from benchmarks.measure import quietly
 
 LIBRARIES = """
-import sys, pathlib, pandas
+import sys, pathlib, mne, pandas, threadpoolctl
 from benchmarks.measures import with_libraries
+mne.set_log_level("ERROR")
+threadpoolctl.threadpool_limits(1)
 files = sorted(pathlib.Path(sys.argv[1]).glob("*.edf"))
 pandas.DataFrame(map(with_libraries, files), files).to_csv(sys.argv[2])
 """

@@ -1,5 +1,6 @@
 # The public names. Type checkers read this file, and so does __init__.py, to load them lazily.
 from .api.bench import bench as bench
+from .api.calibrate import calibrate as calibrate
 from .api.compile import compile as compile
 from .api.doctor import doctor as doctor
 from .api.inspect import inspect as inspect

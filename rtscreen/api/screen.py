@@ -109,7 +109,16 @@ def screen_one(
     bad_spans = recording.contents.bad_spans
     models, notices = to_run(models, recording.layout)
     scorers = [
-        Scorer(m, recording.layout, str(file), declared, None, fitted, markers, bad_spans)
+        Scorer(
+            m,
+            recording.layout,
+            recording.layout.marked(str(file)),
+            declared,
+            None,
+            fitted,
+            markers,
+            bad_spans,
+        )
         for m in models
     ]
     events = telling_other_bundles(file, started, models, _events(recording, scorers))

@@ -148,7 +148,7 @@ def _fingerprint(recording: Recording) -> str:
 def _annotated(recording: Recording) -> list[BadSpan]:
     bad = [marker for marker in recording.contents.durations if is_bad(marker.text)]
     spans = []
-    for marker, start in _placed(recording, bad):
+    for marker, start in placed(recording, bad):
         name = marker.text.partition(ON)[2]
         channels = (name,) if name in recording.layout.names else ()
         spans.append(BadSpan(start, recording.contents.durations[marker], channels))
@@ -160,7 +160,7 @@ def numbered(markers: Sequence[Marker]) -> list[Marker]:
     return [marker._replace(text=str(number)) for number, marker in enumerate(markers)]
 
 
-def _placed(recording: Recording, markers: Sequence[Marker]) -> list[tuple[Marker, float]]:
+def placed(recording: Recording, markers: Sequence[Marker]) -> list[tuple[Marker, float]]:
     """Give each marker its seconds from the first sample, as the events count them."""
     if not markers:
         return []

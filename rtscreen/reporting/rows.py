@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import TypeAlias
 
 from rtscreen.escaping import cell, printable
-from rtscreen.events import Event, Measures, Notice, Outcome, Summary
+from rtscreen.events import Event, Mark, Measures, Notice, Outcome, Summary
 from rtscreen.measures.names import BANDS, TITLES
+from rtscreen.stages.ratings import ratings_by_phase
 from rtscreen.verdicts.display import UNVALIDATED, outcome_score
 from rtscreen.wording import SIMULATED
 
@@ -22,13 +23,15 @@ LAST = ("notices", "error")
 
 def result_rows(events: Iterable[Event], *, show_unvalidated: bool = False) -> list[Row]:
     """Turn the events of one recording, from `screen` or a session's log, into its rows."""
-    kept = [event for event in events if isinstance(event, Measures | Summary | Notice)]
+    kept = [event for event in events if isinstance(event, Mark | Measures | Summary | Notice)]
     summaries = [event for event in kept if isinstance(event, Summary)]
     notices = " ".join(dict.fromkeys(e.message for e in kept if isinstance(e, Notice)))
+    ratings = ratings_by_phase(event.text for event in kept if isinstance(event, Mark))
     phases = [_measured(event) for event in kept if isinstance(event, Measures)] or [{}]
     for row in phases:
         phase = str(row.get("phase") or "")
         row.update(_scored(summaries, phase, len(phases) > 1, show_unvalidated), notices=notices)
+        row.update({f"{name}_rating": value for name, value in ratings.get(phase, {}).items()})
     return phases
 
 
@@ -74,7 +77,7 @@ def columns(rows: Sequence[Row]) -> list[str]:
     """Return the union of the rows' columns: who and when, the main results, then the details."""
     always = [name for name in FIRST if name != "visit"]
     names = dict.fromkeys(chain(always, *rows, LAST))
-    outcomes = [name for name in names if name.endswith(OUTCOME)]
+    outcomes = [name for name in names if name.endswith((*OUTCOME, "_rating"))]
     front = dict.fromkeys([*(name for name in FIRST if name in names), *outcomes])
     return [*front, *(name for name in names if name not in front and name not in LAST), *LAST]
 

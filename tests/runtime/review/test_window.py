@@ -25,10 +25,11 @@ def test_without_a_display_it_says_so(edf):
 def desktop(tmp_path):
     if not (shutil.which("Xvfb") and shutil.which("xdotool")):
         pytest.skip("it needs Xvfb and xdotool")
-    options = "-displayfd 1 -nolisten tcp -noreset -screen 0 1600x1000x24".split()
+    options = ["-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", "1600x1000x24"]
     with started(*options, command=["Xvfb"]) as server:
         display = f":{server.stdout.readline().strip()}"
-        yield HEADLESS | {"DISPLAY": display, "_MNE_FAKE_HOME_DIR": str(tmp_path)}
+        mne = {"_MNE_FAKE_HOME_DIR": str(tmp_path), "MNE_BROWSE_RAW_SIZE": "8,8"}
+        yield HEADLESS | mne | {"DISPLAY": display}
         server.terminate()
         server.wait()
 
