@@ -92,11 +92,12 @@ def _notes(raw: mne.io.BaseRaw) -> set[Note]:
 
 
 def _require_display() -> None:
-    from matplotlib import backends, pyplot
+    from matplotlib import pyplot
+    from matplotlib.backends.registry import backend_registry
 
     try:
         pyplot.switch_backend(backend := pyplot.get_backend())
-        _, toolkit = backends.backend_registry.resolve_backend(backend)  # type: ignore[no-untyped-call]
+        _, toolkit = backend_registry.resolve_backend(backend)
     except ImportError:
         toolkit = None
     if toolkit is None:

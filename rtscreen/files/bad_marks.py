@@ -57,7 +57,8 @@ def lasting(text: str, seconds: float) -> str:
 
 def with_marks(recording: Recording, stored: Path) -> Recording:
     """Fill in the bad spans. A review has seen the file's own annotations, so it outranks them."""
-    markers, durations, electrodes = [], {}, []
+    markers, electrodes = [], []
+    durations: dict[Marker, float] = {}
     for marker, seconds in _with_durations(recording.contents):
         if marker.text.startswith(BAD_ELECTRODE):
             electrodes.append(marker.text.removeprefix(BAD_ELECTRODE))
