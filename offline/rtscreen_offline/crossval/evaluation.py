@@ -19,6 +19,7 @@ from rtscreen_offline.crossval.protocols import Protocol, named_protocol, person
 from rtscreen_offline.crossval.results import FORMAT, EvaluationSummary, TargetSummary
 from rtscreen_offline.datasets.dataset import Dataset
 from rtscreen_offline.datasets.feature_cache import CachedRecording
+from rtscreen_offline.datasets.notices import reader_notices
 from rtscreen_offline.disk_cache import digest
 from rtscreen_offline.fitting.model import Scores
 from rtscreen_offline.parallel.jobs import LOCAL, Pool
@@ -95,6 +96,11 @@ class Evaluation:
     @cached_property
     def audit(self) -> Audit:
         return audit(self.dataset, self.spectra, [target.name for target in self.recipe.targets])
+
+    @cached_property
+    def cautions(self) -> tuple[str, ...]:
+        """The cohort's own, and what the readers had to say about its files."""
+        return (*self.dataset.cohort.cautions, *reader_notices(self.dataset.recordings))
 
     @property
     def advice(self) -> tuple[str, ...]:

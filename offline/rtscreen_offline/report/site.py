@@ -1,6 +1,7 @@
 """What `validate` found on a site's own people: a page, and a table by person."""
 
 from collections.abc import Iterator
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from rtscreen_offline.audit.raw_spectra import CohortSpectra
 from rtscreen_offline.bundling.calibrate import Person, held_out_calls
 from rtscreen_offline.bundling.setup_validation import HeldOut, SetupValidation, held_out_people
 from rtscreen_offline.datasets.dataset import Dataset
+from rtscreen_offline.forks import side_by_side
 from rtscreen_offline.report import charts, tables
 from rtscreen_offline.report.challenge_table import challenge_tables, challenges_of
 from rtscreen_offline.report.files import write_csv
@@ -79,5 +81,6 @@ def _target(result: SiteResult, place: int, people: list[Person]) -> _Target:
         [score for _, settled in result.held_out for score in settled[:, place]],
     )
     means = scored([person.label for person in people], [person.mean for person in people])
-    spectra = spectra_chart(result.dataset.recordings, result.spectra, place)
-    return _Target(charts.curves(windows, means, "People"), spectra)
+    spectra = partial(spectra_chart, result.dataset.recordings, result.spectra, place)
+    curves = partial(charts.curves, windows, means, "People")
+    return _Target(*side_by_side([curves, spectra], None))

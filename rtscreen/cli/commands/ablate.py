@@ -3,7 +3,7 @@ from typing import Annotated
 from typer import Option
 
 from rtscreen.cli.options.evaluation import Options, Results, conclude, with_options
-from rtscreen.cli.options.shared import Cohort, Recipe
+from rtscreen.cli.options.shared import Cohort, Json, Recipe
 
 
 @with_options
@@ -19,6 +19,7 @@ def ablate(
             help="parts, windows, bands, filter, or SETTING=A,B; repeatable. [default: all four]",
         ),
     ] = None,
+    json: Json = False,
     options: Options,
 ) -> None:
     """Test a recipe against itself with one thing changed, on identical folds."""
@@ -26,4 +27,5 @@ def ablate(
     from rtscreen_offline.report.text_tables import rankings
 
     ablation = ablate(cohort, recipe, out, vary=vary or (), **options)
-    conclude(rankings(ablation.summary), ablation.reference, out)
+    summary = ablation.summary
+    conclude("ablation", summary, rankings(summary), ablation.reference, out, json=json)

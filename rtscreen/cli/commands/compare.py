@@ -3,7 +3,7 @@ from typing import Annotated
 from typer import Option
 
 from rtscreen.cli.options.evaluation import Options, Results, conclude, with_options
-from rtscreen.cli.options.shared import Cohort, Recipe
+from rtscreen.cli.options.shared import Cohort, Json, Recipe
 
 
 @with_options
@@ -20,6 +20,7 @@ def compare(
             "[default: the baselines of the recipe's paper]",
         ),
     ] = None,
+    json: Json = False,
     options: Options,
 ) -> None:
     """Test a recipe against baselines, on identical folds."""
@@ -27,4 +28,5 @@ def compare(
     from rtscreen_offline.report.text_tables import rankings
 
     comparison = compare(cohort, recipe, out, against=against or (), **options)
-    conclude(rankings(comparison.summary), comparison.reference, out)
+    summary = comparison.summary
+    conclude("comparison", summary, rankings(summary), comparison.reference, out, json=json)

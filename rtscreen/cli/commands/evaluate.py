@@ -1,9 +1,11 @@
 from rtscreen.cli.options.evaluation import Options, Results, conclude, with_options
-from rtscreen.cli.options.shared import Cohort, Recipe
+from rtscreen.cli.options.shared import Cohort, Json, Recipe
 
 
 @with_options
-def evaluate(cohort: Cohort, *, recipe: Recipe, out: Results, options: Options) -> None:
+def evaluate(
+    cohort: Cohort, *, recipe: Recipe, out: Results, json: Json = False, options: Options
+) -> None:
     """Cross-validate a recipe on a cohort, audit the cohort, and challenge the models."""
     from rtscreen_offline import evaluate
     from rtscreen_offline.report.challenge_table import challenge_tables
@@ -11,4 +13,4 @@ def evaluate(cohort: Cohort, *, recipe: Recipe, out: Results, options: Options) 
 
     evaluation = evaluate(cohort, recipe, out, **options)
     tables = (*headlines(evaluation.summary), *challenge_tables(evaluation.challenge))
-    conclude(tables, evaluation, out)
+    conclude("evaluation", evaluation.summary, tables, evaluation, out, json=json)

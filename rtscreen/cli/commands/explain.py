@@ -3,7 +3,7 @@ from typing import Annotated
 from typer import Option
 
 from rtscreen.cli.options.evaluation import Options, Results, conclude, with_options
-from rtscreen.cli.options.shared import Cohort, Recipe
+from rtscreen.cli.options.shared import Cohort, Json, Recipe
 
 
 @with_options
@@ -13,6 +13,7 @@ def explain(
     recipe: Recipe,
     out: Results,
     windows: Annotated[int, Option(metavar="N", help="How many of each person's to explain.")] = 4,
+    json: Json = False,
     options: Options,
 ) -> None:
     """Show which electrodes and bands a recipe's networks rest on."""
@@ -20,4 +21,5 @@ def explain(
     from rtscreen_offline.report.text_tables import attributions
 
     explanation = explain(cohort, recipe, out, windows=windows, **options)
-    conclude(attributions(explanation.summary), explanation.evaluation, out)
+    summary = explanation.summary
+    conclude("attribution", summary, attributions(summary), explanation.evaluation, out, json=json)

@@ -4,7 +4,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from rtscreen.cli.output import tell
+from rtscreen.cli.options.shared import Json
+from rtscreen.cli.output import print_json, tell
 
 TRIES = {
     "depression": "--epochs 3",
@@ -22,12 +23,16 @@ def simulate(
     shuffle: Annotated[
         bool, Option("--shuffle", help="Labels that have nothing to do with the signal.")
     ] = False,
+    json: Json = False,
 ) -> None:
     """Write a simulated cohort, on which every recipe can be tried."""
-    from rtscreen_offline.api.simulate import simulate
+    from rtscreen_offline import simulate
 
     simulate(out, people=people, seed=seed, shuffle=shuffle)
     tell(f"Wrote {people} simulated people to {out}. A model of them says nothing about anybody.")
+    if json:
+        print_json({"type": "simulation", "cohort": str(out), "people": people})
+        return
     for recipe, options in TRIES.items():
         cohort, bundle = shlex.quote(str(out)), f"simulated-{recipe}.rtmodel"
         print(f"rtscreen train {cohort} --recipe {recipe} {options} --out {bundle}")

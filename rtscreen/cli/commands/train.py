@@ -5,8 +5,8 @@ from typing import Annotated
 from typer import Option
 
 from rtscreen.cli.options.evaluation import Options, with_options
-from rtscreen.cli.options.shared import Cohort
-from rtscreen.cli.output import tell
+from rtscreen.cli.options.shared import Cohort, Json
+from rtscreen.cli.output import print_json, tell
 from rtscreen.cli.validation_output import Sensitivity, Trust, print_people
 
 
@@ -26,6 +26,7 @@ def train(
     ] = None,
     sensitivity: Sensitivity = None,
     trust: Trust = None,
+    json: Json = False,
     options: Options,
 ) -> None:
     """Cross-validate a recipe, fit it on the whole cohort, calibrate it and write a bundle."""
@@ -43,8 +44,12 @@ def train(
         trust=trust,
         **options,
     ).manifest
-    for name, text in card_lines(manifest):
-        print(printable(f"{name}: {text}"))
-    print_people(setup_metrics(manifest.card))
+    if json:
+        setups = [each.name for each in manifest.setups]
+        print_json({"type": "training", "model": str(out), "setups": setups, "card": manifest.card})
+    else:
+        for name, text in card_lines(manifest):
+            print(printable(f"{name}: {text}"))
+        print_people(setup_metrics(manifest.card))
     declared = "".join(f" --setup {shlex.quote(each.name)}" for each in manifest.setups)
     tell(f"Wrote {out}. Use it with: --model {shlex.quote(str(out))}{declared}")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, TypeAlias, cast
 from typer import Option
 
 from rtscreen.cli.options.shared import Epochs, grouped, with_overrides
-from rtscreen.cli.output import tell
+from rtscreen.cli.output import print_json, tell
 
 if TYPE_CHECKING:
     from rtscreen.layout.header import Overrides
@@ -79,15 +79,29 @@ def with_options(command: Callable[..., None]) -> Callable[..., None]:
     return with_overrides(grouped("options", _options)(command))
 
 
-def conclude(tables: Iterable[object], evaluation: "Evaluation", out: Path) -> None:
-    """Print the results, with what was left out and what may bias them."""
+def conclude(
+    kind: str,
+    summary: object,
+    tables: Iterable[object],
+    evaluation: "Evaluation",
+    out: Path,
+    *,
+    json: bool,
+) -> None:
+    """Print the results, as tables or as JSON, with what was left out and what may bias them."""
+    report = out / "report.html"
     for reason in evaluation.dataset.left_out:
         tell(f"Left out: {reason}")
-    print("", *tables, sep="\n", flush=True)
-    for caution in evaluation.dataset.cohort.cautions:
+    if json:
+        cautions = (*evaluation.cautions, *evaluation.audit.findings)
+        remarks = {"cautions": cautions, "left_out": evaluation.dataset.left_out}
+        print_json({"type": kind, "results": summary, **remarks, "report": str(report)})
+    else:
+        print("", *tables, sep="\n", flush=True)
+    for caution in evaluation.cautions:
         tell(f"Caution: {caution}")
     for finding in evaluation.audit.findings:
         tell(f"Audit: {finding}")
     for advice in evaluation.advice:
         tell(advice)
-    tell(f"Open {out / 'report.html'}")
+    tell(f"Open {report}")
