@@ -38,7 +38,7 @@ def find_recordings(
             inside = _whole([file for file in candidates if _may_hold_signal(file)], tell)
             tables = [file.name for file in candidates if not _may_hold_signal(file)]
             if tables:
-                tell(f"Left out, as they hold no signal: {some_of(tables)}.")
+                tell(f"Left out, as they do not look like recordings: {some_of(tables)}.")
             if not inside:
                 raise UserError(
                     f"there is no recording or session in {path}. rtscreen reads "
