@@ -8,7 +8,7 @@ All but `speed` need RTSCREEN_DATA. The rule was set on every other person, star
 import csv
 import os
 import time
-from itertools import pairwise
+from itertools import pairwise, product
 from pathlib import Path
 
 import numpy as np
@@ -71,14 +71,13 @@ def people(_: Path) -> None:
 
 def shams(_: Path) -> None:
     """Unbroken rests, cut into blocks that differ in nothing but their time."""
-    rests = [each for rests in _rests().values() for each in rests]
-    for design, seconds in DESIGNS.items():
+    for (data, rests), (design, seconds) in product(_rests().items(), DESIGNS.items()):
         cuts = (_cut(open_recording(file), start, seconds) for file, start in rests)
         tests = [fit_blocks([cut], ("a", "b"), "sham", "P1").test for cut in cuts]
         for name, half in HALVES.items():
             aucs = [test.auc for test in tests[half] if test.auc is not None]
             print(
-                f"  {design}, {name}: {sum(test.passed for test in tests[half])} of "
+                f"  {data}, {design}, {name}: {sum(test.passed for test in tests[half])} of "
                 f"{len(tests[half])} pass ({len(aucs)} tested, mean AUC {np.mean(aucs):.2f})"
             )
 

@@ -2,11 +2,12 @@
 
 It leaves out two neighbouring blocks at a time, one of each condition. A slow drift alone would
 tell the first block from the second, the third from the fourth, and so on. It would then get the
-second and the third the wrong way round, so those turns back are tested too.
+second and the third the wrong way round, so those turns back are tested too. It would also
+raise the scores within each block as fast as between them, whereas a change of state is a step.
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple, TypeAlias
 
@@ -16,7 +17,8 @@ from rtscreen.personal.blocks import FEWEST_BLOCKS
 from rtscreen.personal.examples import Trial
 from rtscreen.values import Array
 
-LEAST_AUC = 0.7
+LEAST_AUC = 0.77
+LEAST_STEP = 0.6
 STANDARD_ERRORS = 2.33  # above one half; with short blocks this asks for more than LEAST_AUC
 FEWEST_ONE_WAY = 5  # pairs, where no recording turns back to its first condition
 
@@ -37,6 +39,7 @@ class Folds(NamedTuple):
 class Tested(NamedTuple):
     aucs: tuple[float, ...]  # of the pairs
     turn_aucs: tuple[float, ...]
+    step: float  # the share of the pairs' differences that comes as a step: 0 for a pure drift
     least_auc: float
     least_right: int  # of the pairs
 
@@ -54,7 +57,8 @@ class Tested(NamedTuple):
 
     @property
     def drifts(self) -> bool:
-        return bool(self.turn_aucs) and float(np.mean(self.turn_aucs)) <= 0.5
+        wrong_way = bool(self.turn_aucs) and float(np.mean(self.turn_aucs)) <= 0.5
+        return wrong_way and self.step < LEAST_STEP
 
 
 def folds_of(trials: Sequence[Trial]) -> Folds:
@@ -74,21 +78,44 @@ def folds_of(trials: Sequence[Trial]) -> Folds:
 def held_out_aucs(
     trials: Sequence[Trial], pairs: Sequence[Pair], fit_and_score: FitAndScore
 ) -> tuple[float, ...]:
-    aucs = []
+    return tuple(_auc(*scores) for scores in _held_out(trials, pairs, fit_and_score))
+
+
+def _held_out(
+    trials: Sequence[Trial], pairs: Sequence[Pair], fit_and_score: FitAndScore
+) -> Iterator[tuple[Array, Array]]:
+    """Yield the scores of each pair's blocks, signed so that the later should have the higher."""
     for pair in pairs:
-        seen = [at for at in range(len(trials)) if at not in pair]
-        first, second = fit_and_score(seen, sorted(pair, key=lambda at: trials[at].label))
-        aucs.append(float(np.mean(np.sign(second[:, None] - first)) + 1) / 2)
-    return tuple(aucs)
+        earlier, later = fit_and_score([at for at in range(len(trials)) if at not in pair], pair)
+        yield (earlier, later) if trials[pair[1]].label else (-earlier, -later)
+
+
+def _auc(lower: Array, higher: Array) -> float:
+    return float(np.mean(np.sign(higher[:, None] - lower)) + 1) / 2
+
+
+def _step(pairs: Sequence[tuple[Array, Array]]) -> float:
+    """Fit a step and a slope to the ranks of each pair's scores. Returns the step's share."""
+    steps, differences = [], []
+    for earlier, later in pairs:
+        scores = np.concatenate((earlier, later))
+        ranks, order = np.sign(scores[:, None] - scores).mean(axis=1), np.arange(len(scores))
+        is_later = order >= len(earlier)
+        terms = np.column_stack((is_later, order, np.ones(len(order))))
+        steps.append(np.linalg.lstsq(terms, ranks)[0][0])
+        differences.append(ranks[is_later].mean() - ranks[~is_later].mean())
+    return float(sum(steps) / max(sum(differences), 1e-9))
 
 
 def run_test(trials: Sequence[Trial], folds: Folds, fit_and_score: FitAndScore) -> Tested:
     sizes = np.array([[len(trials[at].windows) for at in pair] for pair in folds.pairs])
     variances = (sizes.sum(axis=1) + 1) / (12 * sizes.prod(axis=1))  # Mann and Whitney's
     error = math.sqrt(variances.sum()) / len(sizes)
+    scores = list(_held_out(trials, folds.pairs, fit_and_score))
     return Tested(
-        held_out_aucs(trials, folds.pairs, fit_and_score),
+        tuple(_auc(*pair) for pair in scores),
         held_out_aucs(trials, folds.turns, fit_and_score),
+        _step(scores),
         max(LEAST_AUC, 0.5 + STANDARD_ERRORS * error),
         _least_right(len(folds.pairs), folds.needed),
     )
