@@ -4,6 +4,7 @@ import math
 import operator
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
 from rtscreen.errors import UserError
@@ -106,20 +107,28 @@ def find_blocks(annotations: Sequence[Annotation], contrast: Contrast) -> list[B
     """Return the blocks in order. A pause splits one; where two overlap, neither counts."""
     planned = any(is_planned(each.text) for each in annotations)
     annotations = sorted(annotations, key=lambda each: each.start)
-    spans = list(_spans(annotations, planned))
     blocks = []
-    for number, (start, end, text) in enumerate(spans):
-        if isinstance(contrast, Rated):
-            until = spans[number + 1][0] if number + 1 < len(spans) else math.inf
-            label = _rated([a for a in annotations if start <= a.start < until], contrast)
-        else:
+    if isinstance(contrast, Rated):
+        for start, end, ratings in rated_spans(annotations):
+            if (value := ratings.get(condition_key(contrast.rating))) is not None:
+                blocks.append(Block(start, end, contrast.label(value)))
+    else:
+        for start, end, text in _spans(annotations, planned):
             own = set(map(condition_key, _names(text, planned)))
             found = [k for k, name in enumerate(contrast) if condition_key(name) in own]
-            label = found[0] if len(found) == 1 else None
-        if label is not None:
-            blocks.append(Block(start, end, label))
+            blocks += [Block(start, end, found[0])] if len(found) == 1 else []
     holes = [*_pauses(annotations), *_overlaps(blocks)]
     return sorted(part for block in blocks for part in _without(block, holes))
+
+
+def rated_spans(
+    annotations: Sequence[Annotation],
+) -> Iterator[tuple[float, float, dict[str, float]]]:
+    """Yield each block's start, end and ratings, by `condition_key`. The last answer stands."""
+    spans = list(_spans(annotations, any(is_planned(each.text) for each in annotations)))
+    for (start, end, _), (until, *_) in pairwise([*spans, (math.inf, math.inf, "")]):
+        about = (read_rating(each.text) for each in annotations if start <= each.start < until)
+        yield start, end, {condition_key(name): value for name, value in filter(None, about)}
 
 
 def _names(text: str, planned: bool) -> tuple[str, ...]:
@@ -142,12 +151,6 @@ def _spans(annotations: Sequence[Annotation], planned: bool) -> Iterator[tuple[f
             # A second or less is the width of a trigger's pulse.
             spans.append((start, start + seconds if seconds > 1 else end, text))
     return reversed(spans)
-
-
-def _rated(annotations: Sequence[Annotation], rule: Rated) -> int | None:
-    ratings = filter(None, (read_rating(each.text) for each in annotations))
-    values = [value for name, value in ratings if condition_key(name) == condition_key(rule.rating)]
-    return rule.label(values[-1]) if values else None
 
 
 def _pauses(annotations: Sequence[Annotation]) -> Iterator[tuple[float, float]]:

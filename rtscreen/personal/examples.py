@@ -31,13 +31,16 @@ class Trial(NamedTuple):
         return self._replace(windows=[window for window in self.windows if not window.reason])
 
 
-def labelled(recording: Recording, contrast: Contrast) -> Labelled:
+def annotations_of(recording: Recording) -> list[Annotation]:
+    """Return the markers on the windows' timeline, in order."""
     durations = recording.contents.durations
-    annotations = [
-        Annotation(start, durations.get(marker, 0.0), marker.text)
-        for marker, start in placed(recording, recording.contents.markers)
-    ]
-    return Labelled(recording, find_blocks(annotations, contrast))
+    found = placed(recording, recording.contents.markers)
+    annotations = [Annotation(start, durations.get(m, 0.0), m.text) for m, start in found]
+    return sorted(annotations, key=lambda each: each.start)
+
+
+def labelled(recording: Recording, contrast: Contrast) -> Labelled:
+    return Labelled(recording, find_blocks(annotations_of(recording), contrast))
 
 
 def read_trials(sources: Sequence[Labelled], graph: GraphSettings) -> list[Trial]:

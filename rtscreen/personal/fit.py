@@ -31,7 +31,7 @@ from rtscreen.personal.learner import (
 )
 from rtscreen.personal.pack import pack
 
-LEAST_QUIET_AUC = 0.55  # at 4-20 Hz alone; below it, the difference lies where artefacts do
+LEAST_QUIET_AUC = 0.6  # at 4-20 Hz alone; below it, the difference lies where artefacts do
 MOSTLY = 0.5  # of the windows; an electrode that is bad in more is left out of the model
 
 
@@ -187,9 +187,10 @@ def _without_artefacts(
     attempt = _Attempt(plain, [])
     for gated in (True, False) if artefacts.blinks else (False,):
         learner = plain.quiet(artefacts.muscle + artefacts.blinks * (not gated), gated=gated)
-        if not attempt.tested and len(learner.graph.names) >= min(2, len(plain.graph.names)):
+        if not attempt.passed and len(learner.graph.names) >= min(2, len(plain.graph.names)):
             trials = read_trials(sources, learner.graph)
-            attempt = _attempt(learner, artefacts.without_blinks(trials) if gated else trials)
+            made = _attempt(learner, artefacts.without_blinks(trials) if gated else trials)
+            attempt = made if made.tested else attempt
     return attempt
 
 

@@ -10,6 +10,7 @@ from rtscreen_offline.cohorts.cohort import Cohort, Entry, some
 from rtscreen_offline.cohorts.covariates import Covariates
 from rtscreen_offline.cohorts.labels import Rule, Wanted, contradictions, cutoffs, label_rules
 from rtscreen_offline.cohorts.participants import Listed, respelt, spelt_alike, unclear
+from rtscreen_offline.cohorts.ratings import with_ratings
 
 
 def listed(
@@ -20,6 +21,8 @@ def listed(
 ) -> Cohort:
     """Return `cohort` with each row's entries, labelled by that row."""
     problems = list(cohort.problems)
+    split, unrated = with_ratings(rows, wanted.rules, entries_of)
+    rows = [row for row, _ in split]
     rules: list[Rule] = []
     try:
         rules = label_rules(rows[0].cells, wanted) if rows else []
@@ -28,9 +31,9 @@ def listed(
     entries: list[Listed] = []
     labelled, covariates = [], Covariates(rows)
     faulty = defaultdict(list)  # lines, by fault
-    for row in rows:
+    for row, blocks in split:
         try:
-            row_entries = [covariates.add_to(entry, row) for entry in entries_of(row)]
+            row_entries = [covariates.add_to(entry, row) for entry in blocks or entries_of(row)]
         except UserError as error:
             faulty[str(error)].append(str(row.line))
             row_entries = []
@@ -46,6 +49,7 @@ def listed(
     problems += unclear(entries)
     cautions = (
         *cohort.cautions,
+        *unrated,
         *cutoffs(rules),
         *contradictions(rules, labelled),
         *respelt(entries),

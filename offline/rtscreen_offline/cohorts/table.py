@@ -38,13 +38,13 @@ def load(path: Path, wanted: Wanted) -> Cohort | None:
         except ValueError as error:
             raise UserError("its file has a character that no file name here can have.") from error
         trial, condition = text(row, "trial"), text(row, "condition")
-        return [Entry(file, person, (), wanted.overrides, trial, condition, span=_span(row))]
+        return [Entry(file, person, (), wanted.overrides, trial, condition, span=span_of(row))]
 
     name = path.resolve().name if path.is_dir() else path.stem
     return listed(Cohort(name, ()), read_sheet(table, ("file", "participant")), wanted, entries_of)
 
 
-def _span(row: Row) -> tuple[float, float] | None:
+def span_of(row: Row) -> tuple[float, float] | None:
     cells = row.cells.get("start", ""), row.cells.get("end", "")
     if not any(cells):
         return None
