@@ -7,6 +7,7 @@ from typing import Unpack
 from rtscreen_offline.api.options import OptionKeywords, Options
 from rtscreen_offline.crossval.evaluation import Evaluation, complete, keeping_weights
 from rtscreen_offline.crossval.fold_challenge import challenged, with_earlier_challenge
+from rtscreen_offline.datasets.study_memory import remember
 from rtscreen_offline.recipes.recipe import Recipe
 from rtscreen_offline.report.files import make_folder, write_evaluation
 
@@ -37,5 +38,6 @@ def publish(evaluation: Evaluation, folder: Path, command: str) -> None:
     from rtscreen_offline.report.page import write_report  # matplotlib takes a second to load
 
     evaluation = with_earlier_challenge(evaluation)
+    remember("result", folder, evaluation.dataset)
     write_evaluation(evaluation, folder)
     write_report(evaluation, folder, command)

@@ -40,6 +40,7 @@ class OptionKeywords(TypedDict, total=False):
     test: str | Path | None
     different_people: bool
     participant: str | None
+    visit: str | None
     condition: str | None
     label: Sequence[str]
     prevalence: float
@@ -61,6 +62,7 @@ class Options:
     test: str | Path | None = None
     different_people: bool = False
     participant: str | None = None
+    visit: str | None = None
     condition: str | None = None
     label: Sequence[str] = ()
     prevalence: float = PREVALENCE
@@ -102,6 +104,7 @@ class Options:
             targets=targets,
             overrides=self.overrides,
             participant=self.participant,
+            visit=self.visit,
             condition=self.condition,
             label=tuple(self.label),
             chosen=bool(self.target),
@@ -110,8 +113,8 @@ class Options:
             first, second = load(cohort), load(self.test)
             recipe, cautions = fit_montage(recipe, first.entries, second.entries)
             first = replace(first, cautions=(*first.cautions, *cautions))
-            return [prepare(each, recipe) for each in (first, second)]
-        return [prepare(load(cohort), recipe, named_protocol(recipe.protocol).check)]
+            return [prepare(each, recipe, workers=self.workers) for each in (first, second)]
+        return [prepare(load(cohort), recipe, named_protocol(recipe.protocol).check, self.workers)]
 
     def plan(self, datasets: list[Dataset]) -> Evaluation:
         if self.test:
@@ -183,5 +186,7 @@ def _joined(training: Dataset, tested: Dataset, *, different_people: bool) -> tu
     )
     left_out = training.left_out + tested.left_out
     duplicates = training.duplicates + tested.duplicates
-    whole = Dataset(cohort, renamed + tested.recordings, left_out, duplicates, training.recipe)
+    whole = Dataset(
+        cohort, renamed + tested.recordings, left_out, duplicates, training.recipe, training.workers
+    )
     return whole, len(tested.recordings)

@@ -22,15 +22,18 @@ from rtscreen_offline.crossval.fold_challenge import challenged
 from rtscreen_offline.crossval.protocols import named_protocol, person
 from rtscreen_offline.crossval.yardstick import beside_covariance
 from rtscreen_offline.datasets.montage import on_electrodes
+from rtscreen_offline.datasets.notices import reader_notices
 from rtscreen_offline.datasets.provenance import (
     fingerprints,
     provenance_cautions,
     unseen,
     with_fingerprints,
 )
+from rtscreen_offline.datasets.study_memory import remember_bundle, untrained
 from rtscreen_offline.fitting.model import fit
 from rtscreen_offline.parallel.job_context import tick
 from rtscreen_offline.parallel.jobs import run_jobs
+from rtscreen_offline.progress import say
 from rtscreen_offline.recipes.recipe import Recipe
 
 
@@ -65,8 +68,14 @@ def train(
         dataset, seen = unseen(
             dataset, origin, at_least=1 if personal else 2, whole_people=not personal
         )
+        if not personal:
+            dataset, seen = untrained(dataset, origin, seen, at_least=2)
     weights = origin and origin.weights
     evaluation = challenged(cross_validate(dataset, start=weights, pool=chosen.pool), chosen.pool)
+    for notice in reader_notices(dataset.recordings):  # they name files, which the card must not
+        say(f"Caution: {notice}")
+    for advice in evaluation.advice:
+        say(advice)
     recipe, epochs = dataset.recipe, statistics.median_low(evaluation.epochs)
     pool = chosen.pool._replace(torch=recipe.network.uses_torch)
     data = recipe, dataset.recordings, (), 0
@@ -108,6 +117,7 @@ def train(
         fingerprints=fingerprints(dataset.recordings, origin.fingerprints if origin else b""),
     )
     write_bundle(Path(out), bundle)
+    remember_bundle(Path(out), bundle, dataset, origin, trained=True)
     return bundle
 
 

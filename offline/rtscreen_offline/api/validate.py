@@ -21,7 +21,9 @@ from rtscreen_offline.bundling.setup_validation import MIN_PEOPLE, SetupValidati
 from rtscreen_offline.cohorts import load_cohort
 from rtscreen_offline.cohorts.cohort import Cohort
 from rtscreen_offline.datasets.dataset import prepare
+from rtscreen_offline.datasets.notices import reader_notices
 from rtscreen_offline.datasets.provenance import provenance_cautions, unseen, with_fingerprints
+from rtscreen_offline.datasets.study_memory import remember, remember_bundle, untrained
 from rtscreen_offline.progress import track
 
 
@@ -33,6 +35,7 @@ def validate(
     *,
     target: Sequence[str] = (),
     sensitivity: float | None = None,
+    visit: str | None = None,
     condition: str | None = None,
     label: Sequence[str] = (),
     different_people: bool = False,
@@ -58,7 +61,7 @@ def validate(
     recipe = stored_recipe(bundle)
     names = tuple(each.name for each in targets)
     people = load_cohort(
-        cohort, names, overrides, condition=condition, label=label, chosen=bool(target)
+        cohort, names, overrides, visit=visit, condition=condition, label=label, chosen=bool(target)
     )
     if people.targets and tuple(each.name for each in people.targets) != names:
         raise UserError(f"{people.name} has no labels of {', '.join(names)}.")
@@ -66,6 +69,7 @@ def validate(
         raise UserError(f"the model was trained on {people.name}. Validate it on other people.")
     dataset = prepare(people, replace(recipe, graph=manifest.graph, targets=targets))
     dataset, seen = unseen(dataset, bundle, at_least=MIN_PEOPLE)
+    dataset, seen = untrained(dataset, bundle, seen, at_least=MIN_PEOPLE)
     recordings = track(dataset.recordings, "Scores", len(dataset.recordings))
     held_out = [
         (recording, settled_scores(loaded, [recording], targets)) for recording in recordings
@@ -77,13 +81,16 @@ def validate(
         setup, dataset, held_out, sensitivity, audit=audited, challenge=moves
     )
     cautions = (*dataset.cohort.cautions, *audited.findings, *provenance_cautions(bundle, seen))
-    validation = validation._replace(cautions=cautions)
+    # The readers' notices name files, so the card does not get them.
+    validation = validation._replace(cautions=(*cautions, *reader_notices(dataset.recordings)))
 
     # Imported here because matplotlib takes a second to load.
     from rtscreen_offline.report.site import SiteResult, write_site_report
 
     result = SiteResult(bundle.name, setup, dataset, held_out, validation, spectra, audited)
     Path(out).parent.mkdir(parents=True, exist_ok=True)
+    for path in report_paths(out):
+        remember("result", path, dataset)
     write_site_report(result, sensitivity, *report_paths(out))
     if validation.setup:
         card = replace(
@@ -98,6 +105,8 @@ def validate(
             simulated=manifest.simulated or dataset.cohort.simulated,
         )
         write_bundle(Path(out), bundle._replace(manifest=manifest))
+        remember("validation", Path(out), dataset)
+        remember_bundle(Path(out), bundle, dataset, bundle, trained=False)
     return validation._replace(shortfalls=[*dataset.left_out, *validation.shortfalls])
 
 

@@ -1,4 +1,4 @@
-"""Loads a cohort from a table, a BIDS folder or a published data set."""
+"""Loads a cohort from a table, a study, a BIDS folder or a published data set."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,7 +6,7 @@ from pathlib import Path
 
 from rtscreen.errors import UserError
 from rtscreen.layout.header import NO_OVERRIDES, Overrides
-from rtscreen_offline.cohorts import bids, table
+from rtscreen_offline.cohorts import bids, study, table
 from rtscreen_offline.cohorts.cohort import Cohort
 from rtscreen_offline.cohorts.labels import Wanted
 from rtscreen_offline.cohorts.published import dasps, deap, dreamer, eegmat, modma, mumtaz2016
@@ -21,6 +21,7 @@ def load_cohort(
     overrides: Overrides = NO_OVERRIDES,
     *,
     participant: str | None = None,
+    visit: str | None = None,
     condition: str | None = None,
     label: Sequence[str] = (),
     chosen: bool = False,
@@ -33,6 +34,10 @@ def load_cohort(
     if not path.exists():
         raise UserError(f"there is no cohort {path}.")
     wanted = Wanted(targets, overrides, (label,) if isinstance(label, str) else tuple(label))
+    if cohort := study.load(path, wanted, visit):
+        return cohort.select(participant, condition)
+    if visit is not None:
+        raise UserError(f"--visit is for a study's folder, and {path} is none. Leave it out.")
     for module in FORMATS:
         if cohort := module.load(path, wanted):
             if wanted.rules and cohort.targets:
@@ -41,8 +46,8 @@ def load_cohort(
             return cohort.select(participant, condition)
     raise UserError(
         f"{path} is no cohort that rtscreen knows. Give a CSV or xlsx with the columns file, "
-        "participant and label, a BIDS folder, or the folder of Mumtaz2016, EEGMAT, MODMA, DEAP, "
-        "DREAMER or DASPS."
+        "participant and label, a study, a BIDS folder, or the folder of Mumtaz2016, EEGMAT, "
+        "MODMA, DEAP, DREAMER or DASPS."
     )
 
 

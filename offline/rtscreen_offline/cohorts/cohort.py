@@ -43,6 +43,8 @@ class Entry:
     site: str = ""  # this and the next two are for the audit, and empty where they are unknown
     age: float | None = None
     sex: str = ""
+    study: Path | None = None  # the folder of the study that it belongs to
+    visit: str = ""  # in that study
 
     def is_in(self, condition: str) -> bool:
         return condition_key(condition) in map(
@@ -50,9 +52,14 @@ class Entry:
         )
 
     @property
+    def file_name(self) -> str:
+        """In a study, all files have the same few names."""
+        return f"{self.participant} at {self.visit}" if self.study else self.file.name
+
+    @property
     def name(self) -> str:
         several = self.trial and (self.part or self.span)
-        return f"{self.file.name}, trial {self.trial}" if several else self.file.name
+        return f"{self.file_name}, trial {self.trial}" if several else self.file_name
 
     def whole(self) -> Recording:
         """Open the whole recording, which the filters run over as they would at the bedside."""

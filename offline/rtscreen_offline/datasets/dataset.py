@@ -13,7 +13,7 @@ from rtscreen_offline.cohorts.cohort import NAMED, SIMULATOR, Cohort, Entry, som
 from rtscreen_offline.datasets.duplicates import duplicate_pairs
 from rtscreen_offline.datasets.feature_cache import Cache, CachedRecording
 from rtscreen_offline.datasets.montage import fit_montage
-from rtscreen_offline.progress import track
+from rtscreen_offline.forks import cached_ahead
 from rtscreen_offline.recipes.recipe import Recipe
 
 
@@ -24,12 +24,14 @@ class Dataset:
     left_out: tuple[str, ...]  # each names a file and the reason
     duplicates: int
     recipe: Recipe  # with the cohort's own targets and electrodes, where it takes them
+    workers: int | None = None  # how many processes may read its files; None is one to a core
 
 
 def prepare(
     cohort: Cohort,
     recipe: Recipe,
     check: Callable[[Sequence[Entry]], Iterable[str]] = lambda entries: (),
+    workers: int | None = None,
 ) -> Dataset:
     """Caches the features. One error lists every problem of the cohort, with those of `check`."""
     recipe = msgspec.structs.replace(recipe, targets=cohort.targets or recipe.targets)
@@ -39,14 +41,16 @@ def prepare(
     faulty: dict[str, dict[str, None]] = defaultdict(dict)  # file names, by fault
     with threadpool_limits(1):
         cache = Cache(recipe)
-        for entry in track(cohort.entries, "Features", len(cohort.entries)):
+        for entry in cached_ahead(
+            cohort.entries, cache.recording, lambda e: e.file, "Features", workers
+        ):
             try:
                 if not entry.file.exists():
                     raise UserError(f"there is no such file in {entry.file.parent.absolute()}.")
                 whole = cache.recording(entry)
                 parts = whole.by_phase(recipe.graph.seconds)
             except (UserError, OSError) as error:
-                faulty[str(error)][entry.file.name] = None
+                faulty[str(error)][entry.file_name] = None
                 continue
             if len(whole):
                 recordings += parts
@@ -81,7 +85,7 @@ def prepare(
     layouts = (recording.info.layout for recording in kept)
     if any(layout.simulated or layout.device == SIMULATOR for layout in layouts):
         cohort = replace(cohort, simulated=True, credit="Simulated: it says nothing about anybody.")
-    return Dataset(cohort, kept, tuple(left_out), len(dropped), recipe)
+    return Dataset(cohort, kept, tuple(left_out), len(dropped), recipe, workers)
 
 
 def _label_problems(entries: Sequence[Entry], recipe: Recipe) -> Iterator[str]:
@@ -92,7 +96,14 @@ def _label_problems(entries: Sequence[Entry], recipe: Recipe) -> Iterator[str]:
         if len(classes := set().union(*labels.values())) < 2:
             yield f"It has one class: every label of {target.name} is {classes.pop()}."
         mixed = [person for person, given in labels.items() if len(given) > 1]
-        if mixed and target.kind == "trait":
+        visits = list(dict.fromkeys(entry.visit for entry in entries if entry.visit))
+        if mixed and target.kind == "trait" and visits:
+            yield (
+                f"The label {target.name} changes between the visits of {some(mixed)}. For "
+                f"verdicts, take one visit of each person, as with --visit {visits[0]}. To learn "
+                f"from all visits, without verdicts, give --target {target.name}:state."
+            )
+        elif mixed and target.kind == "trait":
             yield (
                 f"{target.name} is a trait, but {some(mixed)} have both of its labels. Mend them, "
                 f"or say that it is a state, with --target {target.name}:state."

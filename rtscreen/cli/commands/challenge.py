@@ -18,6 +18,7 @@ def challenge(
     target: OwnTargets = None,
     seconds: Annotated[float, Option(metavar="S", help="The most to score of a person.")] = 16.0,
     participant: Annotated[str | None, Option(metavar="NAME", help="Only this person.")] = None,
+    visit: Annotated[str | None, Option(metavar="V", help="Only this visit of a study.")] = None,
     condition: Annotated[str | None, Option(metavar="NAME", help="Only this condition.")] = None,
     json: Json = False,
     overrides: "Overrides",
@@ -32,6 +33,7 @@ def challenge(
         target=target or (),
         seconds=seconds,
         participant=participant,
+        visit=visit,
         condition=condition,
         overrides=overrides,
     )

@@ -22,6 +22,7 @@ def validate(
     out: Annotated[Path, Option(metavar="M2.rtmodel", help="The bundle with the new set-up.")],
     target: OwnTargets = None,
     sensitivity: Sensitivity = None,
+    visit: Annotated[str | None, Option(metavar="V", help="Only this visit of a study.")] = None,
     condition: Annotated[str | None, Option(metavar="NAME", help="Only this condition.")] = None,
     label: Annotated[
         list[str] | None, Option(metavar="COLUMN", help="Such as 'PHQ-9>=10'.")
@@ -45,6 +46,7 @@ def validate(
         overrides=overrides,
         target=target or (),
         sensitivity=sensitivity,
+        visit=visit,
         condition=condition,
         label=label or (),
         different_people=different_people,

@@ -37,7 +37,7 @@ Network = Annotated[bool, Option("--network", help="Let other computers discover
 Port = Annotated[str | None, Option(metavar="WHERE", help="A device's serial port or address.")]
 Serial = Annotated[str | None, Option(metavar="ID", help="Which device, where there are several.")]
 Board = Annotated[str | None, Option(metavar="NAME", help="For the device brainflow: which board.")]
-Cohort = Annotated[Path, Argument(help="A known data set's folder, or a CSV.")]
+Cohort = Annotated[Path, Argument(help="A study, a known data set's folder, or a CSV.")]
 Recipe = Annotated[str, Option(metavar="R", help="A named recipe, or a TOML file.")]
 Epochs = Annotated[int | None, Option(metavar="N", help="[default: the recipe's]")]
 
