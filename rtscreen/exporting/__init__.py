@@ -8,6 +8,7 @@ from rtscreen.exporting.continuous import Track
 from rtscreen.exporting.csv import write_csv
 from rtscreen.files import open_recording
 from rtscreen.layout.header import NO_OVERRIDES, Overrides
+from rtscreen.studies.folder import is_study
 from rtscreen.user_dirs import make_private
 
 FORMATS = ("edf", "bdf", "bids", "csv")
@@ -25,6 +26,7 @@ def export(
     """Write a session or a recording, and return the file. Nothing is overwritten.
 
     Unless `format` or `out` says otherwise it is EDF+, or BDF+ where 16 bits would be too coarse.
+    A study is written as BIDS, and its root is returned.
     """
     session = Path(session)
     suffix = Path(out or "").suffix[1:].lower()
@@ -33,6 +35,17 @@ def export(
         raise UserError(f"--format is one of {', '.join(FORMATS)}, not {format!r}.")
     if suffix in FORMATS and suffix != kind:
         raise UserError(f"--out ends in .{suffix}, but --format is {kind}. Change one.")
+    if is_study(session):
+        if kind not in (None, "bids") or participant or overrides != NO_OVERRIDES:
+            raise UserError(
+                "a study is exported whole, as it was recorded: give only --format bids and --out. "
+                "For anything else name one of its recordings, or use `rtscreen study table`."
+            )
+        if out is None:
+            raise UserError("give the study's export a new folder, with --out.")
+        from rtscreen.exporting.study_bids import write_study
+
+        return write_study(session, Path(out), tell)
     recording = open_recording(session, overrides)
     for notice in recording.contents.notices:
         tell(notice)

@@ -23,13 +23,17 @@ _ILLEGAL = r"[^A-Za-z0-9]+"  # what a BIDS label may not hold
 
 
 def write_bids(track: Track, root: Path, session: Path, participant: str | None) -> Path:
+    started = _started(session)
+    label = re.sub(_ILLEGAL, "", started.session if started else "") or track.label()
+    subject = bids_label(participant or (started and started.participant) or "") or label
+    return write_recording(track, root, subject, label)
+
+
+def write_recording(track: Track, root: Path, subject: str, session: str) -> Path:
     layout = track.layout
     if not layout.calibrated:
         raise UserError("BIDS needs volts, not raw counts. Give --unit, or use --format csv.")
-    started = _started(session)
-    label = re.sub(_ILLEGAL, "", started.session if started else "") or track.label()
-    subject = _subject(participant or (started and started.participant) or "") or label
-    path = mne_bids.BIDSPath(subject, label, "screening", root=root, datatype="eeg")
+    path = mne_bids.BIDSPath(subject, session, "screening", root=root, datatype="eeg")
     if path.directory.exists():
         raise UserError(f"{path.directory} exists, and is kept. Give another --out.")
     signal, notes = track.filled()
@@ -80,6 +84,6 @@ def _started(session: Path) -> Started | None:
     return None
 
 
-def _subject(code: str) -> str:
+def bids_label(code: str) -> str:
     """Turn a code into a BIDS label. An x separates digits, so P1-1 is not filed under P11."""
     return re.sub(_ILLEGAL, "", re.sub(rf"(?<=\d){_ILLEGAL}(?=\d)", "x", code.removeprefix("sub-")))

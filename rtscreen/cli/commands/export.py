@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 @with_overrides
 def export(
-    session: Annotated[Path, Argument(help="A session's folder, or any recording.")],
+    session: Annotated[Path, Argument(help="A session, any recording, or a study.")],
     *,
     format: Annotated[
         str | None, Option(metavar="F", help="edf, bdf, bids or csv. [default: by --out, or edf]")
@@ -24,7 +24,7 @@ def export(
     participant: Annotated[str | None, Option(metavar="CODE", help="For BIDS.")] = None,
     overrides: "Overrides",
 ) -> None:
-    """Write a session's EEG as EDF+, BDF+, BIDS or CSV."""
+    """Write a session's EEG as EDF+, BDF+, BIDS or CSV, or a whole study as BIDS."""
     from rtscreen.exporting import export
 
     path = export(session, format, out, participant=participant, overrides=overrides, tell=tell)
