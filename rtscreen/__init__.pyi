@@ -2,11 +2,11 @@
 from .api.bench import bench as bench
 from .api.calibrate import calibrate as calibrate
 from .api.compile import compile as compile
+from .api.demo import demo as demo
 from .api.doctor import doctor as doctor
 from .api.inspect import inspect as inspect
 from .api.report import report as report
 from .api.review import review as review
-from .api.run import demo as demo
 from .api.run import run as run
 from .api.screen import screen as screen
 from .api.streams import streams as streams

@@ -1,8 +1,10 @@
 """What a session reports. Each event is one line of JSON."""
 
+from pathlib import Path
 from typing import Literal, TypeAlias
 
 import msgspec
+from msgspec.structs import replace
 
 from rtscreen.bundle.calibration import Calibration
 
@@ -50,6 +52,7 @@ class Started(Event):
     conditions: tuple[str, ...] = ()  # of the plan's scored phases; none without a plan
     sender: str | None = None  # the identity of the headset or LSL sender, where it has one
     blind: bool = False  # the operator is shown no score, verdict or measure
+    calibrating: str | None = None  # the target of the model that the plan's blocks are for
 
 
 class Window(Event):
@@ -85,6 +88,36 @@ class Mark(Event, tag="marker"):
     text: str
 
 
+class Rating(Event):
+    """What the person says of their own state. A later answer about the same block corrects it."""
+
+    start: float
+    name: str
+    value: float
+    phase: str | None  # that it is about: the latest scored one
+
+
+class Calibrated(Event):
+    """The end of a calibration. If it passed, the person's own model scores from here on."""
+
+    start: float
+    sample: int  # the number of the first sample after the plan
+    target: str
+    passed: bool
+    message: str
+    conditions: tuple[str, ...] = ()  # those of a score of 0 and of 1
+    auc: float | None = None  # on blocks that the model had not seen
+    model: ModelInfo | None = None
+    file: str | None = None  # the bundle's name in the session's folder
+
+    def joining(self, started: Started, folder: str | Path) -> Started:
+        """Return `started` with the new model first, if there is one and it is not there yet."""
+        if not (self.model and self.file) or self.model in started.models:
+            return started
+        files = (str(Path(folder, Path(self.file).name)), *started.model_files)
+        return replace(started, models=(self.model, *started.models), model_files=files)
+
+
 class Notice(Event):
     """Something that the operator should know."""
 
@@ -99,6 +132,15 @@ class Fit(Event):
     channels: dict[str, str]  # the fault of each electrode that has one
 
 
+class Question(msgspec.Struct):
+    """A rating that can be given now."""
+
+    name: str
+    lowest: int
+    highest: int
+    answer: int | None = None
+
+
 class Prompt(Event):
     """A phase begins, is paused or goes on."""
 
@@ -106,6 +148,7 @@ class Prompt(Event):
     text: str
     seconds_left: float | None
     paused: bool
+    question: Question | None = None
 
 
 class Background(Event):
@@ -212,6 +255,7 @@ class Snapshot(Event):
     notice: str | None
     prompt: Prompt | None = None
     trend: Trend | None = None
+    calibrated: Calibrated | None = None
 
 
 class Signal(Event, kw_only=True):
@@ -232,6 +276,8 @@ AnyEvent: TypeAlias = (
     | Settled
     | Gap
     | Mark
+    | Rating
+    | Calibrated
     | Notice
     | Artefact
     | Trend

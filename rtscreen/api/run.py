@@ -1,12 +1,9 @@
-"""Starting a session on a stream, a device, a file or the simulated headset."""
+"""Starting a session on a stream, a device or a file."""
 
 import functools
 import inspect
-import secrets
-import threading
 import warnings
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import ParamSpec
@@ -16,15 +13,13 @@ from rtscreen.errors import UserError
 from rtscreen.files import open_recording
 from rtscreen.layout.header import NO_OVERRIDES, Overrides
 from rtscreen.scoring.default_model import load_or_default
-from rtscreen.scoring.model import Models
+from rtscreen.scoring.model import NONE, Models
 from rtscreen.session.session import Session
 from rtscreen.session.settings import SessionSettings
-from rtscreen.sources import simulated
 from rtscreen.sources.devices import Connection, connection_to, open_device
 from rtscreen.sources.lsl import LslSource
 from rtscreen.sources.network import configure
 from rtscreen.sources.playback import play
-from rtscreen.sources.publish import publish
 from rtscreen.sources.source import Source
 
 Fields = ParamSpec("Fields")
@@ -44,7 +39,7 @@ class RunSettings(SessionSettings):
     speed: float = 1.0
     peer: str | Sequence[str] = ()
     overrides: Overrides = NO_OVERRIDES
-    model: Models | None = None  # by default the shipped one, if it fits
+    model: Models | None = None  # by default the shipped one, if it fits; none with `calibrate`
     engine: str = "auto"
 
 
@@ -75,7 +70,8 @@ def run(settings: RunSettings) -> Session:
         raise UserError("give one source: --stream NAME, --device NAME or --file FILE.")
     if settings.peer or settings.stream is not None:
         configure([settings.peer] if isinstance(settings.peer, str) else settings.peer)
-    models = load_or_default(settings.model, settings.engine)
+    unasked = NONE if settings.calibrate else None
+    models = load_or_default(unasked if settings.model is None else settings.model, settings.engine)
     source: Source
     if settings.stream is not None:
         source = LslSource(settings.stream, settings.overrides)
@@ -89,19 +85,3 @@ def run(settings: RunSettings) -> Session:
     except BaseException:
         source.close()
         raise
-
-
-@contextmanager
-def demo(duration: float = 30.0, out: str | Path | None = None) -> Iterator[Session]:
-    """Run a session on the simulated headset, over real LSL."""
-    configure()
-    name, stop = f"demo-{secrets.token_hex(2)}", threading.Event()
-    headset = simulated.connect(Connection("simulated"), NO_OVERRIDES)
-    sender = threading.Thread(target=lambda: publish(headset, name, wait=True, stop=stop))
-    sender.start()
-    try:
-        with run(stream=name, duration=duration, out=out, show_unvalidated=True) as session:
-            yield session
-    finally:
-        stop.set()
-        sender.join()

@@ -23,6 +23,8 @@ from rtscreen.scoring.measurer import Measurer
 from rtscreen.scoring.model import Model, Models
 from rtscreen.scoring.scorer import Scorer
 from rtscreen.scoring.signal_events import SignalEvents
+from rtscreen.session.calibration.stored import with_calibration
+from rtscreen.session.calibration.takeover import Takeover
 from rtscreen.session.own_bundles import telling_other_bundles
 from rtscreen.stages.fitted_state import FittedState
 from rtscreen.stages.timeline import Timeline
@@ -70,6 +72,7 @@ def screen(
     """Yield the events of recordings, sessions or folders of them; summaries end each one's.
 
     Without `model`, the shipped one runs if it fits. The measures come with or without one.
+    A session that calibrated is scored by the model that it made, from the same sample on.
     A session keeps the set-up and the participant that it was run with, unless others are given.
     Of several files, one that is refused gives no events, and its error is raised after the rest.
 
@@ -105,24 +108,28 @@ def screen_one(
         declared = Declaration(
             setup or started.setup, participant or started.participant, started.conditions
         )
+    declared = declared._replace(serial=recording.header.serial)
     fitted, markers = FittedState(file), recording.contents.markers
     bad_spans = recording.contents.bad_spans
+    started, models, calibration, takeovers = with_calibration(file, started, models)
     models, notices = to_run(models, recording.layout)
+    layout = recording.layout
+    scorer = partial(
+        Scorer,
+        layout=layout,
+        source=layout.marked(str(file)),
+        declared=declared,
+        fitted_state=fitted,
+        bad_spans=bad_spans,
+    )
     scorers = [
-        Scorer(
-            m,
-            recording.layout,
-            recording.layout.marked(str(file)),
-            declared,
-            None,
-            fitted,
-            markers,
-            bad_spans,
-        )
+        Takeover(scorer(m), m.manifest.graph, layout.sfreq, takeovers[m.digest], markers)
+        if m.digest in takeovers
+        else scorer(m, markers=markers)
         for m in models
     ]
     events = telling_other_bundles(file, started, models, _events(recording, scorers))
-    return _named(chain(notices, events), file.name)
+    return _named(chain(notices, calibration, events), file.name)
 
 
 def read_started(folder: Path) -> Started | None:
@@ -144,13 +151,13 @@ def _each(files: Sequence[Path], one: Callable[[Path], Iterator[Event]]) -> Iter
         raise UserError("\n".join(refusals))
 
 
-def _events(recording: Recording, scorers: list[Scorer]) -> Iterator[Event]:
+def _events(recording: Recording, scorers: list[Scorer | Takeover]) -> Iterator[Event]:
     yield from (Notice("source", text) for text in recording.contents.notices)
     signal = SignalEvents(recording.layout, recording.contents.markers, scoring=bool(scorers))
     measurer = Measurer(
         recording.layout, recording.contents.markers, bad_spans=recording.contents.bad_spans
     )
-    consumers: list[SignalEvents | Measurer | Scorer] = [signal, measurer, *scorers]
+    consumers: list[SignalEvents | Measurer | Scorer | Takeover] = [signal, measurer, *scorers]
     # The caller's code runs at each yield, so the BLAS limit is released before it.
     for stretch in Timeline(recording.layout).runs(recording.chunks()):
         with one_blas_thread():

@@ -10,11 +10,13 @@ from rtscreen.errors import UserError
 from rtscreen.events import (
     LOG,
     Artefact,
+    Calibrated,
     Event,
     Gap,
     Mark,
     Measures,
     Notice,
+    Rating,
     Settled,
     Window,
     encode,
@@ -90,9 +92,12 @@ def _check_given(folder: Path, session: SessionSummary, given: list[Model]) -> N
         )
 
 
-def _models(session: SessionSummary, given: list[Model] | None) -> list[Model]:
-    recorded = session.started.model_files if session.started else list(session.models)
-    return own_models(session.started, recorded if given is None else given)
+def _models(folder: Path, session: SessionSummary, given: list[Model] | None) -> list[Model]:
+    started = session.started
+    if started and session.calibrated:
+        started = session.calibrated.joining(started, folder)
+    recorded = started.model_files if started else list(session.models)
+    return own_models(started, recorded if given is None else given)
 
 
 def _recover(
@@ -102,7 +107,7 @@ def _recover(
     if not (session.unfinished or given or record.damaged):
         return []
     try:
-        missing = _missing(folder, record, _models(session, given), session.session)
+        missing = _missing(folder, record, _models(folder, session, given), session.session)
     except UserError as error:
         if given is None and not session.unfinished:  # the results themselves are whole
             return [f"They were not recovered from the recording: {error}"]
@@ -128,7 +133,7 @@ def _obey_marks(
     """Put a new screening in place of the stored results, which know nothing of the marks."""
     remarks = [REVIEWED]
     try:
-        models = _models(session, given)
+        models = _models(folder, session, given)
     except NotAtHandError:
         if given is not None:
             raise
@@ -151,6 +156,10 @@ def _identity(event: Event) -> Hashable:
             return Gap, round(event.start, 2), event.cause
         case Mark():
             return Mark, event.text, round(event.start)
+        case Rating():
+            return Rating, event.name, event.value, round(event.start)
+        case Calibrated():
+            return Calibrated
         case Notice():
             return Notice, event.message
         case Artefact():

@@ -14,8 +14,15 @@ from rtscreen.sources.devices import Connection
 
 NOT_KEYS = {"site", "participant", "out", "overrides", "publisher"}
 FOLDERS = {"sessions", "keys"}  # always relative to the site file
-FILES = {"file", "model", "phases", "audio"}  # relative to the site file, if they are there
-REPEATABLE = {"model", "peer"}
+FILES = {
+    "file",
+    "model",
+    "phases",
+    "calibrate",
+    "audio",
+}  # relative to it, if they are there
+REPEATABLE = {"model", "peer", "audio"}
+PLANS = {"phases", "calibrate"}
 SOURCES = ("stream", "device", "file")
 # These describe the site file's own source. On another they would misname electrodes, misread the
 # unit, or vouch for a set-up that is not in use.
@@ -47,6 +54,8 @@ def with_site_defaults(
                 f"{', '.join(unused)}. Give any that hold for this source as options."
             )
         stated = {name: stated[name] for name in stated.keys() - {*SOURCES, *described}}
+    if given.keys() & PLANS:  # a session has one plan
+        stated = {name: value for name, value in stated.items() if name not in PLANS}
     merged: dict[str, Any] = stated | given
     overrides = Overrides(*(merged.pop(name, None) for name in Overrides.__struct_fields__))
     return merged | {"overrides": overrides}

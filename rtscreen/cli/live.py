@@ -7,13 +7,14 @@ import subprocess
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from rtscreen.cli.console_close import on_console_close
 from rtscreen.cli.output import print_event, tell
 from rtscreen.cli.standard_streams import discard
 from rtscreen.dashboard.keyboard import keyboard
-from rtscreen.events import Event, Measures, Notice, Summary
+from rtscreen.errors import UserError
+from rtscreen.events import Calibrated, Event, Measures, Notice, Summary
 from rtscreen.reporting.page import REPORT
 from rtscreen.session.session import Session
 from rtscreen.wording import DISCLAIMER
@@ -31,6 +32,8 @@ def attend(session: Session, *, json: bool) -> None:
     try:
         with on_console_close(session.stop):
             if json or not sys.stdout.isatty():
+                if session.asks_ratings and sys.stdin:
+                    threading.Thread(target=_read_ratings, args=(session,), daemon=True).start()
                 for event in session:
                     _print(session, event, json=json)
             else:
@@ -61,6 +64,18 @@ def _print(session: Session, event: Event, *, json: bool) -> None:
         )
 
 
+def _read_ratings(session: Session) -> None:
+    """Take each line of standard input as a rating."""
+    with suppress(OSError), open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as lines:
+        for line in filter(bytes.strip, lines):
+            try:
+                session.rate(int(line))
+            except UserError as error:
+                tell(f"Not recorded: {error}")
+            except ValueError:
+                tell("Not recorded: a rating is one digit, on a line of its own.")
+
+
 def _with_dashboard(session: Session) -> None:
     kept: list[Event] = []
     command = [sys.executable, "-P", "-m", "rtscreen.dashboard", session.address]
@@ -70,7 +85,7 @@ def _with_dashboard(session: Session) -> None:
             for event in session:
                 if dashboard.poll():  # it was killed; the operator must still see what goes on
                     _print(session, event, json=False)
-                elif isinstance(event, Notice | Measures | Summary):
+                elif isinstance(event, Notice | Calibrated | Measures | Summary):
                     kept.append(event)
     finally:
         for event in kept:
@@ -91,6 +106,9 @@ def _keys(session: Session) -> Iterator[None]:
         with keyboard() as pressed:
             while not done.is_set():
                 for key in pressed(0.25):
+                    if key.isdecimal():
+                        with suppress(UserError):  # the dashboard shows the scale and the answer
+                            session.rate(int(key))
                     actions.get(key.lower(), lambda: None)()
 
     thread = threading.Thread(target=listen)

@@ -6,10 +6,11 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from rtscreen.dashboard import glyphs
+from rtscreen.dashboard.guidance import calibration_rows, prompt_rows
 from rtscreen.dashboard.measures import measure_rows
 from rtscreen.dashboard.row import heading, line
 from rtscreen.dashboard.scores import blind_rows, current_window, model_rows
-from rtscreen.events import Prompt, Signal, Snapshot, Trend
+from rtscreen.events import Signal, Snapshot, Trend
 from rtscreen.wording import DISCLAIMER, FIT_ADVICE, clock
 
 FEWEST_TRACES = 8  # that are shown before the measures get a row each
@@ -37,7 +38,7 @@ def draw(
         (f"gaps {snapshot.gaps} ({snapshot.gap_seconds:.1f} s)", "yellow" if snapshot.gaps else ""),
         f"  battery {signal.battery:.0f}%" if signal and signal.battery is not None else "",
     )
-    top: list[RenderableType] = [head, *_prompt(snapshot.prompt), heading("Signal")]
+    top: list[RenderableType] = [head, *prompt_rows(snapshot.prompt, width), heading("Signal")]
     room = width - len("Recording in ") - keys * (len(KEYS) + 3)
     folder = started.folder if len(started.folder) <= room else f"…{started.folder[1 - room :]}"
     foot = [
@@ -47,9 +48,9 @@ def draw(
     ]
     room = height - len(top) - len(foot)
     if started.blind:
-        results = blind_rows(snapshot)
+        results = blind_rows(snapshot) + calibration_rows(snapshot, width)
     else:
-        results = _models(snapshot, width, show_unvalidated)
+        results = calibration_rows(snapshot, width) + _models(snapshot, width, show_unvalidated)
         spare = room - len(results) - min(len(started.channels), FEWEST_TRACES) - 2
         measures = measure_rows(snapshot, trends, width, spare)
         results = measures * (len(measures) + len(results) < room) + results
@@ -67,20 +68,10 @@ def _models(snapshot: Snapshot, width: int, show_unvalidated: bool) -> list[Rend
             snapshot.models[info.name],
             width,
             current_window(snapshot, info.name),
-            roomy=len(snapshot.started.models) == 1,
+            roomy=info.name == snapshot.started.calibrating or len(snapshot.started.models) == 1,
             show_unvalidated=show_unvalidated,
         )
     ]
-
-
-def _prompt(prompt: Prompt | None) -> list[Text]:
-    if prompt and prompt.paused:
-        label = " PAUSED ", "black on yellow"
-        return [line(label, " Still recording; nothing counts meanwhile.")]
-    if prompt and prompt.seconds_left is not None:
-        title = f" {prompt.phase}, {clock(prompt.seconds_left)} left "
-        return [line((title, "bold reverse"), f" {prompt.text}")]
-    return []
 
 
 def _used(snapshot: Snapshot) -> set[str]:

@@ -4,19 +4,24 @@ from collections.abc import Iterator
 
 from rtscreen.escaping import printable
 from rtscreen.events import (
+    Calibrated,
     Event,
     Fit,
     Gap,
     Mark,
     Measures,
+    ModelInfo,
     Notice,
     Outcome,
     Prompt,
+    Question,
+    Rating,
     Started,
     Summary,
     Window,
 )
 from rtscreen.measures.names import TITLES
+from rtscreen.stages.ratings import read_rating
 from rtscreen.verdicts.display import UNVALIDATED, score_text, window_score
 from rtscreen.wording import FIT_ADVICE, SIMULATED, interval_text, measure_text
 
@@ -37,6 +42,19 @@ def outcome_text(outcome: Outcome, show_unvalidated: bool) -> str:
     return f"{outcome.verdict}, {score}" if outcome.verdict else score
 
 
+def question_text(question: Question) -> str:
+    return f"Rate {question.name} from {question.lowest} to {question.highest}"
+
+
+def calibration_title(calibrated: Calibrated) -> str:
+    return f"Calibration of {calibrated.target}: {'passed' if calibrated.passed else 'failed'}"
+
+
+def _model_text(model: ModelInfo) -> str:
+    text = f"Model {model.name} on {model.engine}, from {' '.join(model.electrodes)}"
+    return f"{text}; {SIMULATED}" if model.simulated else text
+
+
 def _window_text(window: Window, target: str, show_unvalidated: bool) -> str:
     score, caveat = window_score(window, target, show_unvalidated)
     if score is None:
@@ -47,11 +65,7 @@ def _window_text(window: Window, target: str, show_unvalidated: bool) -> str:
 def _lines(event: Event, show_unvalidated: bool) -> list[str]:
     match event:
         case Started():
-            models = [
-                f"Model {m.name} on {m.engine}, from {' '.join(m.electrodes)}"
-                + (f"; {SIMULATED}" if m.simulated else "")
-                for m in event.models
-            ]
+            models = map(_model_text, event.models)
             source = f"{event.source}: {len(event.channels)} channels at {event.sfreq:g} Hz"
             how = f"are marked {UNVALIDATED}" if show_unvalidated else "are not shown"
             caveats = [
@@ -69,10 +83,19 @@ def _lines(event: Event, show_unvalidated: bool) -> list[str]:
             faults = [f"Fit check: {n} {f}: {FIT_ADVICE[f]}." for n, f in event.channels.items()]
             return faults or ["Fit check: passed."]
         case Prompt():
-            return ["Paused." if event.paused else f"{event.phase or 'Going on'}. {event.text}"]
+            if event.paused:
+                return ["Paused."]
+            asked = [f"{question_text(q)}: type it, then Enter." for q in [event.question] if q]
+            return [f"{event.phase or 'Going on'}. {event.text}", *asked]
+        case Rating():
+            return [f"{event.start:8.1f} s  rating: {event.name} = {event.value:g}"]
+        case Calibrated():
+            model = [_model_text(event.model)] if event.model else []
+            later = [f"It is kept as {event.file}, in the session's folder."] * bool(event.file)
+            return [f"{calibration_title(event)}. {event.message}", *model, *later]
         case Gap():
             return [f"{event.start:8.1f} s  gap of {event.seconds:.3f} s ({event.cause})"]
-        case Mark():
+        case Mark() if not read_rating(event.text):
             return [f"{event.start:8.1f} s  marker: {event.text}"]
         case Notice() if event.code != "error":  # the command ends with that one itself
             return [event.message]

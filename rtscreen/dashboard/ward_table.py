@@ -66,6 +66,10 @@ def _result(bed: Bed, show_unvalidated: bool) -> tuple[str, str, str, tuple[str,
     prompt, phase = snapshot.prompt, ""
     if live and prompt:
         phase = "paused" if prompt.paused else prompt.phase
+    if snapshot.calibrated and not snapshot.calibrated.passed and phase != "paused":
+        phase = "calibration failed"
+    elif snapshot.started.calibrating and not snapshot.calibrated and phase:
+        phase = f"calibrating: {phase}"
     if not snapshot.started.models:
         clean = f"{snapshot.trend.clean_seconds:.0f} s" if snapshot.trend else ""
         if snapshot.started.blind:

@@ -10,6 +10,7 @@ from rtscreen.events import (
     AnyEvent,
     Artefact,
     Background,
+    Calibrated,
     Event,
     Fit,
     Gap,
@@ -17,6 +18,7 @@ from rtscreen.events import (
     Measures,
     ModelInfo,
     Notice,
+    Rating,
     Settled,
     Started,
     Summary,
@@ -24,6 +26,7 @@ from rtscreen.events import (
 )
 from rtscreen.reporting.event_log import Record
 from rtscreen.stages.phases import BREAK, PHASE, condition_key, is_planned
+from rtscreen.stages.ratings import read_rating
 from rtscreen.verdicts import blind
 from rtscreen.verdicts.display import has_grounds
 
@@ -69,6 +72,7 @@ class SessionSummary:
         self.artefacts: list[Artefact] = []
         self.measures: dict[str | None, Measures] = {}  # by phase
         self.fit: Fit | None = None
+        self.calibrated: Calibrated | None = None
         self.seconds = 0.0  # up to the last window or marker
         self.add(events)
 
@@ -96,6 +100,18 @@ class SessionSummary:
         return bool(self.started and self.started.blind) or blind.NOTICE in self.codes
 
     @property
+    def ratings(self) -> list[Rating]:
+        """The last answer to each question about each block."""
+        last: dict[tuple[float, str], Rating] = {}
+        block, phase = 0.0, None
+        for mark in self.marks:
+            if mark.text.startswith(PHASE):
+                block, phase = mark.start, _phase_name(mark)
+            elif rating := read_rating(mark.text):
+                last[block, rating[0]] = Rating(mark.start, *rating, phase)
+        return list(last.values())
+
+    @property
     def line_frequencies(self) -> list[str]:
         """The frequencies of narrow interference, the longest-lasting first."""
         seconds: dict[str, float] = defaultdict(float)
@@ -109,7 +125,7 @@ class SessionSummary:
         """When each phase or break began, and its name."""
         annotated = {condition_key(phase) for phase in self.measures if phase}
         return [
-            (mark.start, mark.text.removeprefix(PHASE).removeprefix(BREAK).split(" (condition")[0])
+            (mark.start, _phase_name(mark))
             for mark in self.marks
             if is_planned(mark.text) or condition_key(mark.text) in annotated
         ]
@@ -171,8 +187,16 @@ class SessionSummary:
                 self.codes.add(event.code)
                 if event.code in WARNINGS and event.message not in self.warnings:
                     self.warnings.append(event.message)
+            case Calibrated():
+                self.calibrated = event
+                if event.model:
+                    self.models[event.model.name].info = event.model
             case Fit():
                 self.fit = event
+
+
+def _phase_name(mark: Mark) -> str:
+    return mark.text.removeprefix(PHASE).removeprefix(BREAK).split(" (condition")[0]
 
 
 def _phase_has_grounds(summary: Summary, target: str, changes: list[Mark], start: float) -> bool:

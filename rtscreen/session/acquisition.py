@@ -99,12 +99,14 @@ class Acquisition:
     def _write(self) -> None:
         """Record what has come. Markers reach the ring before the samples that they mark."""
         chunks, arrivals, self._chunks, self._arrivals = self._chunks, self._arrivals, [], []
-        notes: list[Marker | Prompt | str] = []
+        notes: list[Marker | Prompt | Notice | str] = []
         first = last = self._ring.total
         if chunks:
             chunk = join(chunks)
             self._latest, last = (chunk.stamps[-1], arrivals[-1]), first + len(chunk.stamps)
             notes += self._guide.advance(first, chunk.stamps)
+        elif self._latest:
+            notes += self._guide.answers(last - 1, float(self._latest[0]))
         notes += self._source.notes()
         if self._latest:
             local = self._markers.pull() if self._markers else []
@@ -120,7 +122,7 @@ class Acquisition:
         for note in notes:
             if isinstance(note, str):
                 self._log.emit(Notice("source", note))
-            elif isinstance(note, Prompt):
+            elif isinstance(note, Prompt | Notice):
                 self._log.emit(note)
         if chunks:
             self._ring.write(chunk, np.array(arrivals).repeat([len(c.stamps) for c in chunks]))

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
 from datetime import datetime
+from functools import partial
 from queue import Empty
 from typing import Self
 
@@ -23,11 +24,13 @@ from rtscreen.scoring.model import Model
 from rtscreen.scoring.scorer import Scorer
 from rtscreen.scoring.signal_events import SignalEvents
 from rtscreen.session.acquisition import Acquisition, keep_synced
+from rtscreen.session.calibration.fitter import Fitter, Order
+from rtscreen.session.calibration.live import Calibration
 from rtscreen.session.consumer import Consumer
 from rtscreen.session.guided.audio import AudioPlayer
 from rtscreen.session.guided.fit import FitStep
 from rtscreen.session.guided.guide import Guide
-from rtscreen.session.guided.plan import load_phases
+from rtscreen.session.guided.plan import LIVE, Lesson, Phase, lesson_of, load_phases, load_plan
 from rtscreen.session.outputs.event_log import EventLog
 from rtscreen.session.outputs.folder import make_folder
 from rtscreen.session.outputs.live_view import LiveView
@@ -46,18 +49,37 @@ from rtscreen.stages.fitted_state import FittedState
 from rtscreen.verdicts.setups import Declaration
 
 
+def _planned(
+    settings: SessionSettings, models: Sequence[Model]
+) -> tuple[tuple[Phase, ...], Lesson | None]:
+    """Return the session's phases, and what it is to learn from them."""
+    if not settings.calibrate:
+        return load_phases(settings.phases, settings.participant) if settings.phases else (), None
+    plan = load_plan(settings.calibrate, settings.participant)
+    lesson = lesson_of(plan, settings.calibrate)
+    if any(model.name == lesson.target for model in models):
+        raise UserError(
+            f"the calibration's model is named {lesson.target}, and so is a --model. "
+            "Rename that file, or leave it out."
+        )
+    return (*plan.phase, LIVE), lesson
+
+
 class Session:
     """It runs from the moment it is made. Iterate over it for events; leaving `with` ends it."""
 
     def __init__(self, source: Source, models: Sequence[Model], settings: SessionSettings) -> None:
         header, layout, now = source.header, source.layout, datetime.now().astimezone()
         self.id = f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
+        name = layout.marked(header.name)
         self._source, self.settings = source, settings
+        self._stop = threading.Event()
         # Whatever can refuse comes before the folder, so that a refusal leaves nothing behind.
         ring = Ring.sized_for(layout.sfreq, len(header.columns))
-        phases = load_phases(settings.phases, settings.participant) if settings.phases else ()
+        phases, lesson = _planned(settings, models)
+        self.asks_ratings = any(phase.rating for phase in phases)
         conditions = tuple(dict.fromkeys(p.condition or p.name for p in phases if p.scored))
-        declared = Declaration(settings.setup, settings.participant, conditions)
+        declared = Declaration(settings.setup, settings.participant, conditions, header.serial)
         fitted, infos = FittedState(writable=True), []
         models, notices = to_run(models, layout)
         bad_spans = self._bad_spans = source.bad_spans if isinstance(source, Playback) else ()
@@ -66,14 +88,15 @@ class Session:
         for model in models:
             reader = RingReader(ring, layout)
             scorer = Scorer(
-                model, layout, header.name, declared, reader.latency_ms, fitted, bad_spans=bad_spans
+                model, layout, name, declared, reader.latency_ms, fitted, bad_spans=bad_spans
             )
             self._workers.append(Worker(f"The model {model.name}", reader, scorer))
             infos.append(scorer.info)
         guide = self._guide = Guide(phases, layout.sfreq)
-        audio = AudioPlayer(settings.audio, guide) if any(p.audio for p in phases) else None
-        self._checks = SignalEvents(layout, scoring=bool(models))
-        fit = FitStep(layout, infos, guide)
+        files = max((int(phase.audio) for phase in phases), default=0)
+        audio = AudioPlayer(settings.audio_files, files, guide) if files else None
+        self._checks = SignalEvents(layout, scoring=bool(models or lesson))
+        fit = FitStep(layout, () if lesson else infos, guide)  # a calibration uses them all
         view = LiveView(layout, guide, fit)
         signal_worker = SignalWorker(RingReader(ring, layout), self._checks, fit, view, audio)
         markers = outlet = None
@@ -82,16 +105,32 @@ class Session:
                 markers = MarkerInlet(find(settings.markers, markers=True), local_clock=True)
                 stack.callback(markers.close)
             scores = settings.name if settings.publish_scores else None
-            outlets = {info.name: ScoreOutlet(scores, info) for info in infos} if scores else {}
+            targets = {info.name: list(info.targets) for info in infos}
+            targets |= {lesson.target: [lesson.target]} if lesson else {}
+            outlets = {m: ScoreOutlet(scores, m, t) for m, t in targets.items()} if scores else {}
             stack.callback(outlets.clear)
             if settings.publish:
                 outlet = Outlet(settings.name, header, layout)
                 stack.callback(outlet.close, ended=True)
             publisher = stack.enter_context(closing(Publisher(self.id, settings.publisher)))
             self.address, self.listening = publisher.address, publisher.listening
+            fitter = stack.enter_context(closing(Fitter(self._stop))) if lesson else None
             self.folder = fitted.folder = make_folder(self.id, settings.out, settings.sessions)
+            if lesson and fitter:
+                reader = RingReader(ring, layout)
+                order = Order(self.folder, lesson, settings.participant or "")
+                scorer_of = partial(
+                    Scorer,
+                    layout=layout,
+                    source=name,
+                    declared=declared,
+                    latency_ms=reader.latency_ms,
+                    bad_spans=bad_spans,
+                )
+                calibration = Calibration(order, fitter, guide, layout.sfreq, scorer_of)
+                self._workers.append(Worker(f"The model {lesson.target}", reader, calibration))
             started = Started(
-                header.name,
+                name,
                 layout.sfreq,
                 layout.names,
                 tuple(infos),
@@ -105,6 +144,7 @@ class Session:
                 conditions,
                 header.sender,
                 settings.blind,
+                lesson.target if lesson else None,
                 session=self.id,
             )
             file = stack.enter_context((self.folder / LOG).open("ab", buffering=0))
@@ -117,7 +157,6 @@ class Session:
         self._acquisition = Acquisition(
             source, self._recorder, ring, self._guide, *consumers, self._log, markers, outlet
         )
-        self._stop = threading.Event()
         self._errors: list[Exception] = []
         self._thread = threading.Thread(target=self._run, name="acquisition")
         self._thread.start()
@@ -129,6 +168,15 @@ class Session:
     def mark(self, text: str) -> None:
         """Record a marker at this moment."""
         self._acquisition.marks.put(Marker(local_clock(), text))
+
+    def rate(self, value: int) -> None:
+        """Give the rating that the plan asks for now. Another answer corrects it."""
+        self._guide.rate(value)
+
+    @property
+    def phase(self) -> str:
+        """The name of the current phase."""
+        return self._guide.prompt().phase
 
     def pause(self) -> None:
         """Pause, or go on. A pause is recorded, but counts towards no phase and no verdict."""

@@ -1,6 +1,7 @@
 """The settings of a live session. Each has the name of its option of `rtscreen run`."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -18,7 +19,8 @@ class SessionSettings:
     setup: str | None = None
     participant: str | None = None
     phases: str | Path | None = None
-    audio: str | Path | None = None
+    calibrate: str | Path | None = None  # a plan, after which the person's own model goes live
+    audio: str | Path | Sequence[str | Path] | None = None
     prevalence: float | None = None  # for the report
     markers: str | None = None  # an LSL stream's name
     publish: bool = False  # whether the signal goes out on LSL
@@ -39,9 +41,17 @@ class SessionSettings:
         if not self.give_up > 0:
             raise UserError(f"--give-up must be above 0 seconds, not {self.give_up:g}.")
         check_code(self.participant)
+        if self.calibrate and self.phases:
+            raise UserError("--calibrate has phases of its own. Leave out --phases.")
+        if self.calibrate and self.participant is None:
+            raise UserError("--calibrate makes one person's own model: give --participant CODE.")
         if self.blind and (self.show_unvalidated or self.publish_scores):
             option = "--show-unvalidated" if self.show_unvalidated else "--publish-scores"
             raise UserError(
                 f"--blind keeps scores from the operator, and {option} would give them out. "
                 "Leave one of them out, here and in the site file."
             )
+
+    @property
+    def audio_files(self) -> Sequence[str | Path]:
+        return [self.audio] if isinstance(self.audio, str | Path) else self.audio or ()

@@ -1,6 +1,6 @@
 """A simulated headset. Its signal looks like resting EEG, and says nothing about anybody."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 
 import numpy as np
@@ -20,9 +20,17 @@ BLINK_UV, BLINK_EVERY = 260.0, 23  # seconds
 
 
 def simulate(
-    electrodes: Sequence[str], sfreq: float, seed: int = 0, *, blinks: bool = True
+    electrodes: Sequence[str],
+    sfreq: float,
+    seed: int = 0,
+    *,
+    blinks: bool = True,
+    effort: Callable[[], float] = lambda: 0.0,
 ) -> Iterator[Array]:
-    """Yield second after second, (samples, electrodes) in µV: 1/f noise, alpha, mains, blinks."""
+    """Yield second after second, (samples, electrodes) in µV: 1/f noise, alpha, mains, blinks.
+
+    `effort`, from 0 to 1, is asked each second. It lowers the alpha, and adds frontal theta.
+    """
     rng = np.random.default_rng(seed)
     size, width = round(sfreq), len(electrodes)
     alpha_gain = np.array([1.8 if name[0] in "OP" else 1.0 for name in electrodes])
@@ -32,12 +40,18 @@ def simulate(
     # The last column is the activity that all electrodes share.
     low_pass = Filter(np.array([[np.sqrt(1 - pole**2), 0, 0, 1, -pole, 0]]), width + 1)
     alpha = Filter(butter(2, (9, 11), "band", fs=sfreq, output="sos"), width + 1)
+    theta = Filter(butter(2, (5, 7), "band", fs=sfreq, output="sos"), 1)
+    before = 0.0
     for second in count():
+        busy = np.linspace(before, before := effort(), size)[:, None]
         times = (second * size + np.arange(size))[:, None] / sfreq
         noise = rng.standard_normal((3, size, width + 1))
         slow, rhythm = low_pass.push(noise[0].T).T, alpha.push(noise[1].T * np.sqrt(sfreq / 4)).T
         signal = 4 * slow[:, :-1] + 5 * slow[:, -1:] + noise[2, :, :-1]
-        signal += (2 * rhythm[:, :-1] + 5 * rhythm[:, -1:]) * alpha_gain
+        signal += (2 * rhythm[:, :-1] + 5 * rhythm[:, -1:]) * alpha_gain * (1 - 0.5 * busy)
+        if busy.any():
+            waves = theta.push(rng.standard_normal((1, size)) * np.sqrt(sfreq / 4)).T
+            signal += 4 * busy * waves * near_eyes
         signal += offsets + 3 * np.sin(2 * np.pi * 50 * times)
         if blinks:
             since = times % BLINK_EVERY - (BLINK_EVERY - 1.6)
@@ -45,11 +59,21 @@ def simulate(
         yield signal
 
 
+class Headset(Playback):
+    """Its wearer's `effort`, and the speed of its clock, can be changed while it plays."""
+
+    def __init__(self, overrides: Overrides, effort: Callable[[], float] = lambda: 0.0) -> None:
+        columns = tuple(Column(name, "microvolts", "EEG") for name in ELECTRODES)
+        header = Header("simulated headset", SFREQ, columns, "EEG", "rtscreen simulator")
+        chunks = (
+            Chunk(samples, second + np.arange(len(samples)) / SFREQ)
+            for second, samples in enumerate(simulate(ELECTRODES, SFREQ, effort=effort))
+        )
+        super().__init__(header, resolve(header, overrides), chunks)
+
+    def set_speed(self, speed: float) -> None:
+        self._speed = speed
+
+
 def connect(connection: Connection, overrides: Overrides) -> Playback:
-    columns = tuple(Column(name, "microvolts", "EEG") for name in ELECTRODES)
-    header = Header("simulated headset", SFREQ, columns, "EEG", "rtscreen simulator")
-    chunks = (
-        Chunk(samples, second + np.arange(len(samples)) / SFREQ)
-        for second, samples in enumerate(simulate(ELECTRODES, SFREQ))
-    )
-    return Playback(header, resolve(header, overrides), chunks)
+    return Headset(overrides)

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from rtscreen import events
-from rtscreen.events import Event, Settled, Signal, Summary, Trend, Window
+from rtscreen.events import Calibrated, Event, Settled, Signal, Summary, Trend, Window
 
 NOTICE = "blind"
 MESSAGE = "This session is blind: its results are recorded, and are not shown."
@@ -14,6 +14,7 @@ _WITHOUT_RESULTS = (
     events.Prompt,
     events.Gap,
     events.Mark,
+    events.Rating,
     events.Notice,
     events.Artefact,
 )
@@ -28,6 +29,9 @@ def blinded(event: Event) -> Event | None:
             return replace(event, targets={}, phases={})
         case Trend():
             return Trend(event.start, event.clean_seconds, {}, session=event.session)
+        case Calibrated():
+            outcome = "worked" if event.passed else "did not work, so the session has no new model"
+            return replace(event, message=f"The calibration {outcome}.", auc=None)
         case Signal():
             return replace(event, bands={})
     return event if isinstance(event, _WITHOUT_RESULTS) else None

@@ -6,12 +6,12 @@ from rtscreen.cli.options.shared import Json, Out
 
 
 def demo(
-    duration: Annotated[float, Option(metavar="S", help="Seconds of signal.")] = 30.0,
+    duration: Annotated[float, Option(metavar="S", help="Seconds of signal.")] = 110.0,
     out: Out = None,
     json: Json = False,
 ) -> None:
-    """Screen a simulated headset over real LSL."""
-    from rtscreen.api.run import demo
+    """Calibrate on a simulated headset and follow its state, over real LSL, in a minute."""
+    from rtscreen.api.demo import demo
     from rtscreen.cli.live import attend
 
     with demo(duration, out) as session:

@@ -27,7 +27,16 @@ def run(
     phases: Annotated[
         str | None, Option(metavar="PLAN", help="rest, fatigue or a TOML file.")
     ] = None,
-    audio: Annotated[Path | None, Option(metavar="PATH", help="For a phase with music.")] = None,
+    calibrate: Annotated[
+        str | None,
+        Option(
+            metavar="PLAN",
+            help="Fit this person's model, then go live: workload, arousal or a TOML file.",
+        ),
+    ] = None,
+    audio: Annotated[
+        list[Path] | None, Option(metavar="PATH", help="For a phase with music; repeats.")
+    ] = None,
     duration: Annotated[float | None, Option(metavar="S", help="Seconds of signal.")] = None,
     out: shared.Out = None,
     sessions: Annotated[
@@ -68,6 +77,7 @@ def run(
     """Run a live session. It is always recorded.
 
     Keys: m marks an event, p pauses, n goes to the next phase, q or Ctrl-C ends it.
+    A digit gives a rating; without the dashboard, send it as a line on standard input.
     """
     from rtscreen.api.run import RunSettings, run
     from rtscreen.api.site_file import with_site_defaults

@@ -1,8 +1,8 @@
-"""Plays the user's audio file through the system's own player."""
+"""Plays the user's audio files through the system's own player."""
 
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import cast
 
@@ -29,31 +29,40 @@ def start_player(file: Path) -> "subprocess.Popen[bytes]":
 
 
 class AudioPlayer:
-    def __init__(self, file: str | Path | None, guide: Guide) -> None:
+    def __init__(self, files: Sequence[str | Path], needed: int, guide: Guide) -> None:
+        """The plan numbers its files from 1 to `needed`."""
         import playsound3  # it runs each player that it knows of, to see which are there
 
-        if file is None or not Path(file).is_file():
-            raise UserError("a phase has music: give an audio file that exists, with --audio.")
+        if len(files) < needed or not all(Path(file).is_file() for file in files):
+            wanted = "an audio file that exists, with --audio"
+            if needed > 1:
+                wanted = f"{needed} audio files that exist, each with --audio, in the plan's order"
+            raise UserError(f"a phase has music: give {wanted}.")
         if playsound3.DEFAULT_BACKEND is None:
             raise UserError("this machine has no audio player. Install ffmpeg or GStreamer.")
-        self._start = lambda: start_player(Path(file))
+        self._files, self._guide = [Path(file) for file in files], guide
         self._sound: subprocess.Popen[bytes] | None = None
-        self._guide, self._failed = guide, False
+        self._playing = 0  # the number of the sound's file
+        self._failed: set[int] = set()
 
     def update(self, *, ended: bool) -> Iterator[Notice]:
         """Start, repeat or stop the audio, as the phase requires. A failure is reported once."""
-        sound, playing = self._sound, self._guide.wants_audio and not ended
-        if sound and sound.poll() is None:
-            if not playing:
-                sound.terminate()
-                sound.wait()
-                self._sound = None
-        elif playing and not self._failed:
+        wanted = 0 if ended else self._guide.wanted_audio
+        if (sound := self._sound) and sound.poll() is None:
+            if wanted == self._playing:
+                return
+            sound.terminate()
+            sound.wait()
+        elif sound and sound.returncode:
+            yield self._failure(self._playing)
+        self._sound, self._playing = None, wanted
+        if wanted and wanted not in self._failed:
             try:
-                self._failed = bool(sound and sound.poll())
-                self._sound = None if self._failed else self._start()
+                self._sound = start_player(self._files[wanted - 1])
             except Exception:  # each platform's player has errors of its own
-                self._failed = True
-            if self._failed:
-                text = "The audio file did not play: this phase has had no music. Check the file."
-                yield Notice("audio", text)
+                yield self._failure(wanted)
+
+    def _failure(self, number: int) -> Notice:
+        self._failed.add(number)
+        which = f"Audio file {number}" if len(self._files) > 1 else "The audio file"
+        return Notice("audio", f"{which} did not play: its phase has had no music. Check the file.")

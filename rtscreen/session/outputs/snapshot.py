@@ -1,8 +1,10 @@
 """Keeps a session's current state, so that a dashboard can attach at any time."""
 
 from rtscreen.events import (
+    Calibrated,
     Event,
     Gap,
+    ModelInfo,
     ModelStatus,
     Notice,
     Prompt,
@@ -18,15 +20,16 @@ from rtscreen.events import (
 HISTORY = 150  # windows
 
 
+def _fresh(model: ModelInfo) -> ModelStatus:
+    return ModelStatus(
+        history={target: [] for target in model.targets},
+        grounded={target: [] for target in model.targets},
+    )
+
+
 class Status:
     def __init__(self, started: Started) -> None:
-        models = {
-            model.name: ModelStatus(
-                history={target: [] for target in model.targets},
-                grounded={target: [] for target in model.targets},
-            )
-            for model in started.models
-        }
+        models = {model.name: _fresh(model) for model in started.models}
         self._snapshot = Snapshot(started, "live", 0.0, 0, 0.0, models, None)
         self._phases: dict[str, str] = {}  # for each model, the phase whose clean seconds count
 
@@ -56,6 +59,11 @@ class Status:
                     model.grounded[target][-len(grounds) :] = grounds
             case Summary():
                 snapshot.models[event.model].summary = event
+            case Calibrated():
+                snapshot.calibrated = event
+                snapshot.started = event.joining(snapshot.started, snapshot.started.folder)
+                if event.model:
+                    snapshot.models[event.model.name] = _fresh(event.model)
             case Trend():
                 snapshot.trend = event
             case Gap():

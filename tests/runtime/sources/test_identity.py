@@ -139,7 +139,8 @@ def test_a_frozen_sender_is_not_replaced_and_may_thaw(monkeypatch):
 def test_two_beds_of_one_name_share_no_id():
     name, source = unique(), simulated.connect(None, rtscreen.Overrides())
     info = SimpleNamespace(name="model", targets=["target"])
-    _open = [(Outlet(name, source.header, source.layout), ScoreOutlet(name, info)) for _ in "ab"]
+    scores = name, info.name, info.targets
+    _open = [(Outlet(name, source.header, source.layout), ScoreOutlet(*scores)) for _ in "ab"]
     ours = wait_until(
         lambda: len(found := [s for s in look() if s.name().startswith(name)]) == 6 and found
     )
