@@ -14,7 +14,7 @@ from rtscreen.bundle.metrics import PersonalTest
 from rtscreen.session.guided.plan import Lesson
 
 PATIENCE = 300.0  # seconds that a fit may take
-PATIENCE_AFTER_STOP = 15.0  # and for which it may hold up the session's end
+PATIENCE_AFTER_STOP = 30.0  # and for which it may hold up the session's end
 
 
 class Order(NamedTuple):

@@ -75,9 +75,6 @@ class Takeover:
     def conclude(self) -> Iterator[Event]:
         for event in self._scorer.conclude():
             if isinstance(event, Summary):  # leave out the windows that were not reported
-                unusable = Counter(event.unusable) - self._unreported
-                event.windows, event.unusable = (
-                    event.windows - self._unreported.total(),
-                    {**unusable},
-                )
+                event.windows -= self._unreported.total()
+                event.unusable = dict(Counter(event.unusable) - self._unreported)
             yield event

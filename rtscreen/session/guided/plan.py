@@ -103,10 +103,11 @@ def lesson_of(plan: Plan, name: str | Path) -> Lesson:
         raise UserError(f"in {name}, rename the phase {LIVE.name}: that one follows the plan.")
     if not plan.between:
         rated = parse_rated(plan.rated or "")
-        if sum(phase.rating == rated.name for phase in plan.phase) < 2 * FEWEST_BLOCKS:
+        key = condition_key(rated.rating)
+        if sum(condition_key(p.rating or "") == key for p in plan.phase) < 2 * FEWEST_BLOCKS:
             raise UserError(
-                f"{name} must ask for the rating {rated.name} at least {2 * FEWEST_BLOCKS} times, "
-                "once for each block."
+                f"{name} must ask for the rating {rated.rating} at least {2 * FEWEST_BLOCKS} "
+                "times, once for each block."
             )
         return Lesson(plan.target, rated)
     if len(set(map(condition_key, plan.between))) < 2:
