@@ -62,12 +62,17 @@ def simulate(
 class Headset(Playback):
     """Its wearer's `effort`, and the speed of its clock, can be changed while it plays."""
 
-    def __init__(self, overrides: Overrides, effort: Callable[[], float] = lambda: 0.0) -> None:
-        columns = tuple(Column(name, "microvolts", "EEG") for name in ELECTRODES)
+    def __init__(
+        self,
+        overrides: Overrides,
+        effort: Callable[[], float] = lambda: 0.0,
+        electrodes: Sequence[str] = ELECTRODES,
+    ) -> None:
+        columns = tuple(Column(name, "microvolts", "EEG") for name in electrodes)
         header = Header("simulated headset", SFREQ, columns, "EEG", "rtscreen simulator")
         chunks = (
             Chunk(samples, second + np.arange(len(samples)) / SFREQ)
-            for second, samples in enumerate(simulate(ELECTRODES, SFREQ, effort=effort))
+            for second, samples in enumerate(simulate(electrodes, SFREQ, effort=effort))
         )
         super().__init__(header, resolve(header, overrides), chunks)
 
