@@ -17,7 +17,8 @@ from rtscreen.sources.publish import publish
 from rtscreen.sources.simulated import Headset
 
 PLAN = Path(__file__).with_name("demo.toml")
-HASTE = 3.0  # the blocks play so many times faster than real time
+HASTE = 4.0  # the blocks play so many times faster than real time
+SHORTEST = 84  # seconds of signal that hold the fit check, the blocks and a few live scores
 SWING = 20  # seconds in which the wearer then goes from effort to rest and back
 
 
@@ -40,19 +41,24 @@ class Wearer:
 
 @contextmanager
 def demo(duration: float = 110.0, out: str | Path | None = None) -> Iterator[Session]:
-    """Run a session on the simulated headset, over real LSL. By default it takes a minute."""
+    """Run a session on the simulated headset, over real LSL. By default it takes under a minute.
+
+    One that is too short for the calibration shows only the measures and the shipped model.
+    """
     configure()
     name, stop, wearer = f"demo-{secrets.token_hex(2)}", threading.Event(), Wearer()
     sender = threading.Thread(target=lambda: publish(wearer.headset, name, wait=True, stop=stop))
     sender.start()
+    calibrating = duration >= SHORTEST
     try:
         with run(
             stream=name,
             duration=duration,
             out=out,
             model=DEFAULT,
-            calibrate=PLAN,
-            participant="SIMULATED-1",
+            calibrate=PLAN if calibrating else None,
+            participant="SIMULATED-1" if calibrating else None,
+            show_unvalidated=not calibrating,
         ) as session:
             wearer.session = session
             yield session

@@ -17,9 +17,10 @@ def prompt_rows(prompt: Prompt | None, width: int) -> list[Text]:
     if prompt and prompt.paused:
         label = " PAUSED ", "black on yellow"
         return [line(label, " Still recording; nothing counts meanwhile.")]
-    if not prompt or prompt.seconds_left is None:
+    if not prompt or (prompt.seconds_left is None and not prompt.text):
         return []
-    title = f" {prompt.phase}, {clock(prompt.seconds_left)} left "
+    left = "" if prompt.seconds_left is None else f", {clock(prompt.seconds_left)} left"
+    title = f" {prompt.phase}{left} "
     first, *more = _wrapped(prompt.text, width, " " * (len(title) + 1)) or [""]
     rows = [line((title, "bold reverse"), f" {first.lstrip()}"), *map(line, more)]
     if (question := prompt.question) and question.answer is None:

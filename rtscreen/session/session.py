@@ -128,7 +128,7 @@ class Session:
                     bad_spans=bad_spans,
                 )
                 calibration = Calibration(order, fitter, guide, layout.sfreq, scorer_of)
-                self._workers.append(Worker(f"The model {lesson.target}", reader, calibration))
+                self._workers.insert(1, Worker(f"The model {lesson.target}", reader, calibration))
             started = Started(
                 name,
                 layout.sfreq,

@@ -6,7 +6,9 @@ from rtscreen.cli.options.shared import Json, Out
 
 
 def demo(
-    duration: Annotated[float, Option(metavar="S", help="Seconds of signal.")] = 110.0,
+    duration: Annotated[
+        float, Option(metavar="S", help="Seconds of signal; from 84 on, it calibrates.")
+    ] = 110.0,
     out: Out = None,
     json: Json = False,
 ) -> None:

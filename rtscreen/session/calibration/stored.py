@@ -30,7 +30,7 @@ def with_calibration(folder: Path, started: Started | None, models: list[Model])
     started, digest = result.joining(started, folder), result.model.digest
     if unasked:
         try:
-            models = Unasked([*models, *own_models(started, started.model_files[0])])
+            models = Unasked([*own_models(started, started.model_files[0]), *models])
         except NotAtHandError as error:
             text = f"The session's own model is left out: {error}"
             return Stored(started, models, [Notice("model", text)], {})

@@ -39,7 +39,7 @@ class Phase(Value, frozen=True):
         return ScoredPhase(self.name, self.condition or self.name).marker
 
 
-LIVE = Phase("live", math.inf, "The blocks are over. The session goes on until it is ended.")
+LIVE = Phase("live", math.inf, "The blocks are over. The recording goes on.")
 
 
 class Plan(Value, frozen=True):

@@ -21,7 +21,16 @@ from rtscreen.layout.chunk import Chunk
 from rtscreen.session.guided.plan import lesson_of, load_plan
 from rtscreen.session.outputs.snapshot import Status
 from rtscreen.sources.simulated import simulate
-from tests.support.processes import outlet, send, started, unique, until
+from tests.support.processes import (
+    assert_refused,
+    cli,
+    events_of,
+    outlet,
+    send,
+    started,
+    unique,
+    until,
+)
 from tests.support.signals import assert_same_results, eeg, of, stamped
 
 NAMES, SFREQ, FIT, BLOCK = ("Fp1", "Cz", "O1", "O2"), 256, 6, 16
@@ -131,7 +140,7 @@ def test_the_bundle_serves_a_later_session_of_that_person_only(sitting, tmp_path
 
 
 def kill_the_fitter(session):
-    session._workers[-1].analyser._fitter._process.kill()
+    session._workers[1].analyser._fitter._process.kill()
 
 
 @pytest.mark.parametrize(
@@ -235,3 +244,32 @@ def test_a_plan_that_cannot_pass_is_refused_at_once(tmp_path, old, new, words):
 @pytest.mark.parametrize("name", ["workload", "arousal"])
 def test_the_shipped_plans_can_calibrate(name):
     assert lesson_of(load_plan(name, "P1"), name).target == name
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the stand-in player is a shell script")
+def test_each_phase_plays_its_own_audio_file(edf, tmp_path):
+    (player := tmp_path / "ffplay").write_text(
+        '#!/bin/sh\n[ "$1" = -version ] && exit\necho "$5" >> played\nexec sleep 100\n'
+    )
+    player.chmod(0o700)
+    for name in ("calm.mp3", "loud.mp3"):
+        (tmp_path / name).touch()
+    (tmp_path / "plan.toml").write_text(
+        'phase = [{name = "a", seconds = 20, audio = 2}, {name = "b", seconds = 20, audio = 1}]'
+    )
+    env = os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}", "PLAYSOUND3_BACKEND": "ffplay"}
+    command = ("run", "--file", edf, "--model", "none", "--speed", 30, "--phases", "plan.toml")
+    command += ("--json", "--audio", "calm.mp3")
+    assert_refused(cli(*command, env=env, cwd=tmp_path), "2 audio files")
+    events_of(cli(*command, "--audio", "loud.mp3", env=env, cwd=tmp_path))
+    played = (tmp_path / "played").read_text().splitlines()
+    assert list(map(os.path.basename, played)) == ["loud.mp3", "calm.mp3"]
+
+
+def test_the_demo_calibrates_and_keeps_the_shipped_model(tmp_path, monkeypatch):
+    monkeypatch.setattr("rtscreen.api.demo.HASTE", 12.0)
+    with rtscreen.demo(out=tmp_path) as session:
+        events = until(session, lambda event: isinstance(event, Calibrated))
+        assert (events[-1].passed, events[-1].model.simulated) == (True, True)
+        session.stop()
+        assert [summary.model for summary in of(Summary, session)] == ["workload", "depression"]
