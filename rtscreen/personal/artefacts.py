@@ -1,6 +1,7 @@
 """Whether two conditions differ in blinks or muscle, which a model would sooner learn than EEG."""
 
 from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -12,8 +13,8 @@ from rtscreen.stages.graph import GraphSettings, SignalWindow
 from rtscreen.values import Array
 
 BLINK_SHARE = 0.25  # by which the shares of windows with a blink must differ
-REACHED_SHARE = 0.1  # of a condition's windows, at an electrode that its blinks reach
-MUSCLE_HZ, RHYTHM_HZ = (30.0, 45.0), (4.0, 13.0)
+BLINK_REACH = 1.5  # the ratio of slow power between the conditions, where the blinks reach
+BLINK_HZ, RHYTHM_HZ, MUSCLE_HZ = (1.0, 4.0), (4.0, 13.0), (30.0, 45.0)
 TENSE, REACHED = 2.0, 1.25  # ratios of power between the conditions: at its centre, and its edge
 TINY = 1e-12
 
@@ -47,23 +48,21 @@ def differing_artefacts(trials: Sequence[Trial], graph: GraphSettings, layout: L
     keys = [(trial.recording, window.index) for trial in trials for window in trial.windows]
     windows = [window for trial in trials for window in trial.windows]
 
-    blinks = _blinks(trials, graph.names, layout)
-    shares = np.array([blinks[labels == label].mean(axis=0) for label in (0, 1)])
-    blinked = blinks.any(axis=1)
-    if abs(blinked[labels == 1].mean() - blinked[labels == 0].mean()) < BLINK_SHARE:
-        shares, blinked = shares * 0, blinked & False
-
     powers = np.log([_powers(window.raw, layout.sfreq) for window in windows])
-    fast, slow = powers[labels == 1].mean(axis=0) - powers[labels == 0].mean(axis=0)
+    slow, rhythms, fast = powers[labels == 1].mean(axis=0) - powers[labels == 0].mean(axis=0)
     tense = np.zeros(len(names), bool)
-    for sign in (1, -1):  # a change of gain moves both bands, and one of rhythm only the slow one
-        if (np.minimum(sign * fast, sign * (fast - slow)) > np.log(TENSE)).any():
+    for sign in (1, -1):  # a change of gain moves both bands, and one of rhythm only the slower
+        if (np.minimum(sign * fast, sign * (fast - rhythms)) > np.log(TENSE)).any():
             tense |= sign * fast > np.log(REACHED)
-    return Artefacts(
-        tuple(names[shares.max(axis=0) >= min(REACHED_SHARE, shares.max() or 1)].tolist()),
-        frozenset(key for key, has in zip(keys, blinked, strict=True) if has),
-        tuple(names[tense].tolist()),
-    )
+    muscle = tuple(names[tense].tolist())
+
+    blinks = _blinks(trials, graph.names, layout)
+    blinked, counts = blinks.any(axis=1), blinks.sum(axis=0)
+    more = blinked[labels == 1].mean() - blinked[labels == 0].mean()
+    if abs(more) < BLINK_SHARE:
+        return Artefacts((), frozenset(), muscle)
+    reached = (np.sign(more) * slow > np.log(BLINK_REACH)) | (counts >= 0.9 * counts.max())
+    return Artefacts(tuple(names[reached].tolist()), frozenset(compress(keys, blinked)), muscle)
 
 
 def _unmarked(window: SignalWindow) -> bool:
@@ -84,8 +83,8 @@ def _blinks(trials: Sequence[Trial], names: Sequence[str], layout: Layout) -> Ar
 
 
 def _powers(raw: Array, sfreq: float) -> Array:
-    """Return (2, electrodes): the power where muscle shows, and that of the rhythms."""
+    """Return (3, electrodes): the power where blinks show, that of the rhythms, and muscle's."""
     hz = np.fft.rfftfreq(raw.shape[1], 1 / sfreq)
     spectra = np.fft.rfft((raw - raw.mean(axis=1, keepdims=True)) * np.hanning(raw.shape[1]))
-    bands = (spectra[:, slice(*hz.searchsorted(band))] for band in (MUSCLE_HZ, RHYTHM_HZ))
+    bands = (spectra[:, slice(*hz.searchsorted(band))] for band in (BLINK_HZ, RHYTHM_HZ, MUSCLE_HZ))
     return np.array([np.vecdot(band, band).real + TINY for band in bands])

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtscreen.files.bad_marks import placed as placed
+from rtscreen.files.bad_marks import placed
 from rtscreen.files.recording import Recording
 from rtscreen.personal.blocks import FEWEST_SECONDS, Annotation, Block, Contrast, find_blocks
 from rtscreen.scoring.windows import recording_windows

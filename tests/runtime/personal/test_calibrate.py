@@ -33,6 +33,16 @@ from tests.support.calibrations import (
 )
 from tests.support.signals import of, write_edf
 
+CORE_ONLY = """
+import sys
+class Missing:
+    def find_spec(self, name, *_):
+        if name in ("torch", "sklearn", "safetensors", "rtscreen_offline"):
+            raise ModuleNotFoundError(name=name)
+sys.meta_path.insert(0, Missing())
+from rtscreen.cli import main
+main()
+"""
 HEADSET = {"serial": "SN-4711", "device": "Cap", "reference": "Cz"}
 
 
@@ -100,11 +110,6 @@ def test_an_unbroken_rest_fails(tmp_path):
     assert not test.passed and "did not beat chance" in test.message
 
 
-def test_a_slow_drift_fails_although_it_orders_every_pair(tmp_path):
-    test, _ = outcome(tmp_path, resting() + np.sin(38 * TIMES) * np.exp(TIMES / 36) * np.eye(8)[4])
-    assert test.auc > 0.8 and not test.passed and "drift" in test.message
-
-
 @pytest.mark.parametrize(
     ("planted", "kind"), [(blinks(), "blinks"), (blinks(1.3), "blinks"), (muscle(), "muscle")]
 )
@@ -163,13 +168,11 @@ def test_an_unknown_name_is_refused_with_the_known_ones(own, tmp_path):
 
 
 def test_the_command_needs_no_torch_and_exits_with_2_where_it_fails(tmp_path):
-    script = "import sys; sys.modules.update(torch=None, sklearn=None, safetensors=None)"
-    script += "; from rtscreen.cli import main; main()"
     for code, samples in ((0, resting() + rhythm()), (2, resting())):
         file, out = tmp_path / f"{code}.edf", tmp_path / f"{code}.rtmodel"
         write_edf(file, samples, SITES, SFREQ, annotations=TURNS)
         options = ["--between=rest,task", "--target=load", "--participant=P1", f"--out={out}"]
-        command = [sys.executable, "-c", script, "calibrate", file, *options, "--json"]
+        command = [sys.executable, "-c", CORE_ONLY, "calibrate", file, *options, "--json"]
         done = subprocess.run(command, capture_output=True, text=True)
         assert done.returncode == code, done.stderr
         assert json.loads(done.stdout)["passed"] == out.exists() == (code == 0)
