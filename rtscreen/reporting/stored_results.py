@@ -30,14 +30,15 @@ def stored_summaries(session: SessionSummary, events: Iterable[Event]) -> list[S
             continue
         own = [window for window in windows if window.model == name]
         unusable = Counter(window.reason or "" for window in own if not window.usable)
-        kinds = model.info.targets if model.info else dict.fromkeys(model.settled, "trait")
+        kinds = model.info.targets if model.info else {}
+        targets = [Target(each, kinds.get(each, "trait")) for each in kinds or model.settled]
         summaries.append(
             Summary(
                 session.started.source if session.started else "",
                 name,
                 len(own),
                 len(own) - unusable.total(),
-                {t: _outcome(Target(t, kind), model, phased=phased) for t, kind in kinds.items()},
+                {target.name: _outcome(target, model, phased=phased) for target in targets},
                 dict(unusable),
                 simulated=bool(model.info and model.info.simulated),
                 engine=model.info.engine if model.info else "",

@@ -93,7 +93,7 @@ class Scorer:
             features = self._extract(np.array(usable)) if usable else {}
             rows = iter(range(len(usable)))
             for window, phase in batch:
-                self._evidence.headset.window(window)
+                self._evidence.see(window)
                 if window.reason is None:
                     yield from self._score(window, phase, features, next(rows))
                 else:
