@@ -21,6 +21,7 @@ FILES = ((3, 256, 30), (19, 500, 300), (128, 1000, 300), (3, 128, 8 * 3600), (19
 # (channels, Hz, samples to a chunk)
 STREAMS = ((3, 256, 1), (3, 256, 1000), (128, 2000, 1), (128, 2000, 1000))
 LIVE_SECONDS = 8
+NETWORK = {"recipe": "depression-robust", "epochs": 1}
 
 
 def _names(channels):
@@ -37,7 +38,7 @@ def _label(channels, sfreq, seconds):
     return f"{channels} channels, {sfreq} Hz, {length}"
 
 
-def _cost(*command):
+def _cost(*command, may_refuse=False):
     """Seconds on the clock, and the peak of memory."""
     start, peak = time.perf_counter(), 0
     with subprocess.Popen(
@@ -47,7 +48,8 @@ def _cost(*command):
         while process.poll() is None:
             peak = max(peak, watched.memory_info().rss)
             time.sleep(0.01)
-        assert process.returncode == 0, process.stderr.read().decode()
+        said = process.stderr.read().decode()
+        assert process.returncode == 0 or (may_refuse and "has not passed" in said), said
     return f"{time.perf_counter() - start:6.2f} s {peak / 1e6:5.0f} MB"
 
 
@@ -182,38 +184,80 @@ def senders(folder):
         _live_row(verb, case, readies, shares)
 
 
-def _offline(folder, people, verb, /, **options):
-    """The command and its twin each keep a cache of their own for a cohort."""
+def _offline(folder, people, verb, /, *, empty=False, **options):
+    """The command and its twin each keep a cache of their own, or start an `empty` one."""
     costs = []
     for side in ("command", "twin"):
         place = folder / f"{people}-{side}"
-        os.environ["RTSCREEN_CACHE"] = str(place / "cache")
-        given = [str(place / "cohort")]
-        named = options if verb == "simulate" else options | {"out": str(place / f"{verb}.rtmodel")}
+        os.environ["RTSCREEN_CACHE"] = str(place / (unique() if empty else "cache"))
+        given, named = [str(place / "cohort")], dict(options)
+        if verb not in ("simulate", "challenge"):
+            named["out"] = str(place / f"{verb}.rtmodel")
         if side == "command":
             flags = [f"--{k}={v[0] if isinstance(v, list) else v}" for k, v in named.items()]
-            costs.append(_cost(*RTSCREEN, verb, *given, *flags))
+            refused = verb == "validate"  # its work is the same whether or not the set-up passes
+            costs.append(_cost(*RTSCREEN, verb, *given, *flags, may_refuse=refused))
         else:
             call = f"rtscreen_offline.{verb}(*{given}, **{named})"
             costs.append(_cost(*_twin(call, "rtscreen_offline")))
-    print(f"  {verb:<9}{f'{people} people':<34} command {costs[0]}   twin {costs[1]}", flush=True)
+    case = f"{people} people, {options.get('recipe', '')}".rstrip(", ")
+    print(f"  {verb:<10}{case:<33} command {costs[0]}   twin {costs[1]}", flush=True)
+
+
+def _cohort(folder, people):
+    _offline(folder, people, "simulate", people=people)
+    _offline(folder, people, "evaluate", empty=True, recipe="covariance", target=["depression"])
+    _offline(folder, people, "challenge", empty=True)
+    _offline(folder, people, "validate", empty=True, model="depression", setup="ours")
+    _offline(folder, people, "evaluate", **NETWORK)
+
+
+def _after_evaluating(folder, people):
+    _offline(folder, people, "compare", **NETWORK, against=["logistic"])
+    _offline(folder, people, "ablate", **NETWORK, vary=["network.without=tfme"])
+    _offline(folder, people, "explain", **NETWORK, windows=1)
+    _offline(folder, people, "train", **NETWORK)
 
 
 def cohorts(folder):
-    """Simulated people and one epoch. `evaluate` finds an empty cache, and the rest find its."""
-    recipe = {"recipe": "depression-robust", "epochs": 1}
-    for people in (10, 100, 500):
-        _offline(folder, people, "simulate", people=people)
-        _offline(folder, people, "evaluate", **recipe)
-        if people < 500:
-            _offline(folder, people, "compare", **recipe, against=["logistic"])
-            _offline(folder, people, "ablate", **recipe, vary=["network.without=tfme"])
-            _offline(folder, people, "explain", **recipe, windows=1)
-            _offline(folder, people, "train", **recipe)
-        if people > 10:  # fewer cannot earn a set-up
-            model = str(folder / "100-command" / "train.rtmodel")
-            _offline(folder, people, "validate", model=model, setup="ours")
+    """Ten simulated people, one epoch. Rows after `evaluate` of the network find its cache."""
+    _cohort(folder, 10)
+    _after_evaluating(folder, 10)
+
+
+def large_cohorts(folder):
+    """The same with more people. It runs only when named."""
+    _cohort(folder, 100)
+    _after_evaluating(folder, 100)
+    _cohort(folder, 500)
+
+
+def challenge(folder):
+    """`evaluate` with and without its challenge: ten people, one epoch, empty caches."""
+    _seconds(*RTSCREEN, "simulate", folder / "cohort", "--people", 10)
+    skip = "import rtscreen_offline.api.evaluate as e; e.challenged = lambda done, pool: done\n"
+    for recipe in ("depression-robust", "anxiety-small", "emotion"):
+        call = f"rtscreen_offline.evaluate('{folder}/cohort', '{recipe}', '{folder}/out', epochs=1)"
+        seconds = []
+        for script in (call, f"rtscreen_offline.evaluate\n{skip}{call}"):
+            os.environ["RTSCREEN_CACHE"] = str(folder / unique())
+            seconds.append(_seconds(*_twin(script, "rtscreen_offline")))
+        (wall, cpu), (bare_wall, bare_cpu) = seconds
+        print(
+            f"  {recipe:<18} {wall:5.1f} s against {bare_wall:5.1f} s: {wall / bare_wall:.2f} "
+            f"times by the clock, {cpu / bare_cpu:.2f} by CPU time (at most 1.5)",
+            flush=True,
+        )
+
+
+def _seconds(*command):
+    """On the clock, and of CPU time with the workers'."""
+    before = os.times()
+    subprocess.run(list(map(str, command)), check=True, capture_output=True)
+    spent = np.subtract(os.times(), before)
+    return spent[4], spent[2] + spent[3]
 
 
 if __name__ == "__main__":
-    run_parts(fixed, files, sessions, live, senders, cohorts)
+    on_request = [large_cohorts] if sys.argv[1:] else []
+    run_parts(fixed, files, sessions, live, senders, cohorts, challenge, *on_request)

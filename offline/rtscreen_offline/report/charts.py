@@ -134,7 +134,7 @@ def scalp_maps(differences: Sequence[Difference]) -> Figure | None:
         values, head = [d.difference_db for d in rows], Circle((0, 0), RADIUS, fill=False)
         axes.add_patch(head)
         if len(rows) >= 8:  # between fewer, a smooth map would be mostly invention
-            weights = interpolation(points, MAP_SIZE)
+            weights = _map_weights(tuple(d.electrode for d in rows))
             pixels = np.where(weights.any(axis=0), values @ weights, np.nan).reshape(MAP_SIZE, -1)
             axes.imshow(pixels, extent=(-RADIUS, RADIUS) * 2, **colours)
         size = 14 if len(rows) >= 8 else 160
@@ -146,6 +146,11 @@ def scalp_maps(differences: Sequence[Difference]) -> Figure | None:
         axes.set_axis_off()
     figure.colorbar(dots, ax=row, label="Label 1 − label 0 (dB)", shrink=0.85)
     return figure
+
+
+@functools.lru_cache(1)
+def _map_weights(electrodes: tuple[str, ...]) -> Array:
+    return interpolation(np.array([position(name) for name in electrodes]), MAP_SIZE)
 
 
 def _placed(difference: Difference) -> bool:
