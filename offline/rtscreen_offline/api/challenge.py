@@ -33,6 +33,7 @@ def challenge(
     target: Sequence[str] = (),
     seconds: float = SECONDS,
     participant: str | None = None,
+    visit: str | None = None,
     condition: str | None = None,
     overrides: Overrides = NO_OVERRIDES,
 ) -> Challenged:
@@ -44,7 +45,9 @@ def challenge(
         raise UserError(f"--seconds is how much of each person to score, up to {MAX_SECONDS:g}.")
     loaded = load_model(model)
     targets = own_targets(loaded, target)
-    people = load_cohort(cohort, (), overrides, participant=participant, condition=condition)
+    people = load_cohort(
+        cohort, (), overrides, participant=participant, condition=condition, visit=visit
+    )
     entries = tuple(replace(entry, labels=()) for entry in people.entries)
     recipe = stored_recipe(read_bundle(model))
     recipe = msgspec.structs.replace(recipe, graph=loaded.manifest.graph, targets=targets)

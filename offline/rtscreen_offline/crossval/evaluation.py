@@ -91,7 +91,7 @@ class Evaluation:
 
     @cached_property
     def spectra(self) -> CohortSpectra:
-        return raw_spectra(self.dataset.recordings)
+        return raw_spectra(self.dataset.recordings, self.dataset.workers)
 
     @cached_property
     def audit(self) -> Audit:

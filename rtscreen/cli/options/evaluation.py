@@ -52,6 +52,7 @@ def _options(
         bool, Option("--different-people", help="The two cohorts share names, but no people.")
     ] = False,
     participant: Annotated[str | None, Option(metavar="NAME", help="Only this person.")] = None,
+    visit: Annotated[str | None, Option(metavar="V", help="Only this visit of a study.")] = None,
     condition: Annotated[
         str | None, Option(metavar="NAME", help="Only this condition; `all` pools them.")
     ] = None,
