@@ -30,7 +30,7 @@ def inspect(
         return
     for name, text in _recording(facts) if isinstance(facts, RecordingFacts) else _bundle(facts):
         if text:
-            print(textwrap.fill(f"{name:<12}{printable(text)}", 100, subsequent_indent=" " * 12))
+            print(textwrap.fill(f"{name:<11} {printable(text)}", 100, subsequent_indent=" " * 12))
 
 
 def _recording(facts: "RecordingFacts") -> list[tuple[str, str | None]]:
