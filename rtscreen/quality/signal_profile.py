@@ -37,7 +37,9 @@ LIMITS = {"steepest": (0.0, np.inf), "closest": (-2.3, 0.6)}
 class SignalProfile:
     """Gathers usable windows into stretches of 16 s, and computes each stretch's STATISTICS."""
 
-    def __init__(self, graph: GraphSettings) -> None:
+    def __init__(self, graph: GraphSettings, *, judged: bool = True) -> None:
+        """Unless it is `judged` against a set-up's ranges, it keeps only the spectrum."""
+        self._judged = judged
         self._periodogram = _periodogram(graph.sfreq, graph.samples, TOP_HZ)
         self.hz = self._periodogram.hz
         self._slow, self._fast = (self.hz >= 4) & (self.hz < 13), (self.hz >= 25) & (self.hz < 40)
@@ -63,6 +65,9 @@ class SignalProfile:
         spectra = _spectra(self._periodogram, windows).swapaxes(0, 1)
         power = (spectra.real**2 + spectra.imag**2).sum(axis=1) + TINY
         self._power += power
+        self._sizes.append(len(windows))
+        if not self._judged:
+            return
         good = windows.any(axis=2).all(axis=0)  # one that the gate set to zero is not judged
         if 2 <= good.sum() < len(power):
             windows, spectra, power = windows[:, good], spectra[good], power[good]
@@ -83,7 +88,6 @@ class SignalProfile:
         statistics = (size.min(), size.max(), slope.min(), slope.max(), peak, swing)
         ends = _ends([window.raw for window in batch], self._seconds)
         self._statistics.append(np.log10([*statistics, nearest.min(), nearest.max(), *ends]))
-        self._sizes.append(len(windows))
 
     def so_far(self) -> Array:
         """Return (stretches, statistics) for the finished stretches, and leave the last open."""
