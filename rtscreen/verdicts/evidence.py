@@ -54,7 +54,7 @@ class Evidence:
         self._starts, self._scores = array("d"), array("d")
         self._signal_caveat = CHECKING if setup and setup.signal_ranges else None
         self._next_check = 0.0  # seconds of clean signal
-        self.profile = SignalProfile(manifest.graph)
+        self.profile = SignalProfile(manifest.graph, judged=bool(setup))
         self.headset = HeadsetOff(manifest.graph.seconds)
         own = setup and setup.own_signal
         self._own = OwnSignalCheck(manifest.graph, own) if own else None
@@ -154,10 +154,10 @@ class Evidence:
 
     def _no_eeg(self) -> Array:
         """Mark the windows that passed the gate but are not EEG, as from a headset on a desk."""
+        if not self._setup:
+            return np.zeros(len(self), bool)
         stretches, place = np.unique(self.profile.statistics(), axis=0, return_inverse=True)
-        any_cohort = dict.fromkeys(
-            self._setup.signal_ranges if self._setup else (), (-math.inf, math.inf)
-        )
+        any_cohort = dict.fromkeys(self._setup.signal_ranges, (-math.inf, math.inf))
         return np.array([bool(unlike(row[None], any_cohort)) for row in stretches])[place.ravel()]
 
     def _other_condition(self, phase: ScoredPhase) -> Objection | None:
