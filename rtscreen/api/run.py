@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ParamSpec
 
-from rtscreen.api.site_file import with_site_defaults
+from rtscreen.api.study.recording import StudySession, admission_for, with_defaults
 from rtscreen.errors import UserError
 from rtscreen.files import open_recording
 from rtscreen.layout.header import NO_OVERRIDES, Overrides
@@ -41,6 +41,11 @@ class RunSettings(SessionSettings):
     overrides: Overrides = NO_OVERRIDES
     model: Models | None = None  # by default the shipped one, if it fits; none with `calibrate`
     engine: str = "auto"
+    study: str | Path | None = None  # the folder of a study to record into; the next four need it
+    visit: str | None = None
+    repeat: bool = False
+    new_participant: bool = False
+    other_headset: bool = False
 
 
 def _keywords_of(
@@ -52,7 +57,7 @@ def _keywords_of(
         @functools.wraps(start)
         def twin(*args: Fields.args, **given: Fields.kwargs) -> Session:
             signature.bind(*args, **given)
-            options = with_site_defaults(RunSettings, given, warnings.warn)
+            options = with_defaults(RunSettings, given, warnings.warn)
             options.pop("json", None)
             return start(RunSettings(**options))
 
@@ -66,6 +71,11 @@ def _keywords_of(
 @_keywords_of(RunSettings)
 def run(settings: RunSettings) -> Session:
     """Start a live session. The keywords are the options of `rtscreen run`."""
+    return start_session(settings)
+
+
+def start_session(settings: RunSettings) -> Session:
+    admission = admission_for(settings)
     if [settings.stream, settings.device, settings.file].count(None) != 2:
         raise UserError("give one source: --stream NAME, --device NAME or --file FILE.")
     if settings.peer or settings.stream is not None:
@@ -81,6 +91,8 @@ def run(settings: RunSettings) -> Session:
         connection = connection_to(settings.device, settings.port, settings.serial, settings.board)
         source = open_device(connection, settings.overrides)
     try:
+        if admission:
+            return StudySession(source, models, settings, admission)
         return Session(source, models, settings)
     except BaseException:
         source.close()

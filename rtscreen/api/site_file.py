@@ -13,6 +13,7 @@ from rtscreen.settings_file import read_toml
 from rtscreen.sources.devices import Connection
 
 NOT_KEYS = {"site", "participant", "out", "overrides", "publisher"}
+NOT_KEYS |= {"study", "visit", "repeat", "new_participant", "other_headset"}
 FOLDERS = {"sessions", "keys"}  # always relative to the site file
 FILES = {
     "file",

@@ -1,6 +1,7 @@
 """Printing events, as JSON lines or plain ones."""
 
 import sys
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from rtscreen.escaping import printable
@@ -20,6 +21,10 @@ def print_json(value: object, *, flush: bool = True) -> None:
     sys.stdout.buffer.write(encode(value) + b"\n")
     if flush:
         sys.stdout.buffer.flush()
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    print("\n".join(map(printable, lines)), flush=True)
 
 
 def print_event(

@@ -5,7 +5,7 @@ import io
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +18,7 @@ MAX_TITLE_LINES = 200
 MAX_TABLE_BYTES = 2**26
 MAX_ROWS = 100_000
 MAX_CELLS = 5_000_000
+FORM_STATUS = "complete?"  # REDCap ends each form with a column of this name, which is left out
 
 Lines = Iterator[tuple[int, list[str]]]  # each row that is not empty: its line number and its cells
 
@@ -25,6 +26,7 @@ Lines = Iterator[tuple[int, list[str]]]  # each row that is not empty: its line 
 class Row(NamedTuple):
     line: int  # counted from 1, for messages
     cells: dict[str, str]  # stripped, by `column_key`; a short row is padded with ""
+    headings: Mapping[str, str] = {}  # each column's name as it was typed
 
 
 def column_key(name: str) -> str:
@@ -49,14 +51,17 @@ def find_header(
 ) -> tuple[list[str], Lines]:
     """Find the first row that names every required column; return its names and the lines below.
 
-    `candidates` are a workbook's sheets, or one text split at each possible separator.
+    `candidates` are a workbook's sheets, or one text split at each possible separator. A required
+    column may have several names: `id|code`.
     """
-    keys = {column_key(name) for name in required}
+    choices = [set(column_key(name).split("|")) for name in required]
     for lines in candidates:
         for _, cells in islice(lines, max_lines):
-            if keys <= set(names := [cell and column_key(cell) for cell in cells]):
-                return names, lines
-    raise UserError(f"{path} needs a header row with the columns {', '.join(required)}.")
+            names = {column_key(cell) for cell in cells if cell}
+            if all(names & choice for choice in choices):
+                return cells, lines
+    wanted = ", ".join(" or ".join(name.split("|")[:3]) for name in required)
+    raise UserError(f"{path} needs a header row with the columns {wanted}.")
 
 
 def split(text: str, separator: str) -> Lines:
@@ -75,7 +80,10 @@ def number(cell: str) -> float | None:
     return value if math.isfinite(value) else None
 
 
-def rows_under(path: Path, names: list[str], lines: Lines) -> list[Row]:
+def rows_under(path: Path, header: list[str], lines: Lines) -> list[Row]:
+    keys = [column_key(cell) for cell in header]
+    names = ["" if key == FORM_STATUS else key for key in keys]
+    headings = dict(zip(names, header, strict=True))
     if doubled := sorted(name for name, count in Counter(names).items() if name and count > 1):
         raise UserError(f"{path} has two columns called {', '.join(doubled)}. Rename one.")
     rows: list[Row] = []
@@ -89,7 +97,8 @@ def rows_under(path: Path, names: list[str], lines: Lines) -> list[Row]:
                 f"{path}, line {line}, has more cells than the header. "
                 "Put a cell that holds the separator in double quotes."
             )
-        if [column_key(cell) for cell in cells] != names:  # two tables pasted together
+        if [column_key(cell) for cell in cells] != keys:  # two tables pasted together
             cells += [""] * (len(names) - len(cells))
-            rows.append(Row(line, {n: c for n, c in zip(names, cells, strict=False) if n}))
+            named = {name: cell for name, cell in zip(names, cells, strict=False) if name}
+            rows.append(Row(line, named, headings))
     return rows

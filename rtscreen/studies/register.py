@@ -19,7 +19,7 @@ from rtscreen.errors import UserError
 from rtscreen.files.tables import column_key
 from rtscreen.participants import identity
 from rtscreen.studies.folder import Settings, stored_changes
-from rtscreen.studies.records import VERSION, Change, Imported, Record, Recorded, Used
+from rtscreen.studies.records import VERSION, Change, Imported, Record, Recorded, Used, Withdrawn
 from rtscreen.studies.recovery import finish_withdrawals, found_takes
 from rtscreen.studies.visits import visit_key
 
@@ -76,6 +76,10 @@ class Register:
                 (self._folder / CHANGING).touch(0o600)
                 records: list[Recorded | Change] = []
                 yield records
+                if any(isinstance(record, Withdrawn) for record in records):
+                    database.close()
+                    self.rebuild()
+                    return
                 with suppress(sqlite3.DatabaseError):  # the flag then stays
                     with database:
                         for record in records:

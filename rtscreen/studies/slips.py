@@ -11,8 +11,8 @@ LEAP = 5  # past the highest number so far, by which beds and no-shows may skip 
 
 def slip(code: str, known: Sequence[str]) -> tuple[str, str] | None:
     """Return the known code that an unknown one may be a slip for, and the kind of slip."""
-    typed, pattern = run_together(code), _pattern(code)
-    alike = [other for other in known if _pattern(other) == pattern]
+    typed, pattern = run_together(code), pattern_of(code)
+    alike = [other for other in known if pattern_of(other) == pattern]
     if alike and _follows(code, alike):
         return None
     for other in reversed(known):
@@ -30,7 +30,8 @@ def slip(code: str, known: Sequence[str]) -> tuple[str, str] | None:
     return None
 
 
-def _pattern(code: str) -> str:
+def pattern_of(code: str) -> str:
+    """Return a code without its numbers: `p #` for `P017`."""
     return re.sub(r"\d+", "#", identity(code))
 
 

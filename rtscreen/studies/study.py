@@ -9,6 +9,7 @@ import msgspec
 from msgspec.structs import replace
 
 from rtscreen.participants import identity
+from rtscreen.studies.columns import is_lasting
 from rtscreen.studies.folder import SITE, next_change, read_settings, store, take_record
 from rtscreen.studies.records import Change, Quality, Recorded, Used, UseKind
 from rtscreen.studies.register import Register
@@ -97,7 +98,19 @@ class Study:
         return Outcome(*place, now.clean_seconds, bool(why), why)
 
     def values(self) -> Values:
-        """Return the imported values as they were given: those of the person under `PERSON`."""
+        """Return the imported values: those of the person under `PERSON`.
+
+        The first site, age, sex, diagnosis and group that a visit states count as the person's.
+        """
+        values, visits = self.given_values(), self.visit_names()
+        lasting = [name for name in self.columns() if is_lasting(name)]
+        for own in values.values():
+            for cells in [own[visit] for visit in visits if visit in own]:
+                for name in filter(cells.__contains__, lasting):
+                    own.setdefault(PERSON, {}).setdefault(name, cells[name])
+        return values
+
+    def given_values(self) -> Values:
         values: Values = defaultdict(dict)
         for code, visit, name, value in self.register.select("SELECT * FROM cells"):
             values[code].setdefault(visit, {})[name] = value

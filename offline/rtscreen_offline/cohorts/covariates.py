@@ -5,19 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from unicodedata import normalize
 
-from rtscreen.files.tables import Row, column_key, number
+from rtscreen.files.tables import Row
+from rtscreen.studies import covariates
+from rtscreen.studies.covariates import COLUMNS
 from rtscreen_offline.cohorts.cohort import Entry, some
-
-COLUMNS = {
-    "site": ("site", "siteid", "sitename", "centre", "center"),
-    "age": ("age", "ageyears", "ageinyears", "ageyrs", "agey"),
-    "sex": ("sex", "sexmf", "sexfm", "gender"),
-}
-UNKNOWN = ("", "n/a", "#n/a", "na", "nan", "null", "none", "unknown", "?", ".")
-SEXES = {"m": "male", "man": "male", "f": "female", "w": "female", "woman": "female"}
-OLDEST = 120
-# 34, 34.5, "34 years", BIDS's "89+", or a range such as 20-25.
-AGE = re.compile(r"[<>]?([\d.,]+)(?: ?[–-] ?([\d.,]+))? ?(?:\+|y|yo|yrs?|years?(?: old)?)?")
 
 
 class Covariates:
@@ -34,11 +25,11 @@ class Covariates:
 
     def add_to(self, entry: Entry, row: Row) -> Entry:
         site, age, sex = (self._cell(row, fact) for fact in COLUMNS)
-        years = _years(age)
+        years = covariates.years(age)
         if age and years is None:
             self._unread[str(row.line)] = None
-        site = self._sites.setdefault(_key(site), site)
-        return replace(entry, site=site, age=years, sex=SEXES.get(_key(sex), _key(sex)))
+        site = self._sites.setdefault(covariates.category(site), site)
+        return replace(entry, site=site, age=years, sex=covariates.sex(sex))
 
     def cautions(self) -> Iterator[str]:
         if self._unread:
@@ -48,15 +39,4 @@ class Covariates:
     def _cell(self, row: Row, fact: str) -> str:
         column = self._columns[fact]
         cell = normalize("NFKC", row.cells.get(column, "") if column else "").strip()
-        return "" if column_key(cell) in UNKNOWN else cell
-
-
-def _key(cell: str) -> str:
-    return column_key(cell).rstrip(".") if (code := number(cell)) is None else repr(code)
-
-
-def _years(cell: str) -> float | None:
-    match = AGE.fullmatch(cell.casefold())
-    ends = [number(end) for end in (match.groups() if match else [cell]) if end]
-    years = [end for end in ends if end is not None and 0 <= end <= OLDEST]
-    return sum(years) / len(years) if years and years == ends else None
+        return "" if covariates.is_unknown(cell) else cell

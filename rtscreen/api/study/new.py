@@ -68,4 +68,4 @@ def _site_defaults(site: Path) -> dict[str, object]:
     """Return a site file's keys, with its paths made absolute so that they hold in the study."""
     stated = with_site_defaults(RunSettings, {"site": site.resolve()}, print)
     stated |= msgspec.structs.asdict(stated.pop("overrides"))
-    return {k: v for k, v in stated.items() if v is not None and k not in ("sessions", "study")}
+    return {k: v for k, v in stated.items() if v is not None and k != "sessions"}

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Context, Option
 
 from rtscreen.cli.options import shared
+from rtscreen.cli.options.study import NewParticipant, OtherHeadset, Repeat
 from rtscreen.cli.output import tell
 
 if TYPE_CHECKING:
@@ -42,6 +43,13 @@ def run(
     sessions: Annotated[
         Path, Option(metavar="DIR", help="Where sessions go, without --out.")
     ] = Path("sessions"),
+    study: Annotated[
+        Path | None, Option(metavar="DIR", help="Record into this study, with its defaults.")
+    ] = None,
+    visit: Annotated[str | None, Option(metavar="V", help="For --study: which visit.")] = None,
+    repeat: Repeat = False,
+    new_participant: NewParticipant = False,
+    other_headset: OtherHeadset = False,
     prevalence: shared.Prevalence = None,
     markers: Annotated[
         str | None, Option(metavar="STREAM", help="Record these markers too.")
@@ -79,12 +87,16 @@ def run(
     Keys: m marks an event, p pauses, n goes to the next phase, q or Ctrl-C ends it.
     A digit gives a rating; without the dashboard, send it as a line on standard input.
     """
-    from rtscreen.api.run import RunSettings, run
-    from rtscreen.api.site_file import with_site_defaults
+    from rtscreen.api.run import RunSettings, start_session
+    from rtscreen.api.study.recording import StudySession, with_defaults
     from rtscreen.cli.live import attend
 
     given = shared.given_options(context) | {"overrides": overrides}
-    options = with_site_defaults(RunSettings, given, tell)
+    options = with_defaults(RunSettings, given, tell)
     json = options.pop("json", False)
-    with run(**options) as session:
-        attend(session, json=json)
+    with start_session(RunSettings(**options)) as session:
+        try:
+            attend(session, json=json)
+        finally:
+            if isinstance(session, StudySession) and session.outcome:
+                tell(str(session.outcome))

@@ -12,3 +12,6 @@ Repeat = Annotated[
 OtherHeadset = Annotated[
     bool, Option("--other-headset", help="Accept another headset than the study's.")
 ]
+NewParticipant = Annotated[
+    bool, Option("--new-participant", help="Accept an unknown code that looks like a slip.")
+]
