@@ -1,5 +1,7 @@
 """The command line. Each command parses, calls one function and prints; it imports when run."""
 
+import atexit
+import gc
 import os
 import sys
 from importlib import import_module
@@ -72,6 +74,7 @@ def _options(
 def main() -> None:
     # Our matrices are small: a BLAS pool would only spin. Folds and models run side by side.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    atexit.register(gc.freeze)  # or else Python's last search for garbage takes up to a second
     standard_streams.prepare()
     try:
         try:

@@ -13,6 +13,7 @@ import msgspec
 import numpy as np
 
 from rtscreen.atomic import atomic_path, write_whole
+from rtscreen.derived import tag, tagged
 from rtscreen.errors import UserError
 from rtscreen.features.extractor import TwoStepExtractor
 from rtscreen.layout.chunk import Picker
@@ -53,6 +54,7 @@ class RecordingInfo(Value, frozen=True):
     fingerprint: bytes
     unusable: dict[str, int]  # windows, by reason
     phases: tuple[tuple[ScoredPhase, int], ...] = ()  # in order, each with its number of windows
+    noticed: bool = False  # whether the reader had something to say about the file
 
 
 @dataclass(frozen=True)
@@ -164,9 +166,12 @@ class Cache:
     def recording(self, entry: Entry) -> CachedRecording:
         """Returns the entry's features, which are computed only if they are not on disk yet."""
         if entry.file not in self._digests:
-            self._digests[entry.file] = b"".join(map(file_digest, entry.files()))
+            digests = {file: file_digest(file) for file in entry.files()}
+            largest = max(digests, key=lambda file: file.stat().st_size)
+            self._digests[entry.file] = b"".join([digests[largest], *digests.values()])
         reading = repr((entry.overrides, entry.part, entry.file.suffix)).encode()
         key = hashlib.sha256(self._key + reading + self._digests[entry.file]).hexdigest()[:32]
+        key = tagged(tag(self._digests[entry.file]), key)
         path = cache_folder("features") / f"{key}.f32"
         if not (info := stored_info(path)):
             with atomic_path(path) as temporary:
@@ -230,6 +235,7 @@ class Cache:
             b"".join(prints),
             dict(unusable),
             tuple(phases),
+            bool(recording.contents.notices),
         )
 
 

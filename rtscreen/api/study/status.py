@@ -63,9 +63,7 @@ def study_status(
 ) -> Status:
     """Return each participant's visits, and how far the study is from being able to validate."""
     if not 0.001 <= precision <= 0.5:
-        raise UserError(
-            f"--precision is a share from 0.001 to 0.5, such as 0.1; not {precision:g}."
-        )
+        raise UserError(f"--precision is a share from 0.001 to 0.5, not {precision:g}.")
     study = Study(folder)
     takes = {(take.participant, take.visit): take for take in current_visits(study)}
     values, visits = study.values(), study.visit_names()

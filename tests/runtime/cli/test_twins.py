@@ -14,12 +14,28 @@ import rtscreen_offline
 from rtscreen.cli import app
 from rtscreen_offline.api.options import Options
 
-COMMANDS = get_command(app).commands
+
+def commands_of(group, prefix=""):
+    """Yield each command under its twin's name: `study_new` for `study new`."""
+    for name, command in group.commands.items():
+        if hasattr(command, "commands"):
+            yield from commands_of(command, f"{prefix}{name}_")
+        else:
+            yield prefix + name, command
+
+
+COMMANDS = dict(commands_of(get_command(app)))
 REQUIRED = inspect.Parameter.empty
 OVERRIDES = set(rtscreen.Overrides.__struct_fields__)  # five options, and one keyword
 RENAMED = {"from": "start"}
 PRESENTATION = {"json", "monitor.show_unvalidated"}
-PYTHON_ONLY = {"stop", "tell", "on_measures", "on_summary"}  # in place of Ctrl-C and of printing
+PYTHON_ONLY = {
+    "confirm",
+    "stop",
+    "tell",
+    "on_measures",
+    "on_summary",
+}  # in place of Ctrl-C and of printing
 TWINS_DEFAULT = {
     "validate.model": REQUIRED,  # it comes before two positional arguments that have no default
     "train.recipe": REQUIRED,  # likewise before `out`; it may be None

@@ -24,9 +24,9 @@ def load(path: Path, wanted: Wanted) -> Cohort | None:
         raise UserError(f"{path} must hold MODMA's one xlsx of labels; it holds {len(sheets)}.")
     rows = [row for row in read_sheet(sheets[0], ("subject id", "type")) if row.cells["subject id"]]
     if "depression" not in wanted.targets:  # `type` is the diagnosis of depression
-        rows = [Row(n, {k: v for k, v in cells.items() if k != "type"}) for n, cells in rows]
+        rows = [Row(n, {k: v for k, v in cells.items() if k != "type"}) for n, cells, _ in rows]
     elif len(wanted.targets) > 1:
-        rows = [Row(n, cells | {"depression": cells["type"]}) for n, cells in rows]
+        rows = [Row(n, cells | {"depression": cells["type"]}) for n, cells, _ in rows]
 
     def person(row: Row) -> str:
         return row.cells["subject id"].zfill(8)  # a spreadsheet drops the leading zero
