@@ -10,6 +10,15 @@ from .api.review import review as review
 from .api.run import run as run
 from .api.screen import screen as screen
 from .api.streams import streams as streams
+from .api.study.add import study_add as study_add
+from .api.study.import_ import study_import as study_import
+from .api.study.log import study_log as study_log
+from .api.study.new import study_new as study_new
+from .api.study.rebuild import study_rebuild as study_rebuild
+from .api.study.report import study_report as study_report
+from .api.study.status import study_status as study_status
+from .api.study.table import study_table as study_table
+from .api.study.withdraw import study_withdraw as study_withdraw
 from .dashboard.feed import monitor as monitor
 from .errors import UserError as UserError
 from .exporting import export as export
@@ -20,3 +29,4 @@ from .scoring.model import load_model as load_model
 from .sources.devices import Connection as Connection
 from .sources.publish import replay as replay
 from .sources.publish import stream as stream
+from .studies.study import Study as Study
