@@ -4,7 +4,7 @@ from pathlib import Path
 
 import mne
 
-from rtscreen.files.discontinuities import FILLED, JOINED
+from rtscreen.files.discontinuities import FILLED, JOINED, outside
 from rtscreen.files.mne_raw import Opened, require
 from rtscreen.files.recording import Contents
 
@@ -14,10 +14,11 @@ _BREAKS = {"__": JOINED, "BAD_disconnection": FILLED}
 def read(path: Path) -> Contents:
     require("antio", path)
     from antio import read_cnt
-    from antio.parser import read_info
+    from antio.parser import read_info, read_triggers
 
     raw = mne.io.read_raw_ant(path, verbose="error")
-    _, units, references, *_ = read_info(read_cnt(path), encoding="latin-1")
+    _, units, references, *_ = read_info(cnt := read_cnt(path), encoding="latin-1")
     opened = Opened(path, raw, ["µV" if u == "uv" else u for u in units], references=references)
     notes = [n._replace(text=_BREAKS.get(n.text, n.text)) for n in opened.annotations()]
-    return opened.contents(notes)
+    dropped = sum(not 0 <= sample <= raw.n_times for sample in read_triggers(cnt)[0])  # by MNE
+    return opened.contents(notes, outside(dropped))

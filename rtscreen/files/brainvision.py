@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from rtscreen.files.damage import cut_short, refusing
+from rtscreen.files.damage import refusing
 from rtscreen.files.discontinuities import FILLED, Annotation, annotated, pauses
-from rtscreen.files.flat import FlatSamples
+from rtscreen.files.flat import FlatSamples, text_samples
 from rtscreen.files.ini import Ini
 from rtscreen.files.parts import borrowed, data_part, find_part
 from rtscreen.files.recording import Contents
@@ -76,15 +76,8 @@ def _samples(
         offset = int(binary.get("dataoffset") or 0)
         flat = FlatSamples(data, dtype, gains, declared, offset, by_channel)
         return flat.samples, flat, flat.notices
-    lines = data.read_bytes().replace(b",", b".").splitlines()[int(text.get("skiplines", 0)) :]
-    skipped = int(text.get("skipcolumns", 0))
-    rows = [np.array(line.split()[skipped:], float) for line in lines if line.strip()]
-    torn = not by_channel and len(rows[-1]) < len(gains)
-    table = np.stack(rows[: len(rows) - torn], axis=int(by_channel))
-    table = table.reshape(len(table), len(gains))
-    short = torn or len(table) < (declared or 0)
-    notices = [cut_short(data, len(table), declared)] if short else []
-    return len(table), lambda start, stop: table[start:stop] * gains, notices
+    skip = int(text.get("skiplines", 0)), int(text.get("skipcolumns", 0))
+    return text_samples(data, gains, declared, by_channel, skip)
 
 
 def _markers(path: Path, sfreq: float, notices: list[str]) -> tuple[list[Annotation], str | None]:

@@ -26,6 +26,10 @@ def refusing(path: Path) -> Iterator[None]:
         ) from None
 
 
+def lost_end(path: Path) -> str:
+    return f"{path.name} has lost its end, where its markers and pauses are noted."
+
+
 def cut_short(path: Path, samples: int, declared: int | None = None) -> str:
     whole = f"{samples} of its {declared}" if declared else f"{samples} whole"
     return f"{path.name} was cut short: it has {whole} samples."

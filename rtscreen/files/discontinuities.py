@@ -9,8 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from rtscreen.files.recording import Contents
-from rtscreen.layout.chunk import Marker
+from rtscreen.layout.chunk import Chunk, Marker
 from rtscreen.layout.header import Header
+from rtscreen.stages.timeline import TOLERANCE
+from rtscreen.stages.wild_stamps import WildStamps
 from rtscreen.values import Array
 
 FILLED, JOINED = "BAD_ACQ_SKIP", "EDGE boundary"  # MNE's words for a filled gap, and a join
@@ -35,6 +37,12 @@ def piecewise(firsts: Array, starts: Array, sfreq: float) -> Callable[[int, int]
     return stamps
 
 
+def tamed(stamps: Array, sfreq: float) -> Array:
+    """Return a whole recording's stamps, with the wild ones mended as a session would."""
+    chunks = WildStamps(sfreq, 1.0, TOLERANCE).mended([Chunk(stamps[:, None], stamps)])
+    return np.concatenate([chunk.stamps for chunk in chunks])
+
+
 def pauses(segments: Sequence[tuple[int, float | None]], sfreq: float) -> list[Annotation]:
     """Return the joins between segments, each given as its first sample and its clock's seconds."""
     joins = []
@@ -44,6 +52,10 @@ def pauses(segments: Sequence[tuple[int, float | None]], sfreq: float) -> list[A
         lost = (resumed or 0) - (began or 0) - (first - before) / sfreq if timed else 0.0
         joins.append(Annotation(first / sfreq, max(0.0, lost), JOINED))
     return joins
+
+
+def is_break(text: str) -> bool:
+    return text == FILLED or bool(_JOINS.fullmatch(text))
 
 
 def outside(count: int) -> list[str]:

@@ -1,8 +1,8 @@
 """Reads EDF, EDF+ and BDF."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
-from statistics import mode
 
 import numpy as np
 
@@ -11,17 +11,15 @@ from rtscreen.errors import UserError
 from rtscreen.files.damage import cut_short
 from rtscreen.files.discontinuities import JOINED, Annotation, annotated, marked, outside, piecewise
 from rtscreen.files.edf_file import ANNOTATIONS, EdfFile
+from rtscreen.files.other_rates import by_rate
 from rtscreen.files.recording import Contents
-from rtscreen.files.references import referenced
-from rtscreen.files.triggers import biosemi_status, restless, steps, triggers
+from rtscreen.files.references import named_in, referenced
+from rtscreen.files.triggers import TRIGGER_LABEL, biosemi_status, restless, steps, triggers
 from rtscreen.layout.header import Column, Header
-from rtscreen.layout.resolve import eeg_columns
 from rtscreen.values import Array
 
 # EDF+'s time-stamped annotation list: an onset, perhaps a duration, and texts.
 _TAL = re.compile(rb"([+-]\d{1,12}(?:\.\d*)?)(?:\x15(\d{0,12}(?:\.\d+)?)[\d.]*)?\x14([^\0]*)")
-_TRIGGERS = re.compile(r"status|trig(ger)?s?|sti ?\d+|stim|markers?|events?", re.IGNORECASE)
-_REFERENCE = re.compile(r"\bref(?:erence)?\s*[:=]\s*(linked \w+|common average|[\w+/-]+)", re.I)
 
 
 def read(path: Path) -> Contents:
@@ -37,11 +35,15 @@ def read(path: Path) -> Contents:
         Column(signal.label.strip(), signal.physical_dimension.strip() if ok else "uncalibrated")
         for signal, ok in zip(file.signals, calibrated, strict=True)
     )
-    mixed_rates = len({file.sizes[i] for i in signals}) > 1
-    eeg = eeg_columns(Header(path.name, None, columns)) if mixed_rates else []
-    size = mode(file.sizes[i] for i in eeg or signals)
-    kept = [i for i in signals if file.sizes[i] == size]  # only those at the EEG's rate
-    places = np.cumsum([0, *file.sizes])[kept]  # of each kept signal within a data record
+    edges = np.cumsum([0, *file.sizes])  # of each signal within a data record
+
+    def signal(i: int, first: int, stop: int) -> Array:
+        digital = file.digital(first, stop)[:, edges[i] : edges[i + 1]]
+        return np.asarray(digital.ravel() * gains[i] + offsets[i])
+
+    sizes = {i: file.sizes[i] for i in signals}
+    kept, others = by_rate(columns, sizes, file.record_seconds, file.records, signal)
+    size, places = sizes[kept[0]], edges[kept]
 
     def values(start: int, stop: int) -> Array:
         records = file.digital(start // size, -(-stop // size))
@@ -51,8 +53,6 @@ def read(path: Path) -> Contents:
         return block
 
     notices = []
-    if left_out := [columns[i].label for i in eeg if i not in kept]:
-        notices.append(f"Left out, for having another rate: {', '.join(left_out)}.")
     if file.records < file.declared_records:
         notices.append(
             f"{path.name} was cut short: it has {file.records} of its "
@@ -62,9 +62,10 @@ def read(path: Path) -> Contents:
         notices.append(cut_short(path, file.records * size))
     sfreq, samples = round(size / file.record_seconds, 9), file.records * size
     header = Header(path.name, sfreq, tuple(columns[i] for i in kept), recorded=file.date)
-    header = referenced(header, [_reference(file, i) for i in kept])
+    texts = [(each.transducer_type, each.prefiltering) for each in file.signals]
+    header = referenced(header, [named_in(*texts[i]) for i in kept])
     coded = []  # on the time axis without gaps
-    for i in (i for i in signals if _TRIGGERS.fullmatch(columns[i].label)):
+    for i in (i for i in signals if TRIGGER_LABEL.fullmatch(columns[i].label)):
         status = file.biosemi and columns[i].label == "Status"
         blocks = (b if status else b * gains[i] + offsets[i] for b in file.signal_blocks(i))
         if (channel := steps(blocks, file.sizes[i] / file.record_seconds)) is None:
@@ -73,7 +74,9 @@ def read(path: Path) -> Contents:
             coded += biosemi_status(channel) if status else triggers(channel)
     starts, notes = _annotations(file)
     if not (file.discontinuous or _paused(starts, file.record_seconds)):
-        return annotated(header, samples, values, notes + coded, notices)
+        return replace(
+            annotated(header, samples, values, notes + coded, notices), other_rates=others
+        )
     stamps = piecewise(np.arange(file.records) * size, starts, sfreq or 1)
     for note in coded:
         if note.text != JOINED:
@@ -84,14 +87,8 @@ def read(path: Path) -> Contents:
     )
     inside = [Annotation(max(0.0, at), span + min(0.0, at), text) for at, span, text in inside]
     notices += outside(len(notes) - len(inside))
-    return marked(Contents(header, samples, values, stamps, notices=notices), inside)
-
-
-def _reference(file: EdfFile, index: int) -> str:
-    """EDF has no field for the reference, but some programs write it among a signal's texts."""
-    signal = file.signals[index]
-    match = _REFERENCE.search(f"{signal.transducer_type};{signal.prefiltering}")
-    return match[1] if match else ""
+    contents = Contents(header, samples, values, stamps, notices=notices, other_rates=others)
+    return marked(contents, inside)
 
 
 def _paused(starts: Array, record_seconds: float) -> bool:

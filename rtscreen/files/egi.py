@@ -9,7 +9,7 @@ import numpy as np
 
 from rtscreen.errors import UserError
 from rtscreen.files.damage import refusing
-from rtscreen.files.discontinuities import FILLED, JOINED, annotated
+from rtscreen.files.discontinuities import FILLED, JOINED, annotated, outside
 from rtscreen.files.flat import FlatSamples
 from rtscreen.files.recording import BLOCK_VALUES, Contents
 from rtscreen.files.triggers import restless, steps, triggers
@@ -32,13 +32,19 @@ def _mff(path: Path) -> Contents:
     for package in ("mffpy", "defusedxml"):
         require(package, path)
     raw = mne.io.read_raw_egi(path, verbose="error")
-    opened = Opened(path, raw, stim_markers=False)
+    # A net's reference is at the vertex. Its channel holds zeros, until another is applied.
+    vertex = [name for name in raw.ch_names if name in ("VREF", "Vertex Reference")]
+    recorded = vertex and not raw.get_data(vertex, 0, min(raw.n_times, 256), verbose="error").any()
+    opened = Opened(path, raw, reference="Cz" if recorded else None, stim_markers=False)
+    stored = sum(track.read_bytes().count(b"</event>") for track in path.glob("Events*.xml"))
+    kept = sum(not text.startswith("BAD_") for text in raw.annotations.description)  # by MNE
     half = 0.5 / raw.info["sfreq"]  # MNE starts a pause half a sample early
     return opened.contents(
         [
             note._replace(onset=note.onset + half) if note.text == FILLED else note
             for note in opened.annotations()
-        ]
+        ],
+        outside(max(0, stored - kept)),
     )
 
 

@@ -1,14 +1,20 @@
 """Reads FIF, in one file or split into several."""
 
+import io
 import re
+import struct
+from bisect import bisect_left
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import mne
 
 from rtscreen.files.damage import cut_short, refusing
+from rtscreen.files.discontinuities import FILLED, outside
 from rtscreen.files.mne_raw import Opened
 from rtscreen.files.recording import Contents
+from rtscreen.files.unpacked import unpacked
 
 _LAST = b"\xff" * 4  # in place of the next tag's position
 
@@ -16,13 +22,17 @@ _LAST = b"\xff" * 4  # in place of the next tag's position
 class _OwnParts(mne.io.Raw):  # type: ignore[misc]
     """Follows a split file by its present name. MNE follows the name that it was saved under."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, loaded: io.BytesIO | None = None) -> None:
         self.paths, self.incomplete = [path], False
-        super().__init__(path, allow_maxshield="yes", verbose="error")
+        self.noted: list[int] = []  # each part's annotations, before MNE drops those outside
+        super().__init__(loaded or path, "yes", preload=bool(loaded), verbose="error")
 
     def _read_raw_file(self, *args: object, **options: object) -> tuple[Any, Path | None, float]:
         read = super()._read_raw_file
         raw, stated, buffer_seconds = read(*args, **options)
+        self.noted.append(
+            sum(text != FILLED for text in getattr(raw.annotations, "description", ()))
+        )
         if stated is None:
             return raw, None, buffer_seconds
         own = _part(self.paths[0], len(self.paths))
@@ -44,34 +54,53 @@ def _part(first: Path, number: int) -> Path:
     return first.with_name(name if bids else re.sub(r"(?i)(?=\.fif(\.gz)?$)", f"-{number}", name))
 
 
+def _open(path: Path) -> tuple[_OwnParts, bool]:
+    """Return the recording, and whether its last file has its end."""
+    with suppress(EOFError):  # gzip's
+        if path.suffix != ".GZ":  # MNE would not unpack it
+            raw = _OwnParts(path)
+            return raw, _closed(raw.paths[-1])
+    with unpacked(path).open("rb") as file:
+        data, end = file.read(), 0
+    while end + 16 <= len(data):  # keep the whole tags
+        if (stop := end + 16 + struct.unpack_from(">I", data, end + 8)[0]) > len(data):
+            break
+        end = stop
+    return _OwnParts(path, io.BytesIO(data[:end])), data.endswith(_LAST)
+
+
 def parts(path: Path) -> list[Path]:
-    return _OwnParts(path).paths[1:]
+    return _open(path)[0].paths[1:]
 
 
 def read(path: Path) -> Contents:
     with refusing(path):
-        raw, notices = _OwnParts(path), []
-        whole = int(raw.n_times) - (torn := _torn(raw))
+        raw, closed = _open(path)
+        whole, notices = _whole(raw), []
         if raw.incomplete:
             notices.append(
                 f"{path.name} was cut short: its next part, {_part(path, len(raw.paths)).name}, "
                 "is missing or is of another recording."
             )
-        elif not (torn or _closed(raw.paths[-1])):
+        elif whole == raw.n_times and not closed:
             notices.append(cut_short(path, whole))
         opened = Opened(path, raw, "V", whole, reference=_reference(raw, whole))
-        return opened.contents(notices=notices)
+        dropped = raw.noted[0] - sum(text != FILLED for text in raw.annotations.description)
+        return opened.contents(notices=notices + outside(dropped))
 
 
-def _torn(raw: _OwnParts) -> int:
-    """Return the samples in the buffers that reach past the end of the last file."""
-    if (last := raw.paths[-1]).suffix.lower() == ".gz":
-        return 0
-    size, index = last.stat().st_size, raw._raw_extras[-1]
-    for tag, first in zip(index["ent"], index["bounds"], strict=False):
-        if tag is not None and tag.pos + 16 + tag.size > size:
-            return int(index["bounds"][-1] - first)
-    return 0
+def _whole(raw: mne.io.BaseRaw) -> int:
+    """Return the samples that can be read. MNE also counts those of a buffer that was cut."""
+
+    def torn(sample: int) -> bool:
+        try:
+            raw.get_data([0], sample, sample + 1, verbose="error")
+        except (ValueError, RuntimeError):
+            return True
+        return False
+
+    samples = int(raw.n_times)
+    return bisect_left(range(samples), True, key=torn) if torn(samples - 1) else samples
 
 
 def _closed(path: Path) -> bool:
@@ -84,7 +113,7 @@ def _closed(path: Path) -> bool:
         return 0 < directory < end or file.read() == _LAST
 
 
-def _reference(raw: _OwnParts, samples: int) -> str | None:
+def _reference(raw: mne.io.BaseRaw, samples: int) -> str | None:
     """FIF says that a reference was applied, but not which. An average one sums to zero."""
     averages = (p for p in raw.info["projs"] if re.match(r"Average .*reference", p["desc"]))
     if any(projection["active"] for projection in averages):

@@ -1,5 +1,6 @@
 """Samples that are stored as one array of numbers, as most formats with a header file do."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -54,3 +55,21 @@ class FlatSamples:
         if len(numbers) != count:
             raise UserError(f"{self._path} has changed while it was read.")
         return numbers
+
+
+def text_samples(
+    path: Path,
+    gains: Array,
+    declared: int | None,
+    by_channel: bool,
+    skip: tuple[int, int] = (0, 0),
+) -> tuple[int, Callable[[int, int], Array], list[str]]:
+    """Load such an array from text, but for the first `skip` lines and columns."""
+    lines = path.read_bytes().replace(b",", b".").splitlines()[skip[0] :]
+    rows = [np.array(line.split()[skip[1] :], float) for line in lines if line.strip()]
+    torn = not by_channel and len(rows[-1]) < len(gains)
+    table = np.stack(rows[: len(rows) - torn], axis=int(by_channel))
+    table = table.reshape(len(table), len(gains))
+    short = torn or len(table) < (declared or 0)
+    notices = [cut_short(path, len(table), declared)] if short else []
+    return len(table), lambda start, stop: table[start:stop] * gains, notices

@@ -34,7 +34,6 @@ class Opened:
     whole: int | None = None  # the samples that are there, in a file that may be cut short
     references: Sequence[str] = ()  # one for each channel
     reference: str | None = None
-    typed: bool = True  # False where MNE only guesses the channels' types
     stim_markers: bool = True  # False where the annotations already hold the triggers
 
     def annotations(self) -> list[Annotation]:
@@ -51,7 +50,7 @@ class Opened:
         samples = declared = int(raw.n_times)
         if self.whole is not None and self.whole < declared:
             notices.append(cut_short(self.path, samples := self.whole, declared))
-        kinds = raw.get_channel_types() if self.typed else ["eeg"] * len(raw.ch_names)
+        kinds = raw.get_channel_types()
         units = [self.units] * len(kinds) if isinstance(self.units, str) else self.units
         # MNE calls every channel EEG that it knows nothing about, so only its other types count.
         columns = tuple(

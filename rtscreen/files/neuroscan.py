@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from rtscreen.files.damage import cut_short
+from rtscreen.files.damage import cut_short, lost_end
 from rtscreen.files.discontinuities import JOINED, Annotation, annotated
 from rtscreen.files.flat import FlatSamples
 from rtscreen.files.recording import Contents
@@ -45,7 +45,7 @@ def read(path: Path) -> Contents:
     notices = [cut_short(path, samples, declared)] if samples < declared else []
     kind, length, _ = struct.unpack("<Bii", table[:9].ljust(9, b"\0"))
     if len(table) < 9 + length:
-        notices.append(f"{path.name} has lost its end, where its markers and pauses are noted.")
+        notices.append(lost_end(path))
     event = struct.Struct("<HBBi" if kind == 1 else "<HBBi11x")
     whole = min(length, max(0, len(table) - 9)) // event.size * event.size
     notes = []

@@ -1,26 +1,40 @@
-"""Reads Nihon Kohden through MNE: samples (.EEG), labels (.21E), date (.PNT) and notes (.LOG)."""
+"""Reads Nihon Kohden: blocks of samples (.EEG), labels (.21E) and notes (.LOG)."""
 
+import struct
 from contextlib import suppress
-from dataclasses import replace
 from datetime import datetime
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from pathlib import Path
+from typing import BinaryIO, NamedTuple
 
-import mne
 import numpy as np
-from mne.io.nihon.nihon import _read_nihon_annotations
 
 from rtscreen.decoding import decode
 from rtscreen.errors import UserError
-from rtscreen.files.damage import refusing
-from rtscreen.files.discontinuities import Annotation, pauses
+from rtscreen.files.damage import cut_short, refusing
+from rtscreen.files.discontinuities import Annotation, annotated, pauses
+from rtscreen.files.flat import FlatSamples
 from rtscreen.files.ini import Ini
-from rtscreen.files.mne_raw import Opened
+from rtscreen.files.parts import beside
 from rtscreen.files.recording import Contents
+from rtscreen.layout.header import Column, Header
 from rtscreen.values import Array
 
 SIGNATURES = (b"EEG-", b"QI-", b"DAE-")
 _WITHOUT = {".21E": "the labels are the maker's defaults", ".LOG": "its notes are unknown"}
+_DEFAULTS = "FP1 FP2 F3 F4 C3 C4 P3 P4 O1 O2 F7 F8 T3 T4 T5 T6 FZ CZ PZ E PG1 PG2 A1 A2 T1 T2"
+_DC_INPUTS = {*range(42, 74), 76, 77}
+_ZERO, _RANGE_UV, _DC_RANGE_UV = 2**15, 3200, 12_002_900
+_BLOCK = struct.Struct("<20x6sHI6xB")  # its start, rate, tenths of a second and channels
+_FINE = 22  # a block of the log has its fractions of a second this many blocks later
+
+
+class _Block(NamedTuple):
+    start: datetime | None  # to the second
+    sfreq: int
+    codes: bytes  # of its inputs
+    declared: int
+    offset: int
 
 
 def read(path: Path) -> Contents:
@@ -30,48 +44,87 @@ def read(path: Path) -> Contents:
                 f"{path} is not a Nihon Kohden file. If it is BrainVision's, it needs "
                 f"{path.stem}.vhdr beside it."
             )
-    with refusing(path):
-        raw = mne.io.read_raw_nihon(path, encoding="latin1", verbose="error")
-        blocks = raw._raw_extras[0]["header"]["controlblocks"][0]["datablocks"]
-        firsts = list(accumulate((int(block["n_samples"]) for block in blocks), initial=0))
-        address, width = int(blocks[-1]["address"]), len(raw.ch_names)
-        in_last = (path.stat().st_size - address - 39 - 10 * width) // (2 * width + 2)
-        labels = path.with_suffix(".21E")
-        setup = Ini(labels)["system_setup"] if labels.is_file() else {}
-        reference = "+".join(sorted(setup.get("systemreference", "").split(","))) or None
-        # MNE takes a label with a Z in it, such as FZ, for no EEG.
-        opened = Opened(path, raw, whole=firsts[-2] + in_last, reference=reference, typed=False)
-        clocks = [_clock(path, int(block["address"])) for block in blocks]
-        contents = opened.contents(
-            _notes(path) + pauses(list(zip(firsts, clocks, strict=False)), raw.info["sfreq"]),
-            [
-                f"{path.stem}{suffix} is missing, so {loss}."
-                for suffix, loss in _WITHOUT.items()
-                if not path.with_suffix(suffix).is_file()
-            ],
-        )
-
-    def values(start: int, stop: int) -> Array:  # MNE misreads a stretch that spans blocks
-        edges = [start, *(first for first in firsts if start < first < stop), stop]
-        return np.concatenate([contents.values(*span) for span in pairwise(edges)])
-
-    return replace(contents, values=values) if len(blocks) > 1 else contents
+        with refusing(path):
+            return _read(path, *_blocks(file))
 
 
-def _notes(path: Path) -> list[Annotation]:
-    """Return the whole log. MNE's annotations lack the notes that lie past the end."""
-    if not path.with_suffix(".LOG").is_file():
-        return []
-    log = _read_nihon_annotations(path, "latin1")
-    return [
-        Annotation(onset, 0.0, str(decode(text.encode("latin1"))))
-        for onset, text in zip(log["onset"], log["description"], strict=True)
+def _read(path: Path, blocks: list[_Block], complete: bool) -> Contents:
+    if len({(block.sfreq, block.codes) for block in blocks}) > 1:
+        raise UserError(f"{path} changes its channels or rate part-way. Export each part as EDF.")
+    sfreq, codes = blocks[0].sfreq, blocks[0].codes
+    gains = np.array([_DC_RANGE_UV if code in _DC_INPUTS else _RANGE_UV for code in codes]) / _ZERO
+    # Each row ends in one more value, the state of the marker keys.
+    flats = [FlatSamples(path, "<u2", np.ones(len(codes) + 1), offset=b.offset) for b in blocks]
+    sizes = [min(block.declared, flat.samples) for block, flat in zip(blocks, flats, strict=True)]
+    *firsts, samples = accumulate(sizes, initial=0)
+
+    def values(start: int, stop: int) -> Array:
+        pieces = [
+            flat(max(0, start - first), min(size, stop - first))
+            for flat, first, size in zip(flats, firsts, sizes, strict=True)
+            if start < first + size and first < stop
+        ]
+        return np.asarray((np.concatenate(pieces)[:, :-1] - _ZERO) * gains)
+
+    notices = [
+        f"{path.stem}{suffix} is missing, so {loss}."
+        for suffix, loss in _WITHOUT.items()
+        if not beside(path, suffix)
     ]
+    if not complete or sizes[-1] < blocks[-1].declared:
+        notices.append(cut_short(path, samples))
+    labels, reference = dict(enumerate(_DEFAULTS.split())), None
+    if setup := beside(path, ".21E"):
+        ini = Ini(setup)
+        named = ini.pairs("electrode") + ini.pairs("reference")
+        labels |= {int(code): label for code, label in named if code.isdecimal()}
+        reference = "+".join(sorted(ini["system_setup"].get("systemreference", "").split(",")))
+    columns = tuple(Column(labels.get(code) or f"input {code}", "µV") for code in codes)
+    day = blocks[0].start.date().isoformat() if blocks[0].start else None
+    header = Header(path.name, float(sfreq), columns, recorded=day, reference=reference or None)
+    clocks = [(b.start - datetime.min).total_seconds() if b.start else None for b in blocks]
+    notes = pauses(list(zip(firsts, clocks, strict=True)), sfreq)
+    if log := beside(path, ".LOG"):
+        try:
+            notes += _notes(log.read_bytes())
+        except (ValueError, IndexError, struct.error):
+            notices.append(f"{log.name} is damaged or cut short, so its notes are left out.")
+    return annotated(header, samples, values, notes, notices)
 
 
-def _clock(path: Path, address: int) -> float | None:
-    """Return when a block began, to the second. It is written in binary-coded decimal."""
-    digits = np.fromfile(path, "u1", 6, offset=address + 20).tobytes().hex()
-    with suppress(ValueError):
-        return (datetime.strptime(digits, "%y%m%d%H%M%S") - datetime(2000, 1, 1)).total_seconds()
-    return None
+def _blocks(file: BinaryIO) -> tuple[list[_Block], bool]:
+    """Return the blocks, and whether all are there. The header lists the lists of them."""
+
+    def listed(at: int) -> list[int]:
+        file.seek(at)
+        return [struct.unpack("<I16x", file.read(20))[0] for _ in range(sum(file.read(1)))]
+
+    blocks = []
+    with suppress(struct.error):
+        for address in (each for control in listed(145) for each in listed(control + 17)):
+            file.seek(address)
+            digits, rate, tenths, width = _BLOCK.unpack(file.read(_BLOCK.size))
+            (inputs,) = struct.unpack(f"{10 * width}s", file.read(10 * width))
+            start, sfreq = None, rate & 0x3FFF
+            with suppress(ValueError):  # in binary-coded decimal
+                start = datetime.strptime(digits.hex(), "%y%m%d%H%M%S")
+            blocks.append(_Block(start, sfreq, inputs[::10], tenths * sfreq // 10, file.tell()))
+        return blocks, True
+    return blocks, False
+
+
+def _notes(log: bytes) -> list[Annotation]:
+    def entries(block: int) -> list[bytes]:
+        (at,) = struct.unpack_from("<I", log, 146 + 20 * block)
+        count = log[at + 18] if 0 < at < len(log) or block < log[145] else 0
+        return [log[at + 20 + 45 * i :][:45] for i in range(count)]
+
+    notes = []
+    for block in range(log[145]):
+        coarse, fine = entries(block), entries(block + _FINE) if log[145] < _FINE else []
+        for i, entry in enumerate(coarse):
+            more = fine[i] if len(fine) == len(coarse) else bytes(24) + b"0"
+            onset = 3600 * int(entry[20:22]) + 60 * int(entry[22:24]) + int(entry[24:26])
+            text = str(decode((entry[:20] + more[:20]).replace(b"\0", b"")))
+            notes.append(Annotation(onset + int(more[24:30]) / 1e6, 0.0, text))
+    return notes

@@ -8,11 +8,12 @@ from msgspec import structs
 
 from rtscreen.errors import UserError
 from rtscreen.files.counters import ROWS, verified_counter
+from rtscreen.files.other_rates import OtherRate
 from rtscreen.layout.bad_spans import BadSpan
 from rtscreen.layout.chunk import Chunk, Marker
 from rtscreen.layout.header import NO_OVERRIDES, Header, Overrides
-from rtscreen.layout.remarks import remarks
-from rtscreen.layout.resolve import resolve
+from rtscreen.layout.remarks import remarks, some_of
+from rtscreen.layout.resolve import MIN_SFREQ, resolve
 from rtscreen.values import Array
 
 BLOCK_VALUES = 2**20  # read at a time, so that memory does not grow with a file's length
@@ -31,10 +32,42 @@ class Contents:
     marked_by_row: bool = False  # markers' stamps are sample numbers, as the rate is not yet known
     durations: Mapping[Marker, float] = field(default_factory=dict)  # seconds, of those that last
     bad_spans: Sequence[BadSpan] = ()  # what a user marked as bad
+    other_rates: Sequence[OtherRate] = ()  # channels that become columns only if they are named
+
+
+def _with_named_rates(contents: Contents, channels: Sequence[str]) -> Contents:
+    """Add each channel at another rate that --channels names by its label, resampled."""
+    named = {item.rpartition("=")[0].strip().lower() for item in channels} - {""}
+    added = [other for other in contents.other_rates if other.column.label.lower() in named]
+    notices = list(contents.notices)
+    for column, sfreq, *_ in added:
+        if sfreq < MIN_SFREQ:
+            raise UserError(f"--channels: {column.label} has {sfreq:g} Hz, too few for EEG.")
+        notices.append(f"{column.label} is resampled from {sfreq:g} Hz.")
+    if left_out := [o.column.label for o in contents.other_rates if o.electrode and o not in added]:
+        notices.append(
+            f"Left out, for having another rate: {some_of(left_out)}. "
+            "--channels LABEL=NAME reaches any of them."
+        )
+
+    def values(start: int, stop: int) -> Array:
+        return np.column_stack(
+            [contents.values(start, stop), *(o.values(start, stop) for o in added)]
+        )
+
+    columns = (*contents.header.columns, *(other.column for other in added))
+    return replace(
+        contents,
+        header=structs.replace(contents.header, columns=columns),
+        values=values if added else contents.values,
+        notices=notices,
+        other_rates=(),
+    )
 
 
 class Recording:
     def __init__(self, contents: Contents, overrides: Overrides = NO_OVERRIDES) -> None:
+        contents = _with_named_rates(contents, overrides.channels or ())
         self.header = contents.header
         self.layout = resolve(contents.header, overrides)
         if not contents.samples:

@@ -1,5 +1,6 @@
 """Sums up the references that a file states channel by channel."""
 
+import re
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -7,6 +8,14 @@ from msgspec.structs import replace
 from rtscreen.layout.electrodes import stated_reference
 from rtscreen.layout.header import Header
 from rtscreen.layout.resolve import eeg_columns
+
+_NAMED = re.compile(r"\bref(?:erence)?\s*[:=]\s*(linked \w+|common average|[\w+/-]+)", re.I)
+
+
+def named_in(*texts: str) -> str:
+    """EDF and GDF have no field for the reference, but programs write it among a signal's texts."""
+    match = _NAMED.search(";".join(texts))
+    return match[1] if match else ""
 
 
 def referenced(header: Header, by_column: Sequence[str], otherwise: str | None = None) -> Header:

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from rtscreen.decoding import decode
 from rtscreen.errors import UserError
+from rtscreen.files.discontinuities import Annotation, annotated, is_break
 from rtscreen.files.recording import Contents
 from rtscreen.files.tables import number, read_table
 from rtscreen.layout.chunk import Marker
@@ -39,7 +40,10 @@ def find_sidecars(path: Path) -> Sidecars:
         return Sidecars([], [], [])
     # The file itself may be a link: DataLad keeps its bytes far from its sidecars.
     folders = (path.parent.resolve() / path.name).parents[:_LEVELS]
-    root = next((i for i, f in enumerate(folders) if (f / "dataset_description.json").is_file()), 0)
+    # A copy of some people's folders may lack the description.
+    described = [i for i, f in enumerate(folders) if (f / "dataset_description.json").is_file()]
+    above_person = [i + 1 for i, folder in enumerate(folders) if folder.name == entities[0]]
+    root = [*described, *above_person, 0][0]
 
     def applying(ending: str) -> list[Path]:
         return [
@@ -117,10 +121,14 @@ def _names(labels: list[str]) -> list[str]:
 def _with_channels(header: Header, rows: list[dict[str, str]], notices: list[str]) -> Header:
     rows = [row for row in rows if not row["name"].endswith("DF Annotations")]
     own, listed = _names([c.label for c in header.columns]), _names([r["name"] for r in rows])
-    # Rows follow the file's order, unless some are missing or a spreadsheet has sorted them.
-    written = [row["name"].upper() for row in rows]
-    sorted_since = sorted(own) == sorted(listed) and written == sorted(written)
-    in_order = len(rows) == len(own) and not sorted_since
+    # Rows follow the file's order, unless some are missing or the same names were reordered.
+    reordered = own != listed and sorted(own) == sorted(listed)
+    in_order = len(rows) == len(own) and not reordered
+    if reordered:
+        notices.append(
+            "channels.tsv lists the recording's channels in another order; they are matched by "
+            "name. If it is meant to correct the names, give them with --channels."
+        )
     by_name = dict(zip(listed, rows, strict=True))
     columns, renamed, other_units, unlisted, references = [], [], [], [], set()
     for place, column in enumerate(header.columns):
@@ -184,4 +192,9 @@ def _with_events(table: Path, contents: Contents, notices: list[str]) -> Content
     ]
     markers = sorted(own + events, key=lambda marker: marker.stamp)
     kept = {marker: durations[marker] for marker in markers if marker in durations}
-    return dataclasses.replace(contents, markers=markers, durations=kept)
+    if contents.stamps or contents.marked_by_row or not any(is_break(e.text) for e in events):
+        return dataclasses.replace(contents, markers=markers, durations=kept)
+    # A converter may have kept the recording's pauses in this table alone.
+    notes = [Annotation(marker.stamp, kept.get(marker, 0.0), marker.text) for marker in markers]
+    broken = annotated(contents.header, contents.samples, contents.values, notes)
+    return dataclasses.replace(broken, other_rates=contents.other_rates)

@@ -1,5 +1,6 @@
 """Turns a channel of trigger codes into annotations."""
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ import numpy as np
 from rtscreen.files.discontinuities import JOINED, Annotation
 from rtscreen.values import Array
 
+TRIGGER_LABEL = re.compile(r"status|trig(ger)?s?|sti ?\d+|stim|markers?|events?", re.IGNORECASE)
 MAX_CHANGES_PER_SECOND = 50  # a channel that changes more often holds a signal, not codes
 _CODE, _UNWIRED, _RESUMED = 0xFFFF, 0xFF00, 1 << 16  # bits of BioSemi's Status
 

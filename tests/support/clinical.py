@@ -57,7 +57,7 @@ def egi(path, samples):
     path.write_bytes(head + b"epoc7   " + np.hstack([samples, events]).astype(">f4").tobytes())
 
 
-def mff(path, samples):
+def mff(path, samples, marked_at=63):
     """The net has 32 electrodes and its reference; the samples go to the first three."""
     from mffpy.bin_writer import BinWriter
     from mffpy.writer import Writer
@@ -69,7 +69,7 @@ def mff(path, samples):
     start = datetime(2020, 1, 1, tzinfo=UTC)
     writer.addxml("fileInfo", recordTime=start)
     writer.add_coordinates_and_sensor_layout("HydroCel GSN 32 1.0")
-    event = {"beginTime": start + timedelta(seconds=63), "duration": 1000, "code": "7"}
+    event = {"beginTime": start + timedelta(seconds=marked_at), "duration": 1000, "code": "7"}
     writer.addxml("eventTrack", filename="Events_a.xml", name="a", trackType="STIM", events=[event])
     writer.addbin(signal)
     writer.write()
@@ -91,7 +91,7 @@ def nihon_kohden(path, samples):
     path.with_suffix(".21E").write_text(f"[ELECTRODE]\n{labels}")
 
 
-def gdf(path, samples):
+def gdf(path, samples, unit="uV", transducer="", marked_at=769):
     head = struct.pack(
         "<8s80s80s16sq44xqIII",
         b"GDF 1.25",
@@ -104,11 +104,32 @@ def gdf(path, samples):
         1,
         3,
     )
-    head += b"".join(name.encode().ljust(16) for name in FRONTAL) + b" " * 240 + b"uV      " * 3
+    head += b"".join(name.encode().ljust(16) for name in FRONTAL)
+    head += transducer.encode().ljust(80) * 3 + unit.encode().ljust(8) * 3
     head += struct.pack("<6d6q", *[-3000] * 3, *[3000] * 3, *[-30000] * 3, *[30000] * 3)
     head += b" " * 240 + struct.pack("<6i", *[256] * 3, *[3] * 3) + bytes(96)
     records = counts(samples).reshape(-1, 256, 3).transpose(0, 2, 1).tobytes()
-    path.write_bytes(head + records + struct.pack("<BHxI2I2H", 1, 256, 2, 513, 769, 0x7FFE, 7))
+    path.write_bytes(
+        head + records + struct.pack("<BHxI2I2H", 1, 256, 2, 513, marked_at, 0x7FFE, 7)
+    )
+
+
+def curry(path, samples, unit="uV", text=False):
+    """The reference is listed, though not stored, and the channels are listed out of order."""
+
+    def listed(name, *lines):
+        return "\n".join([f"{name} START_LIST\t# Do not edit!", *lines, f"{name} END_LIST\n"])
+
+    np.savetxt(path, samples, "%.2f") if text else samples.astype("<f4").tofile(path)
+    path.with_name(f"{path.name}.dpa").write_text(
+        f"FileHistory = {PATIENT}, EEG group 1: 3 channels, reference: Cz\nNumTrials = 1\n"
+        f"NumChannels = 3\nNumSamples = {len(samples)}\nSampleFreqHz = 256\n"
+        f"DataFormat = {'ASCII' if text else 6}\n"
+        f"DEVICE_PARAMETERS START\n DataUnit = {unit}\nDEVICE_PARAMETERS END\n"
+        + listed("LABELS", "Ref", *FRONTAL[::-1])
+        + listed("CHAN_IN_FILE", *"0321")
+    )
+    path.with_name(f"{path.name}.cef").write_text(listed("NUMBER_LIST", "768 0 7 -1 768 768"))
 
 
 # Each with the length of its pause, and whether it holds the marker.
@@ -118,5 +139,6 @@ CLINICAL = {
     "a.cnt": (neuroscan, 0.25, True),
     "a.raw": (egi, 0.25, True),
     "a.EEG": (nihon_kohden, 60, False),
+    "a.cdt": (curry, None, True),
     "a.gdf": (gdf, 0.25, True),
 }

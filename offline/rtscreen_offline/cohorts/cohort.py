@@ -10,6 +10,7 @@ import numpy as np
 from rtscreen.bundle.manifest import Target
 from rtscreen.errors import UserError
 from rtscreen.files import files_read, marks_path, open_recording
+from rtscreen.files.discontinuities import tamed
 from rtscreen.files.recording import Contents, Recording
 from rtscreen.layout.header import NO_OVERRIDES, Overrides
 from rtscreen.participants import same_person
@@ -67,14 +68,16 @@ class Entry:
             return Recording(self.part.read(self.file), self.overrides)
         return open_recording(self.file, self.overrides)
 
-    def open(self) -> Recording:
-        """Open only the labelled span of the recording."""
-        recording = self.whole()
+    def open(self, opened: Recording | None = None) -> Recording:
+        """Open only the labelled span of the recording. `opened` is `whole()`, if at hand."""
+        recording = self.whole() if opened is None else opened
         if self.span is None:
             return recording
         whole = recording.contents
         times = np.arange(whole.samples) / recording.layout.sfreq
-        stamps = whole.stamps(0, whole.samples) if whole.stamps else times
+        stamps = (
+            tamed(whole.stamps(0, whole.samples), recording.layout.sfreq) if whole.stamps else times
+        )
         elapsed = np.diff(stamps, prepend=stamps[0])
         elapsed[elapsed < -TOLERANCE] = 0  # a clock that steps back takes no time off
         first, stop = map(int, np.searchsorted(elapsed.cumsum(), self.span))

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from rtscreen.errors import UserError
 from rtscreen.files.counters import ROWS, verified_counter
+from rtscreen.files.discontinuities import tamed
 from rtscreen.files.recording import Contents
 from rtscreen.files.text.cells import read_body
 from rtscreen.files.text.cut_end import whole_rows
@@ -35,6 +36,8 @@ _OF_MARKERS = ("eventdate", "eventduration")  # OpenViBE's
 _UNIT = re.compile(r"(.*\S)\s?[(\[]\s?(\S{1,12}?)\s?[)\]]|(.+)[ _](m?s|[uµμm]?V)", re.IGNORECASE)
 _GPYPE = re.compile(r"g\.?pype|^# device: ", re.IGNORECASE | re.MULTILINE)
 _MODMA = re.compile(r"\d_still\.txt", re.IGNORECASE)
+# Of BrainFlow's boards, only ANT Neuro's give volts.
+_ANT_WIDTHS, _ANT_RANGE_V = (14, 22, 34, 38, 62, 70, 94), 1.001
 _REFERENCE = r"(?:eeg ?)?ref(?:erence)?(?:[ _]?(?:electrode|channel)s?)?"
 _RATE = re.compile(
     r"sampl(?:ing|e(?=[ _]?[rf]))[ _]?(?:rate|frequency)?[ \t\"]*[:=;,][ \t\"]*(?:eeg_)?"
@@ -86,6 +89,8 @@ def read(path: Path) -> Contents:
         elif not any(keys):
             header, stamps, notes = _unlabelled(header, values)
         header = replace(header, stamped_sfreq=None if stamps is None else stamped_rate(stamps))
+    if stamps is not None and (sfreq := header.stamped_sfreq):
+        stamps = tamed(stamps, sfreq)  # so that a marker on a wild stamp's row stays in place
     last = len(values) - 1
     notices = []
     if isinstance(file, InMemory) and file.cut_short:
@@ -170,7 +175,7 @@ def _unlabelled(
 ) -> tuple[Header, Array | None, list[tuple[int, str]]]:
     """Recognise a file without labels by its width and counter. BrainFlow's end in time, marker."""
     top, width = values[:ROWS], values.shape[1]
-    if not (width > 3 and ((top[:, -2] > 1e9) & (top[:, -2] < 4e9)).all()):
+    if not (width > 3 and ((top[:, -2] > 1e9) & (top[:, -2] < 4e9)).mean() > 0.9):
         values[(values >= 2**32 - 2**24) & (values < 2**32)] -= 2**32  # negatives, written unsigned
         if width == 17:  # Unicorn Recorder's
             header = _with_device(header, top)
@@ -179,7 +184,8 @@ def _unlabelled(
         return header, None, []
     header = _with_device(header, top)
     if header.device is None:
-        columns = (Column(type="unknown"),) * width
+        volts = width in _ANT_WIDTHS and 0 < np.abs(top[:, 1:9]).max() < _ANT_RANGE_V
+        columns = (Column(unit="V" if volts else "", type="unknown"),) * width
         header = replace(header, columns=columns, device="BrainFlow")
     notes = [(row, f"{values[row, -1]:g}") for row in np.flatnonzero(values[:, -1]).tolist()]
     return header, values[:, -2], notes

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Sequence
-from itertools import islice, zip_longest
+from itertools import chain, islice, zip_longest
 from typing import NamedTuple
 
 from rtscreen.decoding import decode
@@ -18,6 +18,7 @@ SPACES = " "
 MISSING = ("nan", "na", "n/a", "#n/a", "null", "none", "inf", "-inf", "+inf", "-", "-nan")
 _HEAD_BYTES = 2**24  # read to find the encoding
 _LINE = re.compile(r"([^\r\n]*)\r?\n?")
+_ACCOUNTING = re.compile(r"\(\d[\d.,]*\)|\d[\d.,]*-")
 _PROBES = 7  # lines that show what a row of samples looks like
 
 
@@ -76,6 +77,11 @@ def _shape(
     path: Readable, encoding: str, separator: str, lines: list[str], rows: list[list[str]]
 ) -> Shape:
     check_width(path.name, max(map(_width, rows), default=0))
+    if odd := next(filter(_ACCOUNTING.fullmatch, chain(*rows)), None):
+        raise UserError(
+            f"{path.name} writes a negative number as {odd[:40]}. Save it with a minus sign in "
+            "front: in a spreadsheet, give the cells the format General."
+        )
     columns = list(zip_longest(*rows, fillvalue=""))
     numbers = [[cell for cell in column if cell and number(cell) is not None] for column in columns]
     numeric = [2 * len(column) > len(rows) for column in numbers]

@@ -25,7 +25,7 @@ def as_seconds(times: Array, unit: str, *, of_day: bool) -> Array | None:
         return np.unwrap(times, period=_HALF_DAY)
     if unit.lower() in _SECONDS:
         return times * _SECONDS[unit.lower()]
-    size, step = abs(float(times[0])), usual_step(times)
+    size, step = abs(float(np.median(times[:5]))), usual_step(times)
     if 1e9 < size < 1e20:  # Unix time, in s, ms, µs or ns
         return times / 1000 ** max(0, round(np.log10(size / 1.5e9) / 3))
     if 2e4 < size < 1e5 and abs(step) < 1e-6:  # a spreadsheet's days since 1900

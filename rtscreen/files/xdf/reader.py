@@ -1,6 +1,5 @@
 """Reads XDF through pyxdf: its EEG stream, and every stream of markers."""
 
-import dataclasses
 import io
 import logging
 import re
@@ -15,6 +14,7 @@ from msgspec.structs import replace
 from rtscreen.errors import UserError
 from rtscreen.files.recording import Contents
 from rtscreen.files.unpacked import InMemory, Readable, unpacked
+from rtscreen.files.xdf.clocks import STEP_BACK, MarkerStream, with_markers
 from rtscreen.files.xdf.index import Stream, index
 from rtscreen.files.xdf.rows import stamped_rows
 from rtscreen.layout.chunk import Marker
@@ -26,45 +26,16 @@ from rtscreen.layout.stream_xml import read_header
 from rtscreen.values import Array
 
 SAME_CLOCK = 0.005  # seconds by which the clock offsets of one computer differ at most
-STEP_BACK = 0.5  # seconds; a smaller one is jitter
-OTHER_CLOCK = 60.0  # seconds outside the EEG, beyond which a marker is not taken to belong to it
-BLOCK = 2**14  # stamps read at a time
 _MARKER_TYPE = re.compile("marker|event|trig|stim", re.IGNORECASE)
 
 logging.getLogger("pyxdf").addHandler(logging.NullHandler())  # what it skips becomes a notice
 
 
 def read(file: Path, wanted: str | None = None) -> Contents:
-    contents = _read(unpacked(file), wanted)
-    return contents if contents.header.layout else _with_markers_in_range(contents)
+    return with_markers(*_read(unpacked(file), wanted))
 
 
-def _with_markers_in_range(contents: Contents) -> Contents:
-    """Leave out markers on another clock than the EEG's, which would pile up at one end."""
-    if not (contents.markers and contents.stamps and contents.samples):
-        return contents
-    stamps = contents.stamps
-    ends = np.array(
-        [
-            np.sort(stamps(start, min(start + BLOCK, contents.samples)))[[0, -1]]
-            for start in range(0, contents.samples, BLOCK)
-        ]
-    )
-    first, last = np.nanmin(ends), np.nanmax(ends)
-    off = [max(first - marker.stamp, marker.stamp - last) for marker in contents.markers]
-    kept = [m for m, seconds in zip(contents.markers, off, strict=True) if seconds <= OTHER_CLOCK]
-    notices = list(contents.notices)
-    if lost := len(off) - len(kept):
-        notices.append(
-            f"{lost} markers are left out: their stamps are far outside the EEG's, "
-            "as those of another clock are."
-        )
-    if moved := sum(STEP_BACK < seconds <= OTHER_CLOCK for seconds in off):
-        notices.append(f"{moved} markers from before or after the EEG are put at its nearest end.")
-    return dataclasses.replace(contents, markers=kept, notices=notices)
-
-
-def _read(path: Readable, wanted: str | None) -> Contents:
+def _read(path: Readable, wanted: str | None) -> tuple[Contents, list[MarkerStream]]:
     trailing, streams = index(path)
     headers, refusal, notices = {}, None, []
     for number, stream in streams.items():
@@ -85,24 +56,24 @@ def _read(path: Readable, wanted: str | None) -> Contents:
     offsets = [offset for number in (chosen, *marker_ids) for offset in streams[number].offsets]
     synchronise = max(offsets, default=0) - min(offsets, default=0) > SAME_CLOCK
     header, stream = replace(headers[chosen], name=path.name), streams[chosen]
-    stepped = stream if not synchronise and _steps_back(stream, header) else None
-    markers: list[Marker] = []
+    stepped = not synchronise and _steps_back(stream, header)
+    marks = []
     for number in marker_ids:
-        count = len(markers) + streams[number].samples
+        lost = streams[number].samples
         with suppress(UserError):
-            markers += _markers(path, streams[number], stepped, synchronise)
-        if count > len(markers):
-            notices.append(f"{count - len(markers)} markers of stream {number} cannot be read.")
+            marks.append(_markers(path, streams[number], stream, stepped, synchronise))
+            lost -= len(marks[-1].markers)
+        if lost > 0:
+            notices.append(f"{lost} markers of stream {number} cannot be read.")
     notices += [
         f"Stream {number} holds markers as a waveform, and is not read."
         for number, other in signals.items()
         if number != chosen and _MARKER_TYPE.search(other.type)
     ]
-    markers.sort(key=lambda marker: marker.stamp)
     if trailing or (isinstance(path, InMemory) and path.cut_short):
         notices.append(f"{path.name} was cut short; its last {trailing} bytes are left out.")
     if not synchronise and (rows := stamped_rows(path, stream, len(header.columns))):
-        return Contents(header, stream.samples, rows.values, rows.stamps, markers, notices)
+        return Contents(header, stream.samples, rows.values, rows.stamps, notices=notices), marks
     samples, stamps = _load(path, stream, synchronise)
     if lost := stream.samples - len(stamps):
         notices.append(f"{path.name} is damaged; {abs(lost)} of its samples cannot be read.")
@@ -111,9 +82,8 @@ def _read(path: Readable, wanted: str | None) -> Contents:
         len(stamps),
         lambda start, stop: samples[start:stop],
         lambda start, stop: stamps[start:stop],
-        markers,
-        notices,
-    )
+        notices=notices,
+    ), marks
 
 
 def _steps_back(signal: Stream, header: Header) -> bool:
@@ -124,22 +94,24 @@ def _steps_back(signal: Stream, header: Header) -> bool:
 
 
 def _markers(
-    path: Readable, stream: Stream, signal: Stream | None, synchronise: bool
-) -> list[Marker]:
-    """Read the markers. If `signal` is given, each also notes the samples it was written among."""
+    path: Readable, stream: Stream, signal: Stream, stepped: bool, synchronise: bool
+) -> MarkerStream:
+    """Read the markers. If the clock `stepped`, each notes the samples it was written among."""
     rows, stamps = _load(path, stream, synchronise)
     markers = [
         Marker(float(stamp), " ".join(map(str, row)))
         for row, stamp in zip(rows, stamps, strict=True)
     ]
-    if signal is None or len(markers) != stream.samples:
-        return markers
-    totals = np.cumsum([0, 0, *signal.blocks[3::4]]).tolist()
+    if len(markers) != stream.samples:
+        return MarkerStream(markers, np.zeros(0, int))
+    totals = np.cumsum([0, 0, *signal.blocks[3::4]])
     before = np.searchsorted(signal.blocks[::4], stream.blocks[::4]).repeat(stream.blocks[3::4])
-    return [
-        marker._replace(near=(totals[chunks], totals[chunks + 1]))
-        for marker, chunks in zip(markers, before, strict=True)
-    ]
+    if stepped:
+        markers = [
+            marker._replace(near=(int(totals[chunks]), int(totals[chunks + 1])))
+            for marker, chunks in zip(markers, before, strict=True)
+        ]
+    return MarkerStream(markers, totals[before + 1])
 
 
 def _is_markers(header: Header, stream: Stream) -> bool:

@@ -4,14 +4,15 @@ import os
 import shutil
 from pathlib import Path
 
+import mne
 import numpy as np
 import pytest
 
 import rtscreen
 from rtscreen import UserError
 from rtscreen.files import open_recording
-from tests.support.clinical import CLINICAL, PATIENT, mff, neuroscan
-from tests.support.signals import eeg
+from tests.support.clinical import CLINICAL, PATIENT, curry, gdf, mff, neuroscan, nihon_kohden
+from tests.support.signals import FRONTAL, eeg
 from tests.support.sources import microvolts
 
 SAMPLES = eeg(4)
@@ -36,7 +37,9 @@ def test_samples_pauses_and_markers_are_read_and_the_patient_is_not(file):
     contents, facts = open_recording(file).contents, rtscreen.inspect(file)
     np.testing.assert_array_equal(contents.values(300, 700), contents.values(0, 1024)[300:700])
     assert [(gap.start, gap.seconds) for gap in facts.gaps] == [(2, pause)] * bool(pause)
-    assert [marker[:2] for marker in contents.markers] == ([(3 + pause, "7")] if marked else [])
+    assert [marker[:2] for marker in contents.markers] == (
+        [(3 + (pause or 0), "7")] if marked else []
+    )
     assert PATIENT not in f"{contents} {facts}"
 
 
@@ -50,7 +53,7 @@ def test_a_file_cut_short_gives_what_is_whole(file):
 
 
 def test_a_damaged_header_is_refused_without_its_text(file):
-    header = file.with_suffix(".head") if file.suffix == ".data" else file
+    header = file.with_suffix({".data": ".head", ".cdt": ".cdt.dpa"}.get(file.suffix, file.suffix))
     header.write_text(f"{PATIENT}\n" * 200)
     with pytest.raises(UserError, match=file.name) as refusal:
         open_recording(file)
@@ -72,6 +75,51 @@ def test_the_time_between_an_mffs_epochs_is_a_gap(tmp_path):
     assert [marker[:2] for marker in open_recording(file).contents.markers] == [(63, "7")]
 
 
+def test_an_mff_states_its_reference_and_a_marker_past_its_end_gets_a_notice(tmp_path):
+    pytest.importorskip("mffpy")
+    mff(file := tmp_path / "a.mff", SAMPLES, marked_at=70)
+    recording = open_recording(file)
+    assert recording.layout.reference == "Cz"
+    assert "outside the recording: 1" in str(recording.contents.notices)
+
+
+def test_a_gdfs_unit_and_reference_are_read_and_a_marker_past_its_end_gets_a_notice(tmp_path):
+    gdf(file := tmp_path / "a.gdf", SAMPLES, "mV", "AgCl, Ref: Cz", marked_at=5000)
+    np.testing.assert_allclose(microvolts(file) / 1000, SAMPLES, atol=0.051)
+    recording = open_recording(file)
+    assert recording.layout.reference == "Cz"
+    assert "outside the recording: 1" in str(recording.contents.notices)
+
+
+@pytest.mark.parametrize("text", [False, True])
+def test_currys_unit_order_and_reference_are_read(tmp_path, text):
+    curry(file := tmp_path / "a.cdt", SAMPLES, "mV", text)
+    np.testing.assert_allclose(microvolts(file) / 1000, SAMPLES, atol=0.01)
+    layout = open_recording(file).layout
+    assert (layout.names, layout.reference) == (FRONTAL, "Cz")
+
+
+def test_nihon_kohden_in_lower_case_and_cut_in_its_first_block(tmp_path):
+    nihon_kohden(file := tmp_path / "a.eeg", SAMPLES)
+    file.with_suffix(".21E").rename(file.with_suffix(".21e"))
+    os.truncate(file, 9000)
+    recording = open_recording(file)
+    assert recording.layout.names == FRONTAL
+    assert "cut short: it has 348 whole" in str(recording.contents.notices)
+
+
+@pytest.mark.parametrize("name", ["MB0400FU.EEG", "curry8.cdt"])
+def test_a_real_file_is_read_as_mne_reads_it(name):
+    pytest.importorskip("curryreader")
+    contents = open_recording(file := real(name)).contents
+    raw = mne.io.read_raw(file, verbose="error")
+    assert [column.label for column in contents.header.columns] == raw.ch_names
+    values = contents.values(0, contents.samples)
+    np.testing.assert_allclose(values, raw.get_data().T * 1e6, rtol=1e-6, atol=0.001)
+    assert [marker.text for marker in contents.markers] == list(raw.annotations.description)
+    np.testing.assert_allclose([m.stamp for m in contents.markers], raw.annotations.onset)
+
+
 @pytest.mark.parametrize(
     ("name", "sfreq", "seconds", "columns", "reference", "pauses"),
     [
@@ -87,6 +135,12 @@ def test_real_files(name, sfreq, seconds, columns, reference, pauses):
     assert (recording.layout.sfreq, recording.seconds) == (sfreq, seconds)
     assert (len(recording.header.columns), recording.layout.reference) == (columns, reference)
     assert [round(gap.seconds, 2) for gap in rtscreen.inspect(file).gaps] == pauses
+
+
+def test_an_ant_marker_past_the_end_gets_a_notice(tmp_path):
+    data = real("test_CA_208_start_stop.cnt").read_bytes()  # it ends in its last marker
+    (file := tmp_path / "a.cnt").write_bytes(data[:-16] + (99999).to_bytes(8, "little") + data[-8:])
+    assert "outside the recording: 1" in str(open_recording(file).contents.notices)
 
 
 def test_a_curry_file_cut_short_gives_what_is_whole(tmp_path):

@@ -130,7 +130,8 @@ def test_settings_are_inherited_key_by_key(bids):
     ("rows", "names", "notice"),
     [
         ("Fp1,EEG,uV,good Fz,EEG,n/a,n/a Fp2,EEG,µV,good", SITES, ""),
-        ("Fp2,EEG,uV, Fz,EEG,uV, Fp1,EEG,uV,", SITES[::-1], "Fp1 as Fp2"),
+        ("Fp2,EEG,uV, Fz,EEG,uV, Fp1,EEG,uV,", SITES, "in another order"),
+        ("O1,EEG,uV, Fz,EEG,uV, Fp1,EEG,uV,", ("O1", "Fz", "Fp1"), "Fp1 as O1"),
         ("Fp1,EEG,uV, Fp2,EEG,uV,bad Fz,EEG,uV,", SITES[:2], "Fp2 (marked bad)"),
         ("Fz,EOG,uV,", ("Fp1", "Fp2"), "Fz (of type EOG)"),
         ("Fp1,EEG,V, Fz,EEG,V, Fp2,EEG,V,", SITES, "V for uV"),
@@ -149,6 +150,13 @@ def test_events_are_markers(bids):
     recording = bids({"sub-1_task-rest_events.tsv": table})
     assert recording.contents.markers == [Marker(1.5, "go"), Marker(2, "7")]
     assert "1 events" in said(recording)
+
+
+def test_a_pause_that_only_the_table_of_events_marks_is_a_break(bids):
+    table = "onset\tduration\ttrial_type\n1\t5\tboundary\n2\t0\tgo\n"
+    contents = bids({"sub-1_task-rest_events.tsv": table}).contents
+    assert contents.stamps(256, 257) == [6]
+    assert contents.markers == [Marker(7, "go")]
 
 
 def test_a_title_states_the_reference_the_unit_and_the_mains(tmp_path):
