@@ -24,8 +24,8 @@ class FitStep(Analyser):
         if fitting and self.check.faults:
             pairs = zip(self._layout.names, self.check.faults, strict=True)
             faults = {name: fault for name, fault in pairs if fault and name in self._needed}
+            if not faults:  # first, so that whoever hears of the pass finds the plan ready to begin
+                self._guide.requests.put("fitted")
             if faults != self._reported:
                 self._reported = faults
                 yield Fit(stretch.start + len(stretch.samples) / self._layout.sfreq, faults)
-            if not faults:
-                self._guide.requests.put("fitted")

@@ -33,7 +33,7 @@ from tests.support.processes import (
 )
 from tests.support.signals import assert_same_results, eeg, of, stamped
 
-NAMES, SFREQ, FIT, BLOCK = ("Fp1", "Cz", "O1", "O2"), 256, 6, 16
+NAMES, SFREQ, FIT, BLOCK = ("Fp1", "Cz", "O1", "O2"), 256, 4, 16
 END = FIT + 6 * BLOCK  # seconds
 PLAN = 'target = "effort"\nbetween = ["rest", "sums"]\n' + 3 * "".join(
     f'[[phase]]\nname = "{name}"\nseconds = {BLOCK}\n' for name in ("rest", "sums")
@@ -191,14 +191,14 @@ def test_ratings_can_be_corrected_and_are_screened_and_reported(tmp_path):
         events = fit_check(session, sender, chunk)
         with pytest.raises(rtscreen.UserError, match="no rating is asked"):
             session.rate(3)
-        send(sender, chunk.part(FIT * SFREQ, 12 * SFREQ))
+        send(sender, chunk.part(FIT * SFREQ, 10 * SFREQ))
         events += until(session, lambda event: isinstance(event, Prompt) and event.question)
         assert "Rate sleepiness from 1 to 9" in screenful(events)
         with pytest.raises(rtscreen.UserError, match="from 1 to 9, not 0"):
             session.rate(0)
         session.rate(3)
         session.rate(8)
-        send(sender, chunk.part(12 * SFREQ, None))
+        send(sender, chunk.part(10 * SFREQ, None))
         events += session
     for each in (events, rtscreen.screen(session.folder, "none")):
         ratings = [(r.name, r.value, r.phase) for r in of(Rating, each)]
@@ -215,11 +215,11 @@ def test_without_a_terminal_a_rating_is_a_line_of_input(tmp_path):
     with started("run", "--stream", name, *options, stdin=subprocess.PIPE) as process:
         events = map(decode, process.stdout)
         fit_check(events, sender, chunk)
-        send(sender, chunk.part(FIT * SFREQ, 12 * SFREQ))
+        send(sender, chunk.part(FIT * SFREQ, 10 * SFREQ))
         until(events, lambda event: isinstance(event, Prompt) and event.question)
         print("7\nseven", file=process.stdin, flush=True)
         assert "one digit" in process.stderr.readline()
-        send(sender, chunk.part(12 * SFREQ, None))
+        send(sender, chunk.part(10 * SFREQ, None))
         assert [rating.value for rating in of(Rating, events)] == [7]
         assert process.wait(60) == 0
 
@@ -267,7 +267,7 @@ def test_each_phase_plays_its_own_audio_file(edf, tmp_path):
 
 
 def test_the_demo_calibrates_and_keeps_the_shipped_model(tmp_path, monkeypatch):
-    monkeypatch.setattr("rtscreen.api.demo.HASTE", 12.0)
+    monkeypatch.setattr("rtscreen.api.demo.HASTE", 8.0)
     with rtscreen.demo(out=tmp_path) as session:
         events = until(session, lambda event: isinstance(event, Calibrated))
         assert (events[-1].passed, events[-1].model.simulated) == (True, True)
