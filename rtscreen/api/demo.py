@@ -40,7 +40,7 @@ class Wearer:
 
 
 @contextmanager
-def demo(duration: float = 110.0, out: str | Path | None = None) -> Iterator[Session]:
+def demo(duration: float = 106.0, out: str | Path | None = None) -> Iterator[Session]:
     """Run a session on the simulated headset, over real LSL. By default it takes under a minute.
 
     One that is too short for the calibration shows only the measures and the shipped model.

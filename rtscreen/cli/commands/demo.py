@@ -8,7 +8,7 @@ from rtscreen.cli.options.shared import Json, Out
 def demo(
     duration: Annotated[
         float, Option(metavar="S", help="Seconds of signal; from 84 on, it calibrates.")
-    ] = 110.0,
+    ] = 106.0,
     out: Out = None,
     json: Json = False,
 ) -> None:
