@@ -1,5 +1,6 @@
 """Workers that are copies of this process, and so start at once, with its libraries loaded."""
 
+import io
 import multiprocessing
 import os
 import signal
@@ -9,7 +10,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor, wait
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, redirect_stderr, suppress
 from functools import partial
 from typing import Any, TypeVar
 
@@ -42,6 +43,27 @@ def forked(jobs: Sequence[Callable[[], T]], workers: int) -> Iterator[list[Futur
             if not all(future.done() for future in futures):
                 for worker in set(multiprocessing.active_children()) - others:
                     worker.terminate()
+
+
+@contextmanager
+def meanwhile(job: Callable[[], object]) -> Iterator[None]:
+    """Has a spare core work silently at a job that only fills a cache, until the block ends."""
+    if not can_fork() or cpu_count() == 1:
+        yield
+        return
+    worker = multiprocessing.get_context("fork").Process(target=_silently, args=(job,))
+    worker.start()
+    try:
+        yield
+    finally:
+        worker.terminate()
+        worker.join()
+
+
+def _silently(job: Callable[[], object]) -> None:
+    _begin(())
+    with redirect_stderr(io.StringIO()), suppress(Exception):
+        job()
 
 
 def _begin(jobs: Sequence[Callable[[], object]]) -> None:

@@ -20,6 +20,7 @@ from rtscreen_offline.bundling.setup_validation import validate_setup
 from rtscreen_offline.crossval.evaluation import cross_validate
 from rtscreen_offline.crossval.fold_challenge import challenged
 from rtscreen_offline.crossval.protocols import named_protocol, person
+from rtscreen_offline.crossval.reading_ahead import reading_ahead
 from rtscreen_offline.crossval.yardstick import beside_covariance
 from rtscreen_offline.datasets.montage import on_electrodes
 from rtscreen_offline.datasets.notices import reader_notices
@@ -31,6 +32,7 @@ from rtscreen_offline.datasets.provenance import (
 )
 from rtscreen_offline.datasets.study_memory import remember_bundle, untrained
 from rtscreen_offline.fitting.model import fit
+from rtscreen_offline.importing import many_imports
 from rtscreen_offline.parallel.job_context import tick
 from rtscreen_offline.parallel.jobs import run_jobs
 from rtscreen_offline.progress import say
@@ -71,7 +73,9 @@ def train(
         if not personal:
             dataset, seen = untrained(dataset, origin, seen, at_least=2)
     weights = origin and origin.weights
-    evaluation = challenged(cross_validate(dataset, start=weights, pool=chosen.pool), chosen.pool)
+    with reading_ahead(dataset):
+        evaluation = cross_validate(dataset, start=weights, pool=chosen.pool)
+    evaluation = challenged(evaluation, chosen.pool)
     for notice in reader_notices(dataset.recordings):  # they name files, which the card must not
         say(f"Caution: {notice}")
     for advice in evaluation.advice:
@@ -109,7 +113,8 @@ def train(
     )
     simulated = dataset.cohort.simulated or bool(origin and origin.manifest.simulated)
     setups = [validation.setup] if validation.setup else []
-    bundle = pack(fitted, recipe, card, setups, simulated=simulated)
+    with many_imports():  # of the ONNX exporter
+        bundle = pack(fitted, recipe, card, setups, simulated=simulated)
     sealed = seal(person(dataset.recordings[0])) if chosen.participant else None
     complete = origin is None or origin.manifest.fingerprinted
     bundle = bundle._replace(

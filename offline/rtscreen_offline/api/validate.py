@@ -24,6 +24,7 @@ from rtscreen_offline.datasets.dataset import prepare
 from rtscreen_offline.datasets.notices import reader_notices
 from rtscreen_offline.datasets.provenance import provenance_cautions, unseen, with_fingerprints
 from rtscreen_offline.datasets.study_memory import remember, remember_bundle, untrained
+from rtscreen_offline.importing import many_imports
 from rtscreen_offline.progress import track
 
 
@@ -84,8 +85,8 @@ def validate(
     # The readers' notices name files, so the card does not get them.
     validation = validation._replace(cautions=(*cautions, *reader_notices(dataset.recordings)))
 
-    # Imported here because matplotlib takes a second to load.
-    from rtscreen_offline.report.site import SiteResult, write_site_report
+    with many_imports():  # here, since matplotlib is slow to load
+        from rtscreen_offline.report.site import SiteResult, write_site_report
 
     result = SiteResult(bundle.name, setup, dataset, held_out, validation, spectra, audited)
     Path(out).parent.mkdir(parents=True, exist_ok=True)

@@ -49,7 +49,7 @@ def challenge_bundle(
     model: Model, dataset: Dataset, seconds: float = SECONDS
 ) -> dict[str, Challenge]:
     """Challenge a bundle on the dataset's people. The results are by target."""
-    excerpts = Excerpts(dataset.recipe, seconds).of(dataset.recordings)
+    excerpts = Excerpts(dataset.recipe, seconds).of(dataset.recordings, dataset.workers)
     if not excerpts:
         return {}
     settled = settled_scores(

@@ -13,7 +13,7 @@ def reader_notices(recordings: Sequence[CachedRecording]) -> tuple[str, ...]:
     files: dict[str, dict[str, None]] = defaultdict(dict)
     for first, *_ in by_recording(recordings):
         for notice in first.entry.whole().contents.notices:
-            files[notice][first.entry.file.name] = None
+            files[notice][first.entry.file_name] = None
     return tuple(
         notice if all(name in notice for name in names) else f"{some(list(names))}: {notice}"
         for notice, names in files.items()
