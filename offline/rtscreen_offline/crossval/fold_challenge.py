@@ -40,7 +40,7 @@ def challenged(evaluation: Evaluation, pool: Pool) -> Evaluation:
     network, torch = recipe.network, evaluation.jobs[0].uses_torch
     if not torch or (isinstance(network, ImportedSettings) and network.in_main):
         pool = Pool(workers=1, torch=torch)
-    scored = zip(parts, run_jobs(jobs, "Rescoring", pool=pool), strict=True)
+    scored = zip(parts, run_jobs(jobs, "Rescoring", pool=pool._replace(small=True)), strict=True)
     results = challenges([row for pair in scored for row in rescored(*pair)], recipe)
     keep(_file(evaluation), msgspec.json.encode(results))
     return replace(evaluation, challenge=results)

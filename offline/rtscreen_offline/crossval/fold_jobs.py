@@ -26,6 +26,9 @@ from rtscreen_offline.stats.metrics import Scored, weighted
 
 INNER_FOLDS = 3
 FEW_FOLDS = 25  # of the covariance model: they end sooner than other processes would start
+FEW_WINDOWS = (
+    3000  # times epochs, in a fold: this process tries such a fold before it starts others
+)
 
 
 class FoldResult(NamedTuple):
@@ -117,7 +120,8 @@ def run_folds(jobs: Sequence[FoldJob], pool: Pool, what: str = "Folds") -> list[
     linear = (isinstance(job.recipe.network, CovarianceSettings) for job in due.values())
     if all(linear) and len(due) <= FEW_FOLDS and not pool.scheduler:
         pool = Pool(pool.workers or 1)
-    pool = pool._replace(torch=any(job.uses_torch for job in due.values()))
+    small = all(sum(map(len, job.fold.train)) * job.steps <= FEW_WINDOWS for job in due.values())
+    pool = pool._replace(torch=any(job.uses_torch for job in due.values()), small=small)
     steps, order = max(job.steps for job in jobs), list(due)
     for number, result in finishing(list(due.values()), what, steps, pool):
         file = order[number]

@@ -34,8 +34,8 @@ def gpu_count() -> int:
 
 
 @many_imports()
-def load_torch_for_forks() -> bool:
-    """Loads once what each worker would. False with a GPU, whose driver does not survive a fork."""
+def load_torch_for_cpu() -> bool:
+    """Loads all that a fit needs of torch. False with a GPU, whose driver cannot survive a fork."""
     import torch
 
     if gpu_count() or torch.accelerator.is_available():

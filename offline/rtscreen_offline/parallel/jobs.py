@@ -4,6 +4,7 @@ import math
 import mmap
 import tempfile
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, wait
 from functools import partial
@@ -14,7 +15,7 @@ from joblib import Parallel, cpu_count, delayed, parallel_config
 
 from rtscreen.errors import UserError
 from rtscreen_offline.forks import can_fork, forked
-from rtscreen_offline.parallel.job_context import gpu_count, load_torch_for_forks, perform
+from rtscreen_offline.parallel.job_context import gpu_count, load_torch_for_cpu, perform
 from rtscreen_offline.progress import bar
 
 T = TypeVar("T")
@@ -26,9 +27,11 @@ class Pool(NamedTuple):
     workers: int | None = None  # processes of this machine; 1 is this very process
     scheduler: str | None = None  # a Dask scheduler's address
     torch: bool = True  # whether the jobs use torch; if not, no process imports it
+    small: bool = False  # whether a job is likely to end sooner than a new process would start
 
 
 LOCAL = Pool()
+START_SECONDS = 4.0  # about what a new process takes to load torch
 KILLED = (
     "a worker was killed, most likely for want of memory. Run the command again with "
     "fewer --workers: it resumes at the unfinished folds."
@@ -61,9 +64,13 @@ def finishing(
 
             results = on_cluster(jobs, pool.scheduler, on_step, torch=pool.torch)
         elif (workers := pool.workers or _workers(len(jobs), pool)) > 1:
-            forking = can_fork() and (not pool.torch or load_torch_for_forks())
-            run = _in_forks if forking else _in_processes
-            results = run(jobs, pool._replace(workers=min(workers, len(jobs))), on_step)
+            sized = pool._replace(workers=min(workers, len(jobs)))
+            if can_fork() and (not pool.torch or load_torch_for_cpu()):
+                results = _in_forks(jobs, sized, on_step)
+            elif pool.small and not pool.workers and (not pool.torch or load_torch_for_cpu()):
+                results = _here_while_quick(jobs, sized, on_step)
+            else:
+                results = _in_processes(jobs, sized, on_step)
         else:
             results = (_run(job, n, partial(on_step, n), pool) for n, job in enumerate(jobs))
         for number, result in results:
@@ -110,8 +117,21 @@ def _in_forks(
         raise UserError(KILLED) from error
 
 
-def _in_processes(
+def _here_while_quick(
     jobs: Sequence[Callable[[], T]], pool: Pool, on_step: Callable[[int], None]
+) -> Iterator[tuple[int, T]]:
+    """Starts other processes only once the jobs prove slow enough to repay it."""
+    began, shared = time.perf_counter(), 1 - 1 / (pool.workers or 1)
+    for done, job in enumerate(jobs, 1):
+        yield _run(job, done - 1, partial(on_step, done - 1), pool)
+        left = (time.perf_counter() - began) / done * (len(jobs) - done)
+        if left * shared > START_SECONDS and len(jobs) - done > 1:
+            yield from _in_processes(jobs, pool, on_step, first=done)
+            return
+
+
+def _in_processes(
+    jobs: Sequence[Callable[[], T]], pool: Pool, on_step: Callable[[int], None], first: int = 0
 ) -> Iterator[tuple[int, T]]:
     """Each job adds a byte to a file for each step, and a thread of this process follows them.
 
@@ -138,7 +158,7 @@ def _in_processes(
         try:
             yield from parallel(
                 delayed(_run)(job, number, partial(_note, folder, number), pool)
-                for number, job in enumerate(jobs)
+                for number, job in enumerate(jobs[first:], first)
             )
         except BrokenExecutor as error:
             if error.__cause__:  # a job or a result could not be unpickled, and no worker died

@@ -40,6 +40,18 @@ for _ in range(2):
     assert printed(script, tmp_path) == ["{(True, True)}", "{(True, False)}"]
 
 
+def test_without_forks_small_jobs_stay_here_until_they_prove_slow(tmp_path):
+    script = """
+from rtscreen_offline.parallel import jobs
+jobs.can_fork, jobs.cpu_count = lambda: False, lambda: 2
+work = [lambda n=n: (n, os.getpid()) for n in range(4)]
+for jobs.START_SECONDS in (1000, 0):
+    results = run_jobs(work, "Folds", pool=Pool(torch=False, small=True))
+    print([n for n, _ in results], [n for n, pid in results if pid == os.getpid()])
+"""
+    assert printed(script, tmp_path) == ["[0, 1, 2, 3] [0, 1, 2, 3]", "[0, 1, 2, 3] [0]"]
+
+
 def test_a_failure_stops_the_other_jobs_and_leaves_no_half_written_file(tmp_path):
     script = """
 def slow():
