@@ -11,13 +11,14 @@ from rtscreen.bundle.card import setup_key
 from rtscreen.errors import UserError
 from rtscreen.layout.header import NO_OVERRIDES, Overrides
 from rtscreen.scoring.model import load_model
+from rtscreen.studies.readiness import MIN_PEOPLE
 from rtscreen.verdicts.setups import find_setup
 from rtscreen_offline.audit.confounds import audit
 from rtscreen_offline.audit.raw_spectra import raw_spectra
 from rtscreen_offline.bundling.calibrate import check_sensitivity
 from rtscreen_offline.bundling.engine_scores import challenge_bundle, own_targets, settled_scores
 from rtscreen_offline.bundling.pack import stored_recipe
-from rtscreen_offline.bundling.setup_validation import MIN_PEOPLE, SetupValidation, validate_setup
+from rtscreen_offline.bundling.setup_validation import SetupValidation, validate_setup
 from rtscreen_offline.cohorts import load_cohort
 from rtscreen_offline.cohorts.cohort import Cohort
 from rtscreen_offline.datasets.dataset import prepare

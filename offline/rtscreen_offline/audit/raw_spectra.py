@@ -7,6 +7,7 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
+from rtscreen.derived import tagged
 from rtscreen.features.periodogram import Periodogram
 from rtscreen.files.recording import Recording
 from rtscreen.layout.chunk import Picker
@@ -42,7 +43,7 @@ def _cached(parts: Sequence[CachedRecording]) -> list[Array]:
     """Return the spectra of the parts of one recording, which is opened once at most."""
     folder, whole, spectra = cache_folder("spectra"), cache(parts[0].entry.whole), []
     for source in parts:
-        file = folder / digest(code_key(), source.key)
+        file = folder / tagged(source.key, digest(code_key(), source.key))
         if (content := kept(file)) is None:
             alike = source.entry.overrides == parts[0].entry.overrides
             spectrum = _spectrum(source.entry.open(whole() if alike else None))

@@ -15,6 +15,7 @@ from rtscreen.bundle.metrics import Challenge, Metrics, Proportion
 from rtscreen.quality.signal_profile import SignalProfile, ranges_of
 from rtscreen.scoring.windows import recording_windows
 from rtscreen.stages.fitted_state import FittedState
+from rtscreen.studies.readiness import MIN_PEOPLE
 from rtscreen.values import Array
 from rtscreen.verdicts.verdict import interval
 from rtscreen_offline.audit.confounds import Audit
@@ -25,7 +26,6 @@ from rtscreen_offline.equipment.followed import followed_confounds
 from rtscreen_offline.progress import track
 from rtscreen_offline.stats.metrics import compute_metrics
 
-MIN_PEOPLE = 10  # of each class
 MIN_AUC = 0.6  # at the lower end of its 95% interval
 PROFILED = 100  # how many recordings, spread over the cohort, give the signal's usual ranges
 

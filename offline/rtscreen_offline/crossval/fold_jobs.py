@@ -10,6 +10,7 @@ import msgspec
 import numpy as np
 import safetensors.numpy
 
+from rtscreen.derived import note_sources
 from rtscreen.errors import UserError
 from rtscreen.user_dirs import cache_folder
 from rtscreen_models.baselines.user_module import ImportedSettings
@@ -125,6 +126,7 @@ def run_folds(jobs: Sequence[FoldJob], pool: Pool, what: str = "Folds") -> list[
     steps, order = max(job.steps for job in jobs), list(due)
     for number, result in finishing(list(due.values()), what, steps, pool):
         file = order[number]
+        note_sources(file, (r.key for part in due[file].fold for r in part))
         if due[file].keep_weights:
             keep(file.with_suffix(".weights"), result.weights)
         history = np.frombuffer(msgspec.msgpack.encode(result[1:-1]), np.uint8)

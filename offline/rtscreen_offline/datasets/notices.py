@@ -12,6 +12,8 @@ def reader_notices(recordings: Sequence[CachedRecording]) -> tuple[str, ...]:
     """Return each notice once. They name files, so they have no place in a bundle."""
     files: dict[str, dict[str, None]] = defaultdict(dict)
     for first, *_ in by_recording(recordings):
+        if not first.info.noticed:
+            continue
         for notice in first.entry.whole().contents.notices:
             files[notice][first.entry.file_name] = None
     return tuple(

@@ -10,6 +10,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from rtscreen.atomic import atomic_path, write_whole
+from rtscreen.derived import tagged
 from rtscreen.layout.chunk import Picker
 from rtscreen.layout.header import Electrode, Layout
 from rtscreen.stages.filter import BandPass
@@ -75,7 +76,7 @@ class Excerpts:
         return [excerpt for excerpt in made if len(excerpt.recording)]
 
     def _cached(self, source: CachedRecording) -> Excerpt:
-        key = digest(self._code, source.key, self._windows)
+        key = tagged(source.key, digest(self._code, source.key, self._windows))
         path = cache_folder("features") / f"{key}.f32"
         held = [c for c in self._changes if 2 * c.highest_hz < source.info.layout.sfreq]
         if not (info := stored_info(path)):

@@ -145,7 +145,7 @@ def test_results_in_a_shared_folder_are_private_and_cautions_are_told(cohort, tm
         (out / name).chmod(0o644)
     rows = (f"{cohort.parent}/p{n}.edf,P{n},{n % 2},{20 - n % 2 * 17}" for n in range(10))
     (table := tmp_path / "a.csv").write_text("\n".join(["file,participant,label,PHQ-9", *rows]))
-    conclude((), evaluate(table, LIGHT, out, workers=1), out)
+    conclude("", None, (), evaluate(table, LIGHT, out, workers=1), out, json=False)
     assert {file.name: file.stat().st_mode & 0o777 for file in out.iterdir()} == dict.fromkeys(
         ("groups.csv", "metrics.json", "predictions.csv", "report.html"), 0o600
     )
