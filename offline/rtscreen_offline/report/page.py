@@ -62,7 +62,8 @@ def write_report(evaluation: Evaluation, folder: Path, command: str) -> None:
     for k in range(len(summary.targets)):
         spectra = partial(spectra_chart, recordings, evaluation.spectra, k)
         jobs += partial(_differences, evaluation, k), partial(_curves, evaluation, k), spectra
-    drawn = iter(side_by_side([*jobs, partial(_losses, evaluation)], evaluation.dataset.workers))
+    jobs.append(partial(_losses, evaluation))
+    drawn = iter(side_by_side(jobs, evaluation.dataset.workers))
     targets = {
         name: _Target._make((*next(drawn), next(drawn), next(drawn))) for name in summary.targets
     }
