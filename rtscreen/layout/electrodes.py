@@ -16,14 +16,22 @@ _NAMES |= {"T3": "T7", "T4": "T8", "T5": "P7", "T6": "P8"}
 EARS = ("A1", "A2", "M1", "M2")
 _NAMES |= {ear: ear for ear in EARS}
 
+# Each reference's spellings, in capitals and without punctuation or the words of _FILLER.
+_JOINED = "(LINKED|AVERAGED?|AVG|MEAN|BOTH)"
 _REFERENCES = {
-    "linked ears": ("LE", "LINKEDEARS", "LINKEDEAR", "A1A2", "A2A1", "A12", "EARS"),
-    "linked mastoids": ("LM", "LINKEDMASTOIDS", "M1M2", "M2M1", "MASTOIDS"),
-    "average": ("AVERAGE", "AVG", "AV", "AVE", "AR", "CAR", "COMMONAVERAGE", "AVEREF"),
+    "linked ears": f"LE|{_JOINED}?(A1A2|A2A1)2?|A12|{_JOINED}EAR(LOBE)?S?|EAR(LOBE)?S",
+    "linked mastoids": f"LM|{_JOINED}?(M1M2|M2M1)2?|{_JOINED}MASTOIDS?|MASTOIDS",
+    "average": "(COMMON)?(AVERAGED?|AVG|AVE|AV)(REF|CAR)?|C?AR",
+    "Cz": "(CZ)?VERTEX(CZ)?",
+    "M1": "LEFTMASTOID",
+    "M2": "RIGHTMASTOID",
+    "A1": "LEFTEAR(LOBE)?",
+    "A2": "RIGHTEAR(LOBE)?",
 }
-_REFERENCE_NAMES = {alias: name for name, aliases in _REFERENCES.items() for alias in aliases}
-_NO_REFERENCE = ("", "NA", "NONE", "UNKNOWN", "COMMON", "REF", "REFERENCE", "G2", "0")
-_FILLER = re.compile(r"\b(single|electrodes?|placed|on|at|to|the|(re-?)?referenced?)\b", re.I)
+_NO_REFERENCE = re.compile("|NA|NONE|UNKNOWN|(UN|NOT)SPECIFIED|COMMON|REF|REFERENCE|G2|0")
+_FILLER = re.compile(
+    r"\b(single|electrodes?|channels|placed|on|at|to|of|all|the|(re-?)?referenced?)\b", re.I
+)
 _REFERENCE_INPUT = re.compile(r"G[12]|V?REF\d*|GND|CMS|COM|ORG")  # says nothing of where it was
 _PREFIX = re.compile(r"^(EEG|RAW)[\s._:-]*", re.IGNORECASE)
 
@@ -36,7 +44,8 @@ class Site(NamedTuple):
 def reference_name(text: str) -> str:
     """Normalise a reference's name, so that `LE` and `linked-ears` compare equal."""
     key = re.sub(r"[\W_]", "", _FILLER.sub("", text)).upper()
-    if name := _REFERENCE_NAMES.get(key) or _NAMES.get(key):
+    spelt = (name for name, spellings in _REFERENCES.items() if re.fullmatch(spellings, key))
+    if name := next(spelt, None) or _NAMES.get(key):
         return name
     sites = [_NAMES.get(part.strip().upper(), "") for part in text.split(" and ")]
     return " and ".join(sorted(set(sites))) if all(sites) else text.strip().lower()
@@ -44,7 +53,7 @@ def reference_name(text: str) -> str:
 
 def stated_reference(text: str | None) -> str | None:
     """Return the reference that a source names, or None for a placeholder such as `common`."""
-    placeholder = re.sub(r"[\W_]", "", text or "").upper() in _NO_REFERENCE
+    placeholder = _NO_REFERENCE.fullmatch(re.sub(r"[\W_]", "", text or "").upper())
     return None if placeholder or not text else reference_name(text)
 
 

@@ -61,6 +61,13 @@ def test_a_common_suffix_is_the_reference(labels, names, reference):
         ("Single electrode placed on FCz", "FCz"),
         ("average reference", "average"),
         ("A1 and A2",) * 2,
+        ("average of all channels", "average"),
+        ("Avg Ref", "average"),
+        ("(A1+A2)/2", "linked ears"),
+        ("linked earlobes", "linked ears"),
+        ("average of the mastoids", "linked mastoids"),
+        ("Left mastoid", "M1"),
+        ("Cz (vertex)", "Cz"),
     ],
 )
 def test_a_reference_in_words(text, name):
@@ -143,6 +150,11 @@ def test_the_table_of_channels(bids, rows, names, notice):
     assert recording.layout.names == names
     assert {electrode.microvolts for electrode in recording.layout.eeg} == {1}
     assert notice in said(recording) if notice else not said(recording)
+
+
+def test_settings_are_inherited_without_a_description_of_the_data_set(bids, tmp_path):
+    (tmp_path / "dataset_description.json").unlink()
+    assert bids({"task-rest_eeg.json": '{"EEGReference": "Pz"}'}).layout.reference == "Pz"
 
 
 def test_events_are_markers(bids):
