@@ -15,7 +15,8 @@ _UPPER = np.array([0, 1, 2, 4, 5, 8])
 _POWERS = np.eye(6)
 _POWERS[3:] = [[1, 1, 0, -2, 0, 0], [0, 1, 1, 0, -2, 0], [1, 0, 1, 0, 0, -2]]
 _CONTRASTS = np.array([[-1, 0, 1], [-0.5, 1, -0.5]])  # right less left; middle less the sides
-_SIZES = np.abs(_CONTRASTS)
+_SUMS = np.pad(np.vstack((_CONTRASTS, np.abs(_CONTRASTS))), ((0, 0), (0, 3)))  # and their sizes
+_THIRDS = np.full((3, 3), 1 / 3)  # puts the mean of three values in the place of each
 
 
 class Descriptors:
@@ -40,22 +41,19 @@ class Descriptors:
         pairs = cross[:, 3:]
         terms = (cross, np.sign(pairs), np.abs(pairs.imag))  # the sign of z is z / |z|
         means = np.concatenate(terms, axis=1) @ self._mean
-        real, shared = means.real[:, :6], means[:, 3:6]
+        real, sizes, lagged = means.real[:, :6], np.abs(means), np.abs(means.imag[:, 3:6])
 
-        out = np.empty((count, 28, len(BANDS)))
-        out[:, :6] = np.log1p(np.abs(_POWERS @ real))  # (8)
-        out[:, 6:8] = _CONTRASTS @ out[:, :3]
-        out[:, 8:10] = out[:, 6:8] / (_SIZES @ out[:, :3] + EPSILON)  # (9)
-        norm = np.sqrt(real.take(_FIRST[3:], axis=1) * real.take(_SECOND[3:], axis=1)) + EPSILON
-        lagged = np.abs(shared.imag)
-        out[:, 10:13] = np.abs(shared) / norm  # (10)
-        out[:, 13:16] = lagged / norm
-        out[:, 16:19] = np.abs(means[:, 6:9])
-        out[:, 19:22] = lagged / (means.real[:, 9:] + EPSILON)  # (11)
+        power = np.log1p(np.abs(_POWERS @ real))  # (8)
+        sums = _SUMS @ power
+        norm = np.sqrt(real.take(_FIRST[3:], axis=1) * real.take(_SECOND[3:], axis=1))
+        above = np.concatenate((sums[:, :2], sizes[:, 3:6], lagged, lagged), axis=1)
+        below = np.concatenate((sums[:, 2:], norm, norm, sizes[:, 9:]), axis=1)
+        ratios = above / (below + EPSILON)  # (9), (10), (11)
 
         # By Parseval, a band's covariance is in proportion to its real cross-spectrum.
         values, vectors = np.linalg.eigh(real.swapaxes(1, 2).take(_MATRIX, axis=2))
-        logs = np.log(values * 3 / (values.sum(axis=2, keepdims=True) + EPSILON) + RIDGE)  # (12)
+        logs = np.log(values / (values @ _THIRDS + EPSILON / 3) + RIDGE)  # (12)
         matrices = (vectors * logs[:, :, None]) @ vectors.swapaxes(2, 3)
-        out[:, 22:] = matrices.reshape(count, -1, 9).take(_UPPER, axis=2).swapaxes(1, 2)
-        return out.reshape(count, -1).astype(np.float32)
+        upper = matrices.reshape(count, -1, 9).take(_UPPER, axis=2).swapaxes(1, 2)
+        rows = (power, sums[:, :2], ratios[:, :8], sizes[:, 6:9], ratios[:, 8:], upper)
+        return np.concatenate(rows, axis=1, dtype=np.float32).reshape(count, -1)

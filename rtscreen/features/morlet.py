@@ -49,7 +49,9 @@ class MorletMaps:
         self._pooling[: instants * steps : steps] = inside / inside.sum(axis=0)
 
     def __call__(self, windows: Array) -> Array:
-        bands = fft.fft(windows.astype(np.float32), self._size).take(self._bins, axis=2)
+        padded = np.zeros((*windows.shape[:2], self._size), np.complex64)
+        padded[..., : windows.shape[2]] = windows
+        bands = fft.fft(padded, overwrite_x=True).take(self._bins, axis=2)
         bands *= self._responses
         power = np.abs(fft.ifft(bands, norm="forward", overwrite_x=True))  # (1)
         power *= power

@@ -39,8 +39,8 @@ class Periodogram:
 
     def transform(self, segments: Array) -> Array:
         """Turn (..., samples) in µV into complex (..., bins), whose squared size is the density."""
-        if self._remove_mean:
-            segments = segments - segments.mean(axis=-1, keepdims=True)
+        if self._remove_mean:  # on short rows, einsum takes a third of the time of np.mean
+            segments = segments - np.einsum("...i->...", segments)[..., None] / segments.shape[-1]
         taper = self.taper.astype(np.result_type(segments, np.float32), copy=False)
         spectra = fft.rfft(segments * taper)[..., : len(self.hz)]
         for unpaired in self.unpaired_bins:

@@ -11,6 +11,7 @@ from rtscreen.values import Array, Value
 FAULTS = (None, "flat", "amplitude")
 TYPICAL_RMS_UV = 10.0
 REMEMBERED = 150  # windows
+_QUARTERS = np.arange(4)
 
 
 class Gate(Value, frozen=True):
@@ -30,7 +31,7 @@ class Gate(Value, frozen=True):
         power = np.vecdot(windows, windows) / samples
         steps = windows[..., 1:] - windows[..., :-1]
         np.abs(steps, out=steps)
-        quarters = np.add.reduceat(steps, np.arange(4) * (samples // 4), axis=2)
+        quarters = np.add.reduceat(steps, _QUARTERS * (samples // 4), axis=2)
         still = quarters.min(axis=2) < self.min_slope_uv_per_s * samples / 4 / sfreq
         flat = still | (power < self.min_rms_uv**2)
         if mixed is not None:

@@ -77,7 +77,7 @@ class Graph:
 
         With `zero_phase` it is not causal, and each pushed stretch must be a whole segment.
         """
-        self._settings = settings
+        self._settings, self._size, self._gated = settings, settings.samples, settings.gate != OPEN
         chosen = range(len(layout.eeg)) if every else pick(layout.names, settings.electrodes)
         self._electrodes = [layout.eeg[i] for i in chosen]
         self.names = tuple(electrode.name for electrode in self._electrodes)
@@ -121,9 +121,7 @@ class Graph:
     @property
     def due(self) -> int:
         """How many samples the stream must reach before another window can end."""
-        return self._first + self._resampler.inputs_for(
-            (self._windows_done + 1) * self._settings.samples
-        )
+        return self._first + self._resampler.inputs_for((self._windows_done + 1) * self._size)
 
     def push(self, stretch: Contiguous) -> list[SignalWindow]:
         if stretch.fresh:
@@ -134,7 +132,7 @@ class Graph:
             signal = stage.push(signal)
         if self._rest.shape[1]:
             signal = np.concatenate((self._rest, signal), axis=1)
-        size = self._settings.samples
+        size = self._size
         complete = signal.shape[1] // size * size
         self._rest = signal[:, complete:]
         if not complete:
@@ -142,14 +140,15 @@ class Graph:
         mixed = signal = signal[:, :complete]
         for stage in self._mixing:
             mixed = stage.push(mixed)
-        before, windows = (s.reshape(len(s), -1, size).swapaxes(0, 1) for s in (signal, mixed))
+        before = signal.reshape(len(signal), -1, size).swapaxes(0, 1)
+        windows = mixed.reshape(len(mixed), -1, size).swapaxes(0, 1)
         faults = self._faults(before, windows).tolist()
         spans = self._raw_spans(len(windows))
         return [self._window(stretch, *parts) for parts in zip(windows, faults, spans, strict=True)]
 
     def _raw_spans(self, count: int) -> list[Array]:
         """Return the raw samples of the next `count` windows. Lengths may differ by a sample."""
-        size, done = self._settings.samples, self._windows_done
+        size, done = self._size, self._windows_done
         ends = [self._resampler.inputs_for((done + n) * size) for n in range(count + 1)]
         before = ends[0] if done else 0
         raw = self._raw[0] if len(self._raw) == 1 else np.concatenate(self._raw, axis=1)
@@ -158,7 +157,7 @@ class Graph:
         return [raw[:, start:stop] for start, stop in pairwise(edges)]
 
     def _faults(self, before: Array, after: Array) -> Array:
-        if self._settings.gate == OPEN:
+        if not self._gated:
             return np.zeros(before.shape[:2], int)
         if self._count_scale:
             uv_per_unit = self._count_scale.uv_per_unit(before)
@@ -185,7 +184,7 @@ class Graph:
         if self._artefacts:
             found = zip(self.names, self._artefacts.faults(raw), strict=True)
             faults = {name: kind for name, kind in found if kind} | faults
-        start = self._start + self._windows_done * self._settings.samples / self._settings.sfreq
+        start = self._start + self._windows_done * self._size / self._settings.sfreq
         faults |= dict.fromkeys(self._marked.during(start, self._settings.seconds), "marked")
         reason = next(iter(faults.values()), "calibrating" if learning else None)
         if faults and len(faults) <= self._settings.gate.bad_share * len(codes):
