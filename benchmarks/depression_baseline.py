@@ -10,6 +10,7 @@ import time
 import numpy as np
 import torch
 from mne.time_frequency import tfr_array_morlet
+from scipy.fft import dct, idct
 from scipy.signal import resample_poly
 
 from rtscreen.bundle.archive import read_bundle
@@ -18,6 +19,7 @@ from rtscreen_offline.bundling.pack import unpack
 
 FREQUENCIES = np.arange(1.0, 46.0)
 HZ = np.fft.rfftfreq(500, 1 / 250)
+COSINE_HZ = np.arange(500) / 4
 
 
 def descriptors(x):
@@ -46,7 +48,10 @@ def descriptors(x):
 class Baseline:
     def __init__(self):
         torch.set_num_threads(1)
-        _, self.network = unpack(read_bundle("depression"))
+        recipe, self.network = unpack(read_bundle("depression"))
+        self.power_scale = recipe.features.power_scale
+        low, high = recipe.features.band_hz or (0, np.inf)
+        self.kept = (low <= COSINE_HZ) & (high >= COSINE_HZ)
         self.tokens = []
 
     @torch.inference_mode()
@@ -56,12 +61,14 @@ class Baseline:
         if np.abs(x).max() > 150 or x.std(axis=1).max() > 50:
             self.tokens = []
             return None
-        x = x - x.mean(axis=1, keepdims=True)
+        x = idct(dct(x) * self.kept)
+        x -= x.mean(axis=1, keepdims=True)
         x /= x.std()
         power = tfr_array_morlet(
             x[None], 250, FREQUENCIES, FREQUENCIES / 2, decim=8, output="power"
         )
-        maps = torch.nn.functional.adaptive_avg_pool2d(torch.tensor(np.log1p(power)), (45, 32))
+        logged = torch.tensor(np.log1p(self.power_scale * power))
+        maps = torch.nn.functional.adaptive_avg_pool2d(logged, (45, 32))
         inputs = {"maps": maps.float(), "descriptors": torch.tensor(descriptors(x))[None].float()}
         self.tokens = self.tokens[: len(self.tokens) % 8]
         self.tokens.append(self.network.encode(self.network.scale(inputs)))

@@ -44,7 +44,7 @@ def named_flavour(engine: str) -> Flavour:
 
 
 def installed_flavours() -> list[Flavour]:
-    """List the installed float32 flavours, best first, without importing TensorRT."""
+    """List the installed float32 flavours, without importing TensorRT."""
     return [f for f in _FLAVOURS if f.precision == FLOAT32 and find_spec(f.module)]
 
 

@@ -16,7 +16,9 @@ from rtscreen.engines.choice import (
     named_flavour,
 )
 from rtscreen.engines.engine import Engine
+from rtscreen.engines.fastest import Winner, fastest
 from rtscreen.engines.onnx_runtime import OnnxRuntime
+from rtscreen.engines.tensorrt.build import suits_tensorrt
 from rtscreen.errors import UserError
 from rtscreen.scoring.self_test import disagreement
 
@@ -54,14 +56,40 @@ def _engine(bundle: Bundle, name: str) -> Engine:
             return checked_tensorrt(bundle, flavour)
         except UserError as error:
             raise UserError(f"--engine {name}: {error} Use --engine {ONNX_RUNTIME}.") from error
-    if name.lower() == AUTO and has_driver():
-        for flavour in installed_flavours():
-            try:
-                return checked_tensorrt(bundle, flavour)
-            except Exception as error:  # whatever a GPU's software does, the CPU can still score
-                logging.getLogger("rtscreen").warning("Not using %s: %s", flavour.name, error)
+    flavours = installed_flavours() if name.lower() == AUTO and has_driver() else []
+    return _fastest(bundle, flavours) if flavours else _on_cpu(bundle)
+
+
+def _fastest(bundle: Bundle, flavours: list[Flavour]) -> Engine:
+    winner = Winner(bundle.graph, flavours)
+    known = winner.recall()
+    if known == ONNX_RUNTIME:
+        return _on_cpu(bundle)
+    if kept := _on_gpu(bundle, [flavour for flavour in flavours if flavour.name == known]):
+        return kept[0]
+    cpu, others = _on_cpu(bundle), [flavour for flavour in flavours if flavour.name != known]
+    rivals = _on_gpu(bundle, others) if suits_tensorrt(bundle.graph) else []
+    if not rivals:  # it is not remembered: the GPU may be free next time
+        return cpu
+    best = fastest([cpu, *rivals])
+    winner.keep(best)
+    return best
+
+
+def _on_cpu(bundle: Bundle) -> Engine:
     remedy = " It is damaged, or was made for other code. Copy or train it again."
     return _checked(bundle, OnnxRuntime(bundle.graph), remedy)
+
+
+def _on_gpu(bundle: Bundle, flavours: list[Flavour]) -> list[Engine]:
+    """Return the engines that pass the check, and say why any other does not."""
+    engines = []
+    for flavour in flavours:
+        try:
+            engines.append(checked_tensorrt(bundle, flavour))
+        except Exception as error:  # whatever a GPU's software does, the CPU can still score
+            logging.getLogger("rtscreen").warning("Not using %s: %s", flavour.name, error)
+    return engines
 
 
 def _checked(bundle: Bundle, engine: Engine, remedy: str = "") -> Engine:

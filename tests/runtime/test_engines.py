@@ -141,11 +141,32 @@ def test_the_stand_in_has_only_what_the_real_bindings_have(rtx):
                         assert f"{parameter}: " in getattr(real, name).__doc__
 
 
-def test_auto_takes_tensorrt_for_a_live_session(pretend, model, edf, tmp_path):
+AUTO = "import sys, rtscreen; print(rtscreen.load_model().engine.name, 'tensorrt' in sys.modules)"
+SLOW_CPU = """
+import time
+from rtscreen.engines.onnx_runtime import OnnxRuntime
+
+run = OnnxRuntime.run
+OnnxRuntime.run = lambda *given: time.sleep(0.05) or run(*given)
+"""
+
+
+def test_auto_passes_over_a_slower_gpu_and_for_a_month_does_not_wake_it(pretend, tmp_path):
+    pretend["PRETEND_SECONDS"] = "0.05"
+    assert python(AUTO, pretend).stdout == "onnxruntime True\n"
+    assert python(AUTO, pretend).stdout == "onnxruntime False\n"
+    (remembered,) = tmp_path.glob("engines/fastest-*")
+    os.utime(remembered, (0, 0))
+    assert python(AUTO, pretend).stdout == "onnxruntime True\n"
+
+
+def test_auto_takes_a_faster_gpu_and_keeps_to_it_while_it_passes(pretend, model, edf, tmp_path):
+    assert python(SLOW_CPU + AUTO, pretend).stdout == "tensorrt True\n"
     options = ("--file", edf, "--speed", 100, "--out", tmp_path / "s", "--json")
     events = events_of(cli("run", *options, env=pretend))
     assert of(Started, events)[0].models[0].engine == "tensorrt"
     assert_same_results(events, list(rtscreen.screen(edf, model)))
+    assert python(AUTO, pretend | {"PRETEND_LOST": "scores"}).stdout == "onnxruntime True\n"
 
 
 def test_an_engine_that_loses_the_state_never_scores(pretend, edf):

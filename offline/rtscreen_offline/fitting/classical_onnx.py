@@ -8,7 +8,6 @@ import numpy as np
 from onnx import NodeProto, compose, numpy_helper
 from onnx.helper import make_node
 from sklearn.dummy import DummyClassifier
-from sklearn.svm import LinearSVC
 
 from rtscreen.engines.engine import SCORES
 from rtscreen.learning.onnx_graph import OPSETS, serialised
@@ -67,12 +66,13 @@ def _score(
     if isinstance(pipeline, DummyClassifier):  # it saw one class
         constants[score] = np.array([pipeline.classes_], np.float32)
         return
+    if hasattr(pipeline[-1], "coef_"):
+        yield from _linear(pipeline, prefix, constants)
+        return
     from skl2onnx import to_onnx  # a comparison never needs it
 
     margins = not hasattr(pipeline, "predict_proba")
-    options = {"raw_scores": True} if margins else {}
-    if not isinstance(pipeline[-1], LinearSVC):  # its scores never come as a dictionary
-        options["zipmap"] = False
+    options = {"zipmap": False} | ({"raw_scores": True} if margins else {})
     example = np.zeros((1, width), np.float32)
     with warnings.catch_warnings(action="ignore", category=FutureWarning):  # skl2onnx's own
         model = to_onnx(pipeline, example, options={id(pipeline[-1]): options}, target_opset=OPSETS)
@@ -83,3 +83,17 @@ def _score(
     constants[column] = np.array([1])
     yield make_node("Gather", [graph.output[1].name, column], [f"{prefix}raw"], axis=1)
     yield make_node("Sigmoid" if margins else "Identity", [f"{prefix}raw"], [score])
+
+
+def _linear(pipeline: Any, prefix: str, constants: dict[str, Array]) -> Iterator[NodeProto]:
+    """Yield a linear pipeline as one product. TensorRT lacks the operators that skl2onnx uses."""
+    scaler, *reductions, model = (step for _, step in pipeline.steps)
+    weights = model.coef_ @ reductions[0].components_ if reductions else model.coef_
+    mean = scaler.mean_[None]
+    bias = pipeline.decision_function(mean)
+    for name, values in (("mean", mean), ("weights", (weights / scaler.scale_).T), ("bias", bias)):
+        constants[prefix + name] = values.astype(np.float32)
+    yield make_node("Sub", ["row", f"{prefix}mean"], [f"{prefix}centred"])
+    terms = [prefix + name for name in ("centred", "weights", "bias")]
+    yield make_node("Gemm", terms, [f"{prefix}margin"])
+    yield make_node("Sigmoid", [f"{prefix}margin"], [f"{prefix}score"])

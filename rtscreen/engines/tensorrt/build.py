@@ -40,6 +40,13 @@ def library(module: str) -> Library:
     return Library(trt, Logger())
 
 
+def suits_tensorrt(graph: bytes) -> bool:
+    """TensorRT has none of ONNX's operators for trees and kernel machines."""
+    import onnx
+
+    return not any(node.domain == "ai.onnx.ml" for node in onnx.load_from_string(graph).graph.node)
+
+
 def build_plan(graph: bytes, flavour: Flavour) -> bytes:
     """Build a plan. tensorrt tunes it on the GPU that will run it; tensorrt-rtx needs no GPU."""
     trt, logger = library(flavour.module)
@@ -64,6 +71,8 @@ def kept_plan(
     graph: bytes, flavour: Flavour, gpu: "Gpu | None", folder: Path | None = None
 ) -> Path:
     """Return the plan for this graph, version and GPU. Build it if it is missing or damaged."""
+    if not suits_tensorrt(graph):
+        raise UserError(f"{flavour.name} lacks the operators of this scikit-learn model.")
     # A plan of tensorrt-rtx serves every GPU that it supports.
     target = gpu.name if gpu and flavour.library == TENSORRT else ""
     key = f"{FORMAT} {library(flavour.module).trt.__version__} {target} ".encode() + graph

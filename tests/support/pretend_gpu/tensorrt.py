@@ -5,6 +5,7 @@ A test holds its classes and methods to those of the real bindings.
 
 import ctypes
 import os
+import time
 from enum import IntEnum
 
 import numpy as np
@@ -95,6 +96,7 @@ class IExecutionContext:
         return True
 
     def execute_async_v3(self, stream_handle):
+        time.sleep(float(os.environ.get("PRETEND_SECONDS", 0)))
         inputs = {name: self._memory[name] for name in self._engine._inputs}
         outputs = [name for name in self._memory if name not in inputs]
         for name, values in zip(outputs, self._engine._session.run(outputs, inputs), strict=True):
