@@ -13,7 +13,7 @@ from rtscreen.participants import check_code
 from rtscreen.studies.folder import SETTINGS, store, take_record
 from rtscreen.studies.records import Headset, Recorded
 from rtscreen.studies.recovery import holds_signal, in_progress, take_lock
-from rtscreen.studies.slips import slip
+from rtscreen.studies.slips import short_for, slip
 from rtscreen.studies.study import Study
 from rtscreen.studies.takes import Take, counting
 from rtscreen.studies.visits import in_order, visit_key, visit_name
@@ -49,6 +49,11 @@ class Admission:
             visit, known = self._visit(), study.participant(self.participant)
             if known is None and self.live and not self.new_participant:
                 self._check_newcomer(visit)
+            if known and self.live and (other := short_for(self.participant, study.participants())):
+                raise UserError(
+                    f"{self.participant} reads as {known}, but may be a slip for {other}. Give the "
+                    "code in full."
+                )
             takes = [take for take in study.takes(self.participant) if take.visit == visit]
         if any(in_progress(take.folder) for take in takes):
             raise UserError(
@@ -110,7 +115,7 @@ class Admission:
         way_on = f"Check the code. If {code} is right, and new, give --new-participant."
         if found := slip(code, self.study.participants()):
             raise UserError(
-                f"{code} is not in the study, but is {found[0]} with {found[1]}. {way_on}"
+                f"{code} is not in the study, and differs from {found[0]} by {found[1]}. {way_on}"
             )
         if names and visit != in_order(self.study.settings.planned and names, [*names, visit])[0]:
             raise UserError(

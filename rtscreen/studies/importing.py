@@ -132,8 +132,8 @@ class Sheet:
             self._sought -= 1
             if found := slip(code, self._known):
                 raise UserError(
-                    f"{code} is not in the study, but is {found[0]} with {found[1]}. Mend it, give "
-                    "--prefix for letters that the sheet leaves out, or give --new-participant."
+                    f"{code} is not in the study, and differs from {found[0]} by {found[1]}. Mend "
+                    "it, or give --prefix for letters that are left out, or --new-participant."
                 )
         self._people[key] = code
         self.new_people.append(code)

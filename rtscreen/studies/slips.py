@@ -1,6 +1,7 @@
 """Tells a mistyped code from a new participant's. `P018` after `P017` is simply the next person."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 from rtscreen.participants import confusable, identity, run_together
@@ -18,16 +19,30 @@ def slip(code: str, known: Sequence[str]) -> tuple[str, str] | None:
     for other in reversed(known):
         meant = run_together(other)
         if typed != meant and typed.translate(LOOKALIKES) == meant.translate(LOOKALIKES):
-            return other, "a letter in place of a digit, or the reverse"
+            return other, "a letter that looks like a digit"
         if confusable(code, other):
-            return other, "a separator more or less"
+            return other, "a separator"
     for other in reversed(alike):
         if kind := _digit_slip(typed, run_together(other)):
             return other, kind
     for other in () if alike else reversed(known):
         if _numbers(other) == _numbers(code):
-            return other, "other letters"
+            return other, "its letters"
+    patterns = Counter(map(pattern_of, known))
+    for usual, count in () if alike else patterns.most_common(1):
+        if count > 1 and 2 * count > len(known):
+            last = next(other for other in reversed(known) if pattern_of(other) == usual)
+            return last, "its letters"
     return None
+
+
+def short_for(code: str, known: Sequence[str]) -> str | None:
+    """Return another person's code that a known one may be a slip for: `P017` for `P01`."""
+    typed = run_together(code)
+    if any(typed == run_together(other) for other in known):
+        return None
+    others = (other for other in reversed(known) if identity(other) != identity(code))
+    return next((other for other in others if _digit_slip(typed, run_together(other))), None)
 
 
 def pattern_of(code: str) -> str:
@@ -52,9 +67,9 @@ def _follows(code: str, alike: Sequence[str]) -> bool:
 def _digit_slip(typed: str, meant: str) -> str | None:
     for at in range(len(meant)):
         if typed == meant[:at] + meant[at + 1 :]:
-            return "a digit less"
+            return "a dropped digit"
         if typed == meant[: at + 1] + meant[at:]:
-            return "a digit twice"
+            return "a doubled digit"
         if typed == meant[:at] + meant[at : at + 2][::-1] + meant[at + 2 :]:
-            return "two digits swapped"
+            return "two swapped digits"
     return None

@@ -95,7 +95,7 @@ def test_other_columns_are_not(column):
 
 def test_bare_numbers_are_not_taken_for_new_people(study):
     import_text(study, "id,age\nP017,30\n")
-    with pytest.raises(UserError, match=r"17 is not in the study, but is P017.*--prefix"):
+    with pytest.raises(UserError, match=r"17 is not in the study, and differs from P017.*--prefix"):
         import_text(study, "record_id,gad7\n17,4\n")
     import_text(study, "record_id,gad7\n17,4\n", prefix="P")
     assert study.values() == {"P017": {"": {"age": "30", "gad7": "4"}}}

@@ -9,7 +9,7 @@ import pytest
 import rtscreen
 from rtscreen import UserError
 from rtscreen.api.study.results import rows_of
-from rtscreen.studies.slips import slip
+from rtscreen.studies.slips import short_for, slip
 from tests.support.studies import recording, small_study
 
 KNOWN = [f"P{number:03}" for number in range(1, 18)]
@@ -28,21 +28,28 @@ def bed(study, file, participant, *options):
     return subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
 
 
-@pytest.mark.parametrize("code", ["PO18", "P0I7", "Q017", "17", "P071", "P0177", "P0-17", "PP018"])
+@pytest.mark.parametrize(
+    "code", ["PO18", "P0I7", "Q017", "17", "P071", "P0177", "P0-17", "PP018", "P0I8"]
+)
 def test_a_slip_is_caught(code):
     assert slip(code, KNOWN)
 
 
-@pytest.mark.parametrize("code", ["P018", "P021", "P18", "P050", "P2001"])
+@pytest.mark.parametrize("code", ["P018", "P021", "P18", "P056", "P2001"])
 def test_the_next_person_is_no_slip(code):
     assert slip(code, KNOWN) is None
+
+
+def test_a_dropped_digit_does_not_make_another_participant():
+    assert short_for("P01", KNOWN) == "P017"
+    assert short_for("p001", KNOWN) is short_for("P17", KNOWN) is None
 
 
 def test_no_code_of_a_series_is_a_slip():
     for spelt in ("P{}", "{:03}", "S2-{:02}"):
         codes = [spelt.format(number) for number in range(1, 125)]
         assert not any(slip(code, codes[:place]) for place, code in enumerate(codes))
-    assert slip("104", ["1041", "1042"]) == ("1042", "a digit less")
+    assert slip("104", ["1041", "1042"]) == ("1042", "a dropped digit")
 
 
 def test_mistakes_are_refused_before_anything_is_recorded(tmp_path):
@@ -53,7 +60,7 @@ def test_mistakes_are_refused_before_anything_is_recorded(tmp_path):
     for arguments, options, message in [
         ((file, "p17"), {}, "P017 has a recording of baseline already.*--repeat"),
         ((file, "p15"), {}, "has withdrawn"),
-        ((file, "P071"), {}, "P017 with two digits swapped.*--new-participant"),
+        ((file, "P071"), {}, "P017 by two swapped digits.*--new-participant"),
         ((file, "P018", "week 4"), {}, "not its first visit.*--new-participant"),
         ((file, "P017", "wek-4"), {}, "no visit wek-4.*study.toml"),
         ((other, "P018"), {}, "128 Hz, not 256.*--other-headset"),
