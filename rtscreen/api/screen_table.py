@@ -69,9 +69,10 @@ def screen_rows(
         done = in_processes(job, files)
     else:
         done = ((file, _rows(screen, file, models, show_unvalidated)) for file in files)
-    console = Console(stderr=True)
-    shown = track(done, "Screening", len(files), console=console, refresh_per_second=2)
-    return {file: rows or [{"error": KILLED}] for file, rows in shown}
+    if len(files) > 1:
+        console = Console(stderr=True)
+        done = track(done, "Screening", len(files), console=console, refresh_per_second=2)
+    return {file: rows or [{"error": KILLED}] for file, rows in done}
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from rtscreen.layout.remarks import some_of
 from rtscreen.participants import check_code
 from rtscreen.studies.folder import SETTINGS, store, take_record
 from rtscreen.studies.records import Headset, Recorded
-from rtscreen.studies.recovery import holds_signal, in_progress, take_lock
+from rtscreen.studies.recovery import abandoned, holds_signal, in_progress, take_lock
 from rtscreen.studies.slips import short_for, slip
 from rtscreen.studies.study import Study
 from rtscreen.studies.takes import Take, counting
@@ -44,7 +44,7 @@ class Admission:
                     f"{self.participant} has withdrawn from the study. Check the code; someone who "
                     "consents anew gets a new one."
                 )
-            if any(map(_abandoned, study.takes(self.participant))):
+            if any(abandoned(take.folder, take.record) for take in study.takes(self.participant)):
                 study.register.rebuild()
             visit, known = self._visit(), study.participant(self.participant)
             if known is None and self.live and not self.new_participant:
@@ -132,10 +132,6 @@ class Admission:
                 f"this is another headset than the study's: {difference}. Measures and scores do "
                 "not compare between headsets. Use the study's, or give --other-headset."
             )
-
-
-def _abandoned(take: Take) -> bool:
-    return not holds_signal(take.folder, take.record) and not in_progress(take.folder)
 
 
 def _difference(new: Headset, usual: Headset) -> str:

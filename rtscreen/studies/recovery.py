@@ -1,5 +1,6 @@
 """Brings a study's folder into line with its records, after a withdrawal or an interruption."""
 
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
@@ -12,9 +13,11 @@ from rtscreen.errors import UserError
 from rtscreen.events import LOG
 from rtscreen.files import SESSION_RECORDING
 from rtscreen.studies.folder import CHANGES, SESSIONS, Settings, store, stored_changes, stored_take
-from rtscreen.studies.records import Imported, Recorded, Withdrawn
+from rtscreen.studies.records import Imported, Recorded, Used, Withdrawn
 
 COPYING = ".copying"  # follows a take's name until its copy is whole
+# Where the path of a report or an export may name a person.
+_CODE = re.compile(rf"(?<={SESSIONS}[/\\])[\w-]+|[A-Za-z]+[-_]?\d+")
 
 
 def take_lock(take: Path) -> FileLock:
@@ -32,6 +35,12 @@ def in_progress(take: Path) -> bool:
 
 def holds_signal(take: Path, record: Recorded) -> bool:
     return (take / (record.file or SESSION_RECORDING)).exists()
+
+
+def abandoned(take: Path, record: Recorded) -> bool:
+    """Whether a take ended without a sample. One whose signal went missing later is kept."""
+    had_signal = record.quality and (record.quality.clean_seconds or record.quality.unreadable)
+    return not had_signal and not holds_signal(take, record) and not in_progress(take)
 
 
 def found_takes(folder: Path) -> Iterator[Recorded]:
@@ -52,10 +61,10 @@ def found_takes(folder: Path) -> Iterator[Recorded]:
                     f"{take} was made for {record.participant} at {record.visit}. Move it back; "
                     "`rtscreen study add` enters a recording under another code or visit."
                 )
-            if holds_signal(take, record) or in_progress(take):
-                yield record
-            else:
+            if abandoned(take, record):
                 _clear(take)
+            else:
+                yield record
 
 
 def _clear(take: Path) -> None:
@@ -75,6 +84,10 @@ def finish_withdrawals(folder: Path, settings: Settings) -> None:
     tokens = {change.person for _, change in changes if isinstance(change, Withdrawn)}
     if not tokens:
         return
+
+    def masked(code: re.Match[str]) -> str:
+        return "(withdrawn)" if settings.token(code[0]) in tokens else code[0]
+
     for person in (folder / SESSIONS).glob("*/"):
         if settings.token(person.name) in tokens:
             shutil.rmtree(person)
@@ -85,3 +98,5 @@ def finish_withdrawals(folder: Path, settings: Settings) -> None:
             kept = {c: v for c, v in change.values.items() if settings.token(c) not in tokens}
             if len(kept) < len(change.values):
                 store(path, replace(change, values=kept))
+        elif isinstance(change, Used) and (named := _CODE.sub(masked, change.path)) != change.path:
+            store(path, replace(change, path=named))

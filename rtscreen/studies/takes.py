@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from hashlib import sha256
 from itertools import groupby
 from pathlib import Path
@@ -53,7 +54,7 @@ class Take:
     def overrides(self) -> Overrides:
         return self.record.overrides
 
-    @property
+    @cached_property
     def folder(self) -> Path:
         return take_folder(self.study, self.participant, self.visit, self.record.number)
 
@@ -64,11 +65,11 @@ class Take:
 
     def marks(self) -> str:
         """Return what stands for the present review: it changes with each one."""
-        path = self.folder / f"{self.record.file or SESSION_RECORDING}{MARKS}"
+        signal = self.folder / (self.record.file or SESSION_RECORDING)
         try:
-            return sha256(path.read_bytes()).hexdigest()[:16]
+            return sha256(Path(f"{signal}{MARKS}").read_bytes()).hexdigest()[:16]
         except FileNotFoundError:
-            return ""
+            return "" if signal.exists() else "no signal"
 
     @property
     def clean_seconds(self) -> float | None:

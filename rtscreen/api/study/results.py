@@ -16,7 +16,7 @@ from rtscreen.errors import UserError
 from rtscreen.events import Event, Summary
 from rtscreen.layout.header import Overrides
 from rtscreen.studies.records import Quality
-from rtscreen.studies.recovery import holds_signal, in_progress
+from rtscreen.studies.recovery import abandoned, in_progress
 from rtscreen.studies.study import Study
 from rtscreen.studies.takes import Take, counted
 
@@ -42,7 +42,7 @@ def current_visits(study: Study) -> list[Take]:
     takes = study.takes()
     unsettled = [t for t in takes if not t.record.quality or t.record.quality.marks != t.marks()]
     stale = [take for take in unsettled if not in_progress(take.folder)]
-    whole = [take for take in stale if holds_signal(take.folder, take.record)]
+    whole = [take for take in stale if not abandoned(take.folder, take.record)]
     if len(whole) < len(stale):
         study.register.rebuild()
     rows_of(study, whole)
@@ -106,7 +106,7 @@ def _events(
 
 def _keep(study: Study, results: Sequence[tuple[Take, str, list["Row"]]], scored: bool) -> None:
     with study.register.locked():
-        present = [result for result in results if result[0].folder.exists()]
+        present = [result for result in results if result[0].folder.parent.exists()]
         study.keep_qualities((take, _quality(take, rows)) for take, _, rows in present)
         for take, key, rows in present:
             if "error" not in rows[0]:

@@ -63,9 +63,10 @@ def _holdings(study: Study, participant: str) -> tuple[Withdrawal, list[Path]]:
     takes = study.takes(code)
     if any(in_progress(take.folder) for take in takes):
         raise UserError(f"{code} is being recorded right now. End that session first.")
-    files = (study.folder / SESSIONS / code).glob("*/take-*/*")
-    cached = cached_from(filter(Path.is_file, files))
-    uses = [(use.kind, use.path) for use in study.uses() if code in use.participants]
+    own = study.folder / SESSIONS / code
+    cached = cached_from(filter(Path.is_file, own.glob("*/take-*/*")))
+    resting = (use for use in study.uses() if code in use.participants)
+    uses = [(str(u.kind), u.path) for u in resting if not Path(u.path).is_relative_to(own)]
     values = sum(map(len, study.given_values().get(code, {}).values()))
     folders = [str(take.folder) for take in takes]
     return Withdrawal(code, folders, values, len(cached), list(dict.fromkeys(uses))), cached

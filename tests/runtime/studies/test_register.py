@@ -45,6 +45,8 @@ def study(tmp_path):
     import_text(study, SHEET.format("zqsecondzq"), overwrite=True)
     study.record_use("bundle", tmp_path / "ours.rtmodel", ["P016", "P017"])
     study.record_use("export", tmp_path / "other.csv", ["P016"])
+    study.record_use("result", study.folder / "sessions/P017/report.html", ["P016", "P017"])
+    study.record_use("result", tmp_path / "for_p017.html", ["P016", "P017"])
     return study
 
 
@@ -62,6 +64,15 @@ def test_a_lost_or_damaged_register_is_rebuilt(study, left):
     assert study.is_withdrawn("p16")
 
 
+def test_a_recording_that_goes_missing_is_noticed_and_its_record_is_kept(study, tmp_path):
+    folder = study.visits("P017")[0].folder
+    folder.rename(tmp_path / "away")
+    rtscreen.study_rebuild(study.folder)
+    assert rtscreen.study_status(study.folder).participants["P017"]["baseline"].needs_repeating
+    (tmp_path / "away").rename(folder)
+    assert not rtscreen.study_status(study.folder).participants["P017"]["baseline"].needs_repeating
+
+
 def test_a_newer_study_is_refused(study):
     settings = study.folder / "study.toml"
     settings.write_text(settings.read_text().replace("version = 1", "version = 2"))
@@ -71,7 +82,7 @@ def test_a_newer_study_is_refused(study):
 
 def test_a_withdrawal_asks_first_and_then_leaves_no_byte(study, tmp_path):
     samples = study.visits("P017")[0].recording.read_bytes()[-200:]
-    traces = [b"P017", b"zqfirstzq", b"zqsecondzq", samples]
+    traces = [b"P017", b"p017", b"zqfirstzq", b"zqsecondzq", samples]
     before = contents(study.folder)
     assert all(trace in before for trace in traces)
     command = [sys.executable, "-m", "rtscreen", "study", "withdraw", study.folder, "p17"]
