@@ -64,6 +64,8 @@ def checked(column: str, cell: str) -> str:
     """Return a cell as it is stored, or refuse a value that its column cannot hold."""
     fact, low, high, scale, total = _meaning(column)
     value = number(cell)
+    if re.fullmatch(r"#[A-Z/0]+[!?]", cell):
+        raise UserError(f"its {column} is a spreadsheet's error, {cell}. Mend the formula.")
     if fact == "sex":
         return covariates.sex(cell) if value is None else f"{value:g}"
     if fact == "age" and covariates.years(cell) is None:
@@ -78,7 +80,7 @@ def checked(column: str, cell: str) -> str:
             "Give the true score, or nothing."
         )
     plain = scale or fact == "age" or re.fullmatch(r"-?\d+(,\d\d?|[.,]0+(?<!\D000))", cell)
-    return f"{value:.15g}" if plain else cell
+    return f"{value:.15g}" if plain or not cell.isascii() else cell
 
 
 @lru_cache(4096)

@@ -15,7 +15,7 @@ def test_a_withdrawal_empties_the_cache_of_that_person_alone(tmp_path, monkeypat
 
     monkeypatch.setattr(Cache, "recording", noting)
     study = small_study(tmp_path, codes)
-    import_text(study, "id,depression\n" + "".join(f"{c},{n % 2}\n" for n, c in enumerate(codes)))
+    import_text(study, "id,label\n" + "".join(f"{c},{n % 2}\n" for n, c in enumerate(codes)))
     rtscreen_offline.evaluate(study.folder, "covariance", tmp_path / "results", workers=1)
     features = {code: source.path.read_bytes() for code, source in made.items()}
     spectra = len(list((cache / "spectra").iterdir()))
