@@ -14,6 +14,7 @@ from rtscreen.events import Signal, Snapshot, Trend
 from rtscreen.wording import DISCLAIMER, FIT_ADVICE, clock
 
 FEWEST_TRACES = 8  # that are shown before the measures get a row each
+TALL = 30  # rows, from which the person's own model gets more room than the others
 KEYS = "m mark   p pause   n next phase   q end"
 _STATES = {"live": "black on green", "no signal": "bold white on red", "ended": "reverse"}
 
@@ -50,7 +51,9 @@ def draw(
     if started.blind:
         results = blind_rows(snapshot) + calibration_rows(snapshot, width)
     else:
-        results = calibration_rows(snapshot, width) + _models(snapshot, width, show_unvalidated)
+        results = calibration_rows(snapshot, width) + _models(
+            snapshot, width, height, show_unvalidated
+        )
         spare = room - len(results) - min(len(started.channels), FEWEST_TRACES) - 2
         measures = measure_rows(snapshot, trends, width, spare)
         results = measures * (len(measures) + len(results) < room) + results
@@ -59,7 +62,10 @@ def draw(
     return Group(*top, *(rows + [line("")] * room)[: max(0, room)], *results, *foot)
 
 
-def _models(snapshot: Snapshot, width: int, show_unvalidated: bool) -> list[RenderableType]:
+def _models(
+    snapshot: Snapshot, width: int, height: int, show_unvalidated: bool
+) -> list[RenderableType]:
+    own = snapshot.started.calibrating if height >= TALL else None
     return [
         row
         for info in snapshot.started.models
@@ -68,7 +74,7 @@ def _models(snapshot: Snapshot, width: int, show_unvalidated: bool) -> list[Rend
             snapshot.models[info.name],
             width,
             current_window(snapshot, info.name),
-            roomy=info.name == snapshot.started.calibrating or len(snapshot.started.models) == 1,
+            roomy=info.name == own or len(snapshot.started.models) == 1,
             show_unvalidated=show_unvalidated,
         )
     ]

@@ -42,9 +42,9 @@ def calibration_rows(snapshot: Snapshot, width: int) -> list[RenderableType]:
     if not result.passed:
         rows = (line((text, "yellow")) for text in _wrapped(result.message, width))
         return [heading(calibration_title(result)), *rows]
-    tested = "" if result.auc is None else f"AUC {result.auc:.2f} on unseen blocks. "
+    tested = "" if result.auc is None else f", AUC {result.auc:.2f} on unseen blocks"
     ends = "0 is {}, 1 is {}.".format(*result.conditions)
-    return [heading(calibration_title(result)), line((tested, "green"), ends)]
+    return [line((f"Calibration passed{tested}. ", "bold green"), ends)]
 
 
 def _wrapped(text: str, width: int, indent: str = "") -> list[str]:
