@@ -6,11 +6,12 @@ from typing import NamedTuple
 from rtscreen.analysis.results import VisitResult
 from rtscreen.errors import UserError
 from rtscreen.files.tables import column_key, number
+from rtscreen.studies.covariates import fact_of
 from rtscreen.studies.instruments import instrument_of, is_total
 
 MOST_GROUPS = 8
 USUAL = ("diagnosis", "group", "label", "arm", "class")
-COVARIATES = ("sex", "gender", "site", "centre", "center", "age")
+STRETCH = ("condition", "start", "end")  # these say which part of a recording a cohort takes
 UNKNOWN = "not given"
 
 
@@ -33,7 +34,7 @@ def grouping(visits: Sequence[VisitResult], asked: str | None) -> Grouping:
             f"{column} has more than {MOST_GROUPS} different values. Import a column of groups, "
             "and give that with --by."
         )
-    others = [name for key, name in columns.items() if key not in COVARIATES]
+    others = [name for key, name in columns.items() if key not in STRETCH and not fact_of(key)]
     choices = (
         *(_by_value(visits, columns[key], 2, MOST_GROUPS) for key in USUAL if key in columns),
         *(_by_cutoff(visits, column) for column in others),

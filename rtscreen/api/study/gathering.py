@@ -49,7 +49,12 @@ def gather(
         for digest in use.digest.split()
         for code in use.participants
     }
-    values, found = study.values(), {}
+    values, columns, found = study.values(), study.columns(), {}
+
+    def imported(code: str, visit: str) -> dict[str, str]:
+        own = values_at(values, code, visit)
+        return {name: own[name] for name in columns if name in own}
+
     for take, rows in zip(takes, rows_of(study, takes, models, setup), strict=True):
         started = sessions[take.folder]
         scored = [(m.name, m.digest, [t.name for t in m.manifest.targets]) for m in models]
@@ -59,14 +64,14 @@ def gather(
             if (digest, take.participant) in trained:
                 rows = [_without_scores(row, name, targets) for row in rows]
         rows = list(map(_quality_only, rows)) if blind else rows
-        own = values_at(values, take.participant, take.visit)
+        own = imported(take.participant, take.visit)
         found[take.participant, take.visit] = _result(take, started, rows, own)
 
     visits, names = [], study.visit_names()
     for code in study.participants():
         had = [name for name in names if (code, name) in found or name in values.get(code, {})]
         for name in had or [PERSON] * (code in values):
-            unrecorded = VisitResult(code, name, values_at(values, code, name))
+            unrecorded = VisitResult(code, name, imported(code, name))
             visits.append(found.get((code, name), unrecorded))
     return Gathered(visits, blind)
 

@@ -41,7 +41,9 @@ def study_report(
         page = person_page(name, visits, code, stamp(subject), blind=blind)
     else:
         page = study_page(name, visits, stamp(subject), by=by, blind=blind)
-    # Each report draws the others too, as dots without their codes.
-    study.record_use("result", path, (visit.participant for visit in visits))
+    if not code:
+        study.record_use("result", path, (visit.participant for visit in visits))
+    elif not path.resolve().is_relative_to(home):  # else the log would keep their code for good
+        study.record_use("result", path, [code])
     write_whole(path, page)
     return path

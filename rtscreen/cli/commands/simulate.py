@@ -23,15 +23,21 @@ def simulate(
     shuffle: Annotated[
         bool, Option("--shuffle", help="Labels that have nothing to do with the signal.")
     ] = False,
+    study: Annotated[
+        Path | None, Option(metavar="DIR", help="Bring them to each visit of this practice study.")
+    ] = None,
     json: Json = False,
 ) -> None:
     """Write a simulated cohort, on which every recipe can be tried."""
     from rtscreen_offline import simulate
 
-    simulate(out, people=people, seed=seed, shuffle=shuffle)
-    tell(f"Wrote {people} simulated people to {out}. A model of them says nothing about anybody.")
+    table = simulate(out, people=people, seed=seed, shuffle=shuffle, study=study)
+    tell(f"Wrote {people} simulated people to {study or out}. They say nothing about anybody.")
     if json:
-        print_json({"type": "simulation", "cohort": str(out), "people": people})
+        print_json({"type": "simulation", "cohort": str(study or out), "people": people})
+        return
+    if study:
+        print(shlex.join(("rtscreen", "study", "import", str(study), str(table))))
         return
     for recipe, options in TRIES.items():
         cohort, bundle = shlex.quote(str(out)), f"simulated-{recipe}.rtmodel"

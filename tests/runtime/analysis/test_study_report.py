@@ -68,3 +68,10 @@ def test_a_blind_study_shows_only_quality(study, code):
     assert "Clean" in text_of(blind)
     assert not re.search("Alpha|MDD|PHQ", text_of(blind))
     assert "Alpha peak" in text_of(shown)
+
+
+def test_a_persons_report_goes_with_them(study):
+    study_report(study.folder, "P12")
+    rtscreen.study_withdraw(study.folder, "P12", yes=True)
+    files = (path for path in study.folder.rglob("*") if path.is_file() and path.suffix != ".edf")
+    assert [path for path in files if b"P12" in path.read_bytes()] == []
