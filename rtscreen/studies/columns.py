@@ -17,8 +17,10 @@ PARTICIPANT = (
     *("participant", "record id", "id", "participant id", "participant code", "subject"),
     *("subject id", "study id", "patient id", "code", "participantid", "subjectid", "recordid"),
 )
-VISIT = ("visit", "redcap event name", "event name", "visit name", "visit id", "timepoint")
-VISIT += ("time point", "session", "session id", "event")
+VISIT = (
+    *("visit", "redcap event name", "event name", "visit name", "visit id", "timepoint"),
+    *("time point", "session", "session id", "event"),
+)
 INSTANCE = ("redcap repeat instance", "repeat instance")
 
 _BOOKKEEPING = re.compile(r"redcap .*|repeat instrument|survey (identifier|timestamp)")

@@ -8,7 +8,8 @@ from rtscreen.errors import UserError
 from rtscreen.files.tables import Row, number
 from rtscreen.layout.header import NO_OVERRIDES, Overrides
 from rtscreen.studies.instruments import instrument_of, is_total
-from rtscreen.studies.labels import Rule, choose_rule, parse_rule
+from rtscreen.studies.labels import Rule as Rule
+from rtscreen.studies.labels import choose_rule, parse_rule
 from rtscreen_offline.cohorts.cohort import some
 
 
