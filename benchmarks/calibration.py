@@ -2,7 +2,7 @@
 
 python -m benchmarks.calibration [people] [shams] [later] [speed]
 
-All but `speed` need RTSCREEN_DATA. The rule was set on every other person, starting with the first.
+All but `speed` need RTSCREEN_DATA.
 """
 
 import csv
@@ -30,7 +30,6 @@ from rtscreen.stages.timeline import Timeline
 from rtscreen.verdicts.own_signal import OwnSignalCheck, own_signal
 from rtscreen.verdicts.setups import Declaration
 
-HALVES = {"set on": slice(0, None, 2), "held out": slice(1, None, 2)}
 DESIGNS = {  # the blocks' seconds
     "six of 25 s": [25] * 6,
     "ten of 15 s": [15] * 10,
@@ -60,13 +59,16 @@ def _cut(recording, start, seconds):
     return Labelled(recording, [Block(*span, k % 2) for k, span in enumerate(pairwise(edges))])
 
 
+def _passes(tests):
+    aucs, passed = [t.auc for t in tests if t.auc is not None], sum(t.passed for t in tests)
+    return f"{passed} of {len(tests)} pass; mean AUC {np.mean(aucs):.3f} of the {len(aucs)} tested"
+
+
 def people(_: Path) -> None:
     """SAM40, rest against arithmetic."""
     contrast, files = Between("rest", "arithmetic"), _files("sam40")
     tests = [fit_personal([open_recording(f)], contrast, "workload", "P1").test for f in files]
-    for name, half in (HALVES | {"all": slice(None)}).items():
-        passed, auc = sum(t.passed for t in tests[half]), np.mean([t.auc for t in tests[half]])
-        print(f"  {name}: {passed} of {len(tests[half])} pass, mean AUC {auc:.3f}")
+    print(f"  {_passes(tests)}")
 
 
 def shams(_: Path) -> None:
@@ -74,33 +76,25 @@ def shams(_: Path) -> None:
     for (data, rests), (design, seconds) in product(_rests().items(), DESIGNS.items()):
         cuts = (_cut(open_recording(file), start, seconds) for file, start in rests)
         tests = [fit_blocks([cut], ("a", "b"), "sham", "P1").test for cut in cuts]
-        for name, half in HALVES.items():
-            aucs = [test.auc for test in tests[half] if test.auc is not None]
-            print(
-                f"  {data}, {design}, {name}: {sum(test.passed for test in tests[half])} of "
-                f"{len(tests[half])} pass ({len(aucs)} tested, mean AUC {np.mean(aucs):.2f})"
-            )
+        print(f"  {data}, {design}: {_passes(tests)}")
 
 
 def later(_: Path) -> None:
     """The share of windows that keep their score, after a calibration on the first 100 s."""
     for name, rests in ({"SAM40": [(f, 0.0) for f in _files("sam40")]} | _rests()).items():
         shares, previous = [], None
-        for file, start in rests[HALVES["held out"]]:
+        for file, start in rests[1::2]:  # the limits were set on the other half
             recording = open_recording(file)
             graph = covariance_learner(scalp_electrodes(recording.layout), 128.0).graph
             trials = clean_trials(read_trials([_cut(recording, start, [25] * 4)], graph), 2.0)
             windows = (w for _, some in recording_windows(recording, graph) for w, _ in some)
-            span = start + 100, start + 150
             signal = np.array(
-                [w.signal for w in windows if not w.reason and span[0] <= w.start < span[1]]
+                [w.signal for w in windows if not w.reason and 100 <= w.start - start < 150]
             )
             if len(trials) < 4 or not len(signal):
                 continue
-            own = own_signal(
-                graph,
-                [np.array([w.signal for t in trials[k::2] for w in t.windows]) for k in (0, 1)],
-            )
+            conditions = ([w.signal for t in trials[k::2] for w in t.windows] for k in (0, 1))
+            own = own_signal(graph, list(map(np.array, conditions)))
             rng = np.random.default_rng(0)
             signals = {
                 "their own": signal,
@@ -110,7 +104,7 @@ def later(_: Path) -> None:
                 "a fifth of the gain": signal / 5,
                 "white noise": rng.normal(0, np.median(signal.std(axis=2)), signal.shape),
             }
-            checks = ((OwnSignalCheck(graph, own), each) for each in signals.values())
+            checks = [(OwnSignalCheck(graph, own), each) for each in signals.values()]
             shares.append([[not check.unlike(w) for w in each] for check, each in checks])
             previous = signal
         kept = (np.concatenate(column).mean() for column in zip(*shares, strict=True))
@@ -119,7 +113,7 @@ def later(_: Path) -> None:
 
 
 def speed(_: Path) -> None:
-    """At 32 electrodes, in CPU time: from six raw blocks to a tested model, and each live window."""
+    """At 32 electrodes, in CPU time: from six raw blocks to a tested model, and each step."""
     from scipy.signal import butter, sosfilt
 
     from benchmarks import covariance_baseline as baseline

@@ -15,6 +15,11 @@ CENTRAL = (("Fz", "Cz"), ("F3", "F4", "C3", "C4"))
 PAIRS = (("F3", "F4"), ("AF3", "AF4"), ("F7", "F8"), ("AF7", "AF8"), ("Fp1", "Fp2"))
 
 
+def on_scalp(name: str) -> bool:
+    """Whether a channel is neither an ear nor a pair that starts at one, such as A2-A1."""
+    return name.partition("-")[0] not in EARS
+
+
 class Montage:
     """A spectrum's rows are the electrodes, then each pair again, clean only where both are."""
 
@@ -46,4 +51,4 @@ class Montage:
             if rows := [row for row in rows if usable[row]]:
                 return rows
         rows = [row for row in range(len(self.names)) if usable[row]]
-        return [row for row in rows if self.names[row].partition("-")[0] not in EARS] or rows
+        return [row for row in rows if on_scalp(self.names[row])] or rows

@@ -57,7 +57,7 @@ def differing_artefacts(trials: Sequence[Trial], graph: GraphSettings, layout: L
     muscle = tuple(names[tense].tolist())
 
     blinks = _blinks(trials, graph.names, layout)
-    blinked, counts = blinks.any(axis=1), blinks.sum(axis=0)
+    blinked, counts = blinks.sum(axis=1) > 0, blinks.sum(axis=0)
     more = blinked[labels == 1].mean() - blinked[labels == 0].mean()
     if abs(more) < BLINK_SHARE:
         return Artefacts((), frozenset(), muscle)

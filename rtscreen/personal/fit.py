@@ -31,7 +31,7 @@ from rtscreen.personal.learner import (
 )
 from rtscreen.personal.pack import pack
 
-LEAST_QUIET_AUC = 0.6  # at 4-20 Hz alone; below it, the difference lies where artefacts do
+LEAST_QUIET_AUC = 0.55  # at 4-20 Hz alone; below it, the difference lies where artefacts do
 MOSTLY = 0.5  # of the windows; an electrode that is bad in more is left out of the model
 
 

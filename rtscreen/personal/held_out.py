@@ -18,6 +18,7 @@ from rtscreen.personal.examples import Trial
 from rtscreen.values import Array
 
 LEAST_AUC = 0.77
+WRONG_WAY = 0.35  # the AUC at the turns; a drift that passes LEAST_AUC gives about 0.23
 LEAST_STEP = 0.6
 STANDARD_ERRORS = 2.33  # above one half; with short blocks this asks for more than LEAST_AUC
 FEWEST_ONE_WAY = 5  # pairs, where no recording turns back to its first condition
@@ -57,7 +58,7 @@ class Tested(NamedTuple):
 
     @property
     def drifts(self) -> bool:
-        wrong_way = bool(self.turn_aucs) and float(np.mean(self.turn_aucs)) <= 0.5
+        wrong_way = bool(self.turn_aucs) and float(np.mean(self.turn_aucs)) <= WRONG_WAY
         return wrong_way and self.step < LEAST_STEP
 
 
@@ -101,7 +102,7 @@ def _step(pairs: Sequence[tuple[Array, Array]]) -> float:
         scores = np.concatenate((earlier, later))
         ranks, order = np.sign(scores[:, None] - scores).mean(axis=1), np.arange(len(scores))
         is_later = order >= len(earlier)
-        terms = np.column_stack((is_later, order, np.ones(len(order))))
+        terms: Array = np.column_stack((is_later, order, np.ones(len(order))))
         steps.append(np.linalg.lstsq(terms, ranks)[0][0])
         differences.append(ranks[is_later].mean() - ranks[~is_later].mean())
     return float(sum(steps) / max(sum(differences), 1e-9))

@@ -10,9 +10,9 @@ from msgspec.structs import replace
 from rtscreen.errors import UserError
 from rtscreen.features import AnyFeatures
 from rtscreen.features.tangent import MISSING, TANGENT, BandCovariances
-from rtscreen.layout.electrodes import EARS
 from rtscreen.layout.header import Layout
 from rtscreen.learning.covariance import CovarianceModel, fit_covariance
+from rtscreen.measures.montage import on_scalp
 from rtscreen.personal.examples import Trial
 from rtscreen.stages.filter import BandPass
 from rtscreen.stages.gate import Gate
@@ -92,7 +92,7 @@ class _Covariances(NamedTuple):
 
 
 def scalp_electrodes(layout: Layout) -> list[str]:
-    return [name for name in layout.names if not set(name.split("-")) <= set(EARS)]
+    return [name for name in layout.names if on_scalp(name)]
 
 
 def covariance_learner(electrodes: Sequence[str], sfreq: float) -> CovarianceLearner:

@@ -73,7 +73,7 @@ def _difference(
         f"{fact} {ours}, not {theirs}"
         for fact, ours, theirs in (
             ("device", layout.device, setup.device),
-            ("reference", layout.reference, setup.reference and reference_name(setup.reference)),
+            ("reference", *(r and reference_name(r) for r in (layout.reference, setup.reference))),
             ("electrodes", " ".join(electrodes), " ".join(setup.electrodes)),
             ("montage", " ".join(sorted(layout.names)), " ".join(sorted(setup.montage))),
         )

@@ -11,7 +11,7 @@ from rtscreen.errors import UserError
 from rtscreen.features.grids import CELLS, BandGrids
 from rtscreen.features.positions import position
 from rtscreen.features.scalp import ScalpMaps, ScalpPowers
-from rtscreen.layout.electrodes import EARS
+from rtscreen.measures.montage import on_scalp
 from rtscreen.stages.ica import Ica
 from rtscreen_offline.cohorts.cohort import Entry
 from rtscreen_offline.recipes.recipe import Recipe
@@ -52,7 +52,7 @@ def _fitted(recipe: Recipe, found: Sequence[_Electrodes]) -> tuple[Recipe, tuple
     lacking = [choices[0] for choices in recipe.graph.electrodes if not {*choices} & {*present}]
     if recipe.montage == "adapt" and not lacking:
         return replace(recipe, montage="fixed"), ()
-    names = [name for name in present if name not in EARS and _has_place(name, recipe)]
+    names = [name for name in present if on_scalp(name) and _has_place(name, recipe)]
     if len(names) < 2:
         raise UserError(
             f"the recipe {recipe.name} needs two or more electrodes with 10-20 names in every "
@@ -64,7 +64,7 @@ def _fitted(recipe: Recipe, found: Sequence[_Electrodes]) -> tuple[Recipe, tuple
             f"The cohort lacks {len(lacking)} of the electrodes of the recipe {recipe.name}, so "
             f"the model reads these instead: {', '.join(names)}."
         )
-    if dropped := [name for name in usual if name not in present and name not in EARS]:
+    if dropped := [name for name in usual if name not in present and on_scalp(name)]:
         cautions.append(f"Some files lack {', '.join(dropped)}, so the model does without.")
     return on_electrodes(recipe, names), tuple(cautions)
 
