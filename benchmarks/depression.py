@@ -3,18 +3,21 @@
 import sys
 from itertools import count
 
-from scipy.signal import butter, sosfilt
+import numpy as np
 from threadpoolctl import threadpool_limits
 
 import rtscreen
 from benchmarks.depression_baseline import Baseline
 from benchmarks.floor import print_floor
-from benchmarks.measure import medians, peak_megabytes, quietly, run_parts
+from benchmarks.measure import length, medians, peak_megabytes, quietly, run_parts
 from benchmarks.race import print_results, race
+from benchmarks.systems_baseline import Filtering
+from rtscreen.events import Window
 from rtscreen.scoring.scorer import Scorer
+from rtscreen.stages.resample import HALF_WIDTH
 from rtscreen.stages.timeline import Timeline
 from tests.support.processes import RTSCREEN, started, unique
-from tests.support.signals import CAP, FRONTAL, eeg, plain_layout, stamped, write_edf
+from tests.support.signals import CAP, FRONTAL, eeg, of, plain_layout, stamped, write_edf
 
 
 def compute(folder):
@@ -23,35 +26,46 @@ def compute(folder):
     signal, layout = stamped(eeg(2 * rounds * burst)), plain_layout()
     model = rtscreen.load_model()
     timeline, scorer = Timeline(layout), Scorer(model, layout, "")
-    baseline, sections = Baseline(), butter(4, (0.5, 45), "band", fs=256, output="sos")
+    baseline, filtering = Baseline(), Filtering(0.5, 45, 256, FRONTAL)
+    events, their_scores = [], []
+    # Our resampler is causal, so the same window is this many samples earlier for the baseline.
+    delayed = np.pad(signal.samples - signal.samples[0], ((HALF_WIDTH, 0), (0, 0)))
     ours_at, theirs_at = count(0, 512), count(0, 512)
 
     def ours():
         for _ in range(burst):
             first = next(ours_at)
             for run in timeline.push(signal.part(first, first + 512)):
-                list(scorer.push(run))
+                events.extend(scorer.push(run))
 
     def theirs():
         for _ in range(burst):
-            window = signal.samples[next(theirs_at) :][:512].T
-            assert baseline.score(sosfilt(sections, window - window[:, :1])) is not None
+            window = delayed[next(theirs_at) :][:512]
+            their_scores.append(baseline.score(filtering.filtered(window.T)))
+            if len(their_scores) == 1:  # the filter settles, so the first block starts after it
+                baseline.tokens = []
 
     with threadpool_limits(1):
         fast, slow = (1e3 * seconds / burst for seconds in medians([ours, theirs], rounds))
         print(f"  rtscreen {fast:.2f} ms, baseline {slow:.2f} ms: {slow / fast:.1f} times less")
         print_floor(baseline.network, model.engine.shapes, fast)
+    our_scores = [window.scores["depression"] for window in of(Window, events)[1:]]
+    apart = np.abs(np.subtract(our_scores, their_scores[1:]))
+    print(
+        f"  their scores differ by {np.median(apart):.3f} (at most {apart.max():.3f}), "
+        f"and ours vary by {np.std(our_scores):.3f} (SD)"
+    )
 
 
 def live(folder):
-    """Five minutes over LSL: 3 channels at 256 Hz, in chunks of 8."""
+    """Over LSL, for five minutes or BENCH_SECONDS: 3 channels at 256 Hz, in chunks of 8."""
     python = (sys.executable, "-m")
     commands = {
         "bare pull": lambda name: (*python, "benchmarks.bare_pull", name, 512),
         "rtscreen": lambda name: (*RTSCREEN, "run", "--stream", name, "--json", "--out", folder),
         "baseline": lambda name: (*python, "benchmarks.depression_baseline", name),
     }
-    results = race(commands, eeg(300), FRONTAL, 256.0, 8, 512)
+    results = race(commands, eeg(length(300)), FRONTAL, 256.0, 8, 512)
     print_results(results)
     floor, ours, theirs = results.values()
     print(

@@ -1,5 +1,6 @@
 """What the benchmarks share."""
 
+import os
 import statistics
 import subprocess
 import sys
@@ -7,6 +8,11 @@ import tempfile
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
+
+
+def length(seconds: int) -> int:
+    """The seconds of a benchmark that runs in real time. BENCH_SECONDS sets another length."""
+    return int(os.environ.get("BENCH_SECONDS", seconds))
 
 
 def medians(jobs: Sequence[Callable[[], object]], rounds: int) -> list[float]:

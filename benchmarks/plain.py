@@ -5,11 +5,11 @@ LSL in, a 1-45 Hz band-pass, 2 s windows, and the power of five bands; no model,
 
 import sys
 
-from benchmarks.measure import run_parts
+from benchmarks.measure import length, run_parts
 from benchmarks.race import print_results, race
 from tests.support.signals import CAP, eeg
 
-SECONDS = 90
+SECONDS = length(90)
 
 
 def _race(channels, sfreq, chunk):

@@ -1,19 +1,16 @@
 """64 channels at 2 kHz, from `replay` over LSL into a recorded session: loss and CPU."""
 
 import subprocess
-import sys
 import time
-from contextlib import ExitStack, closing
 from pathlib import Path
 
 import numpy as np
 import psutil
 
 from benchmarks.measure import run_parts
-from rtscreen.sources.lsl import LslSource
-from tests.support.processes import RTSCREEN, started
+from tests.support.processes import RTSCREEN
 from tests.support.signals import CAP, eeg, stamped, write_xdf
-from tests.support.sources import Tap, microvolts
+from tests.support.sources import microvolts
 
 SECONDS, SFREQ = 24, 2000.0
 NAMES = (*CAP, *(f"{row}{n}" for row in ("AFF", "FFC", "FCC", "CCP", "CPP") for n in range(1, 10)))
@@ -47,22 +44,5 @@ def dense(folder: Path) -> None:
         )
 
 
-def punctual(folder: Path) -> None:
-    """300 s replayed at 20 times real time, beside a busy process on each core."""
-    samples, name = eeg(300, CAP), f"bench-{folder.name}"
-    file = write_xdf(folder / "a.xdf", stamped(np.asfortranarray(samples)), CAP)
-    with ExitStack() as stack:
-        sender = stack.enter_context(started("replay", file, "--name", name, "--speed", 20))
-        sender.stderr.readline()
-        for _ in range(psutil.cpu_count()):
-            stack.enter_context(started("-c", "while True: pass", command=(sys.executable,)))
-        tap = Tap(stack.enter_context(closing(LslSource(name))))
-        tap.take(1)
-        start = time.perf_counter()
-        tap.until(lambda: tap.count >= len(samples))
-        seconds = time.perf_counter() - start
-    print(f"  {seconds:.2f} s for 15; every sample: {np.array_equal(tap.microvolts, samples)}")
-
-
 if __name__ == "__main__":
-    run_parts(dense, punctual)
+    run_parts(dense)

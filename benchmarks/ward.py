@@ -13,7 +13,7 @@ from contextlib import ExitStack
 import numpy as np
 import psutil
 
-from benchmarks.measure import run_parts
+from benchmarks.measure import length, run_parts
 from rtscreen.events import Summary, Window, decode
 from rtscreen.sources.network import PORTS, configure
 from tests.support.processes import outlet, started, unique
@@ -99,8 +99,15 @@ def beds(folder):
     """32 beds, with windows that end at random moments, then all at the same one."""
     with ExitStack() as stack:
         _admit(ward := _ward(stack, folder), 32, stack, folder)
-        _round(ward, 30)
+        _round(ward, length(30))
         _round(ward, 12, in_step=True)
+
+
+def full(folder):
+    """96 beds, or as many as BEDS says."""
+    with ExitStack() as stack:
+        _admit(ward := _ward(stack, folder), int(os.environ.get("BEDS", 96)), stack, folder)
+        _round(ward, length(30))
 
 
 def most(folder):
@@ -116,7 +123,7 @@ def most(folder):
             except RuntimeError:  # pylsl's word for an outlet without a port
                 print(f"  no LSL ports for {count} senders")
                 break
-            if not _round(ward, 14):
+            if not _round(ward, length(14)):
                 break
 
 
@@ -139,4 +146,4 @@ def night(folder):
 
 
 if __name__ == "__main__":
-    run_parts(beds, most, night)
+    run_parts(beds, full, most, night)
