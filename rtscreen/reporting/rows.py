@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from rtscreen.escaping import cell, printable
-from rtscreen.events import Event, Mark, Measures, Notice, Outcome, Summary
+from rtscreen.events import Calibrated, Event, Mark, Measures, Notice, Outcome, Summary
 from rtscreen.measures.names import BANDS, TITLES
 from rtscreen.stages.ratings import ratings_by_phase
 from rtscreen.verdicts.display import UNVALIDATED, outcome_score
@@ -23,14 +23,16 @@ LAST = ("notices", "error")
 
 def result_rows(events: Iterable[Event], *, show_unvalidated: bool = False) -> list[Row]:
     """Turn the events of one recording, from `screen` or a session's log, into its rows."""
-    kept = [event for event in events if isinstance(event, Mark | Measures | Summary | Notice)]
+    kept = [e for e in events if isinstance(e, Calibrated | Mark | Measures | Summary | Notice)]
     summaries = [event for event in kept if isinstance(event, Summary)]
+    late = {e.model.name for e in kept if isinstance(e, Calibrated) and e.model}  # scored no block
     notices = " ".join(dict.fromkeys(e.message for e in kept if isinstance(e, Notice)))
     ratings = ratings_by_phase(event.text for event in kept if isinstance(event, Mark))
     phases = [_measured(event) for event in kept if isinstance(event, Measures)] or [{}]
     for row in phases:
         phase = str(row.get("phase") or "")
-        row.update(_scored(summaries, phase, len(phases) > 1, show_unvalidated), notices=notices)
+        scoring = [s for s in summaries if s.model not in late or phase in s.phases]
+        row.update(_scored(scoring, phase, len(phases) > 1, show_unvalidated), notices=notices)
         row.update({f"{name}_rating": value for name, value in ratings.get(phase, {}).items()})
     return phases
 

@@ -5,6 +5,7 @@ import shutil
 from contextlib import closing
 from pathlib import Path
 
+import msgspec
 from msgspec.structs import replace
 
 from rtscreen.events import LOG
@@ -65,8 +66,10 @@ def _copy(source: Path, copy: Path) -> None:
 
 def _copy_session(session: Path, folder: Path) -> None:
     """Copy every file. Those that rtscreen did not name are numbered instead."""
+    log = (session / LOG).read_bytes()
     for number, file in enumerate(sorted(filter(Path.is_file, session.rglob("*"))), 1):
-        own = file.parent == session and _OF_SESSION.fullmatch(file.name)
+        calibrated = file.suffix == ".rtmodel" and msgspec.json.encode(file.name) in log
+        own = file.parent == session and (calibrated or _OF_SESSION.fullmatch(file.name))
         suffix = file.suffix if len(file.suffix) <= len(".rtmodel") else ""
         _copy(file, folder / (file.name if own else f"other-{number}{suffix}"))
 

@@ -13,7 +13,7 @@ import msgspec
 import rtscreen
 from rtscreen.atomic import write_whole
 from rtscreen.errors import UserError
-from rtscreen.events import Event, Summary
+from rtscreen.events import Calibrated, Event, Summary
 from rtscreen.layout.header import Overrides
 from rtscreen.studies.records import Quality
 from rtscreen.studies.recovery import abandoned, in_progress
@@ -96,8 +96,8 @@ def _events(
     stored: list[Event] = []
     if not models and (started := read_started(file)):
         if not marks_path(file).exists():
-            stored = [event for event in Record(file) if isinstance(event, Summary)]
-        if not stored and started.model_files:
+            stored = [event for event in Record(file) if isinstance(event, Calibrated | Summary)]
+        if not any(isinstance(event, Summary) for event in stored) and started.model_files:
             with suppress(UserError):  # without its bundles, a session still has its measures
                 models = own_models(started, started.model_files)
     events = screen_one(file, models, setup=setup, participant=participant, overrides=overrides)

@@ -8,6 +8,7 @@ import msgspec
 from rtscreen.derived import cached_from
 from rtscreen.errors import UserError
 from rtscreen.participants import check_code
+from rtscreen.reporting.page import REPORT, UNBLINDED
 from rtscreen.studies.folder import SESSIONS
 from rtscreen.studies.records import Withdrawn
 from rtscreen.studies.recovery import in_progress
@@ -25,6 +26,7 @@ class Withdrawal(msgspec.Struct, frozen=True, tag="withdrawal", tag_field="type"
         yield f"Withdrawing {self.participant} removes, for good:"
         yield from (f"  the recording {folder}" for folder in self.recordings)
         yield f"  imported values: {self.values}; cached files: {self.cached_files}"
+        yield "  the reports in the study's folder, which `study report` makes again"
         if self.still_resting:
             yield "These still rest on their data. Delete them, or make them again:"
             yield from (f"  the {kind} {path}" for kind, path in self.still_resting)
@@ -48,10 +50,16 @@ def study_withdraw(
         withdrawal, cached = _holdings(study, participant)
         if withdrawal.recordings != listed.recordings:
             raise UserError(f"{participant} has just been recorded again, so nothing was removed.")
-        for path in cached:  # first, since only the recordings lead to them
+        # These go first, since only the recordings lead to what is cached.
+        for path in (*cached, *_reports(study)):
             path.unlink(missing_ok=True)
         study.change(Withdrawn(study.settings.token(participant)))
     return withdrawal
+
+
+def _reports(study: Study) -> list[Path]:
+    """Return the study's own reports, which may list a person's code."""
+    return [study.folder / name for name in (REPORT, UNBLINDED)]
 
 
 def _holdings(study: Study, participant: str) -> tuple[Withdrawal, list[Path]]:
@@ -66,7 +74,12 @@ def _holdings(study: Study, participant: str) -> tuple[Withdrawal, list[Path]]:
     own = study.folder / SESSIONS / code
     cached = cached_from(filter(Path.is_file, own.glob("*/take-*/*")))
     resting = (use for use in study.uses() if code in use.participants)
-    uses = [(str(u.kind), u.path) for u in resting if not Path(u.path).is_relative_to(own)]
+    going = {own, *_reports(study)}
+    uses = [
+        (str(use.kind), use.path)
+        for use in resting
+        if going.isdisjoint([Path(use.path), *Path(use.path).parents])
+    ]
     values = sum(map(len, study.given_values().get(code, {}).values()))
     folders = [str(take.folder) for take in takes]
     return Withdrawal(code, folders, values, len(cached), list(dict.fromkeys(uses))), cached

@@ -59,7 +59,12 @@ def test_a_form_that_repeats_within_a_visit_keeps_each_instance(study):
 
 
 def test_every_bad_row_is_listed_and_nothing_changes(study):
-    rows = ["P1,baseline,30,5", "P2,baseline,30,28", "P3,baseline,340,#REF!", "Ann Lee,baseline,30,5"]
+    rows = [
+        "P1,baseline,30,5",
+        "P2,baseline,30,28",
+        "P3,baseline,340,#REF!",
+        "Ann Lee,baseline,30,5",
+    ]
     rows += ["P5,week-9,30,5", "p01,baseline,30,6", "P7,,30,5", "P8,baseline,30,-99"]
     with pytest.raises(UserError) as error:
         import_text(study, "\n".join(["id,visit,age,PHQ-9 total", *rows]))

@@ -83,6 +83,8 @@ def test_a_newer_study_is_refused(study):
 def test_a_withdrawal_asks_first_and_then_leaves_no_byte(study, tmp_path):
     samples = study.visits("P017")[0].recording.read_bytes()[-200:]
     traces = [b"P017", b"p017", b"zqfirstzq", b"zqsecondzq", samples]
+    rtscreen.study_report(study.folder)
+    rtscreen.study_report(study.folder, "P017")
     before = contents(study.folder)
     assert all(trace in before for trace in traces)
     command = [sys.executable, "-m", "rtscreen", "study", "withdraw", study.folder, "p17"]
@@ -92,6 +94,7 @@ def test_a_withdrawal_asks_first_and_then_leaves_no_byte(study, tmp_path):
     assert "other.csv" not in refused.stdout
     subprocess.run(command, input=b"y\n", check=True, capture_output=True)
     assert [trace for trace in traces if trace in contents(study.folder)] == []
+    assert not list(study.folder.rglob("report.html"))
     assert study.log()[-1][2:] == ("withdrawal", "", "", "")
     assert (study.uses()[0].participants, study.uses()[0].withdrawn) == (("P016",), 1)
     assert import_text(study, SHEET.format("zqfirstzq")).withdrawn_lines == [3]
