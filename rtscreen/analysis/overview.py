@@ -28,7 +28,7 @@ from rtscreen.wording import measure_text
 
 class Group(NamedTuple):
     name: str
-    count: int
+    size: int
     text: str  # the median, and the quartiles
     strip: plots.Strip
 

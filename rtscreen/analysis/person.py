@@ -35,7 +35,7 @@ class Course(NamedTuple):
     title: str
     axis: plots.Axis
     others: plots.Strip | None
-    count: int  # of the other people
+    size: int  # of the other people
     points: list[Point]
 
 

@@ -4,6 +4,7 @@ import pytest
 
 import rtscreen_offline
 from rtscreen import UserError
+from rtscreen.api.study import results
 from rtscreen.api.study.table import study_table
 from rtscreen.bundle.archive import read_bundle
 from rtscreen.studies.records import Withdrawn
@@ -62,7 +63,9 @@ def test_annotations_and_imported_stretches_are_conditions(study):
 
 def test_visits_share_a_fold_and_a_crossed_cutoff_has_a_way_on(study, tmp_path):
     options = {"target": ["depression"], "workers": 1}
+    enter(study, {f"P{n}": {"": {"site": "AB"[n % 2]}} for n in range(1, 13)})
     evaluation = rtscreen_offline.evaluate(study.folder, "covariance", tmp_path / "r", **options)
+    assert any("site" in finding for finding in evaluation.audit.findings)
     for job in evaluation.jobs:
         parts = [{r.entry.participant for r in part} for part in job.fold]
         assert sum(map(len, parts)) == 12
@@ -72,7 +75,7 @@ def test_visits_share_a_fold_and_a_crossed_cutoff_has_a_way_on(study, tmp_path):
         rtscreen_offline.evaluate(study.folder, "covariance", label=["PHQ-9>=10"], **options)
 
 
-def test_who_trained_a_bundle_is_not_tested_at_another_visit(study, tmp_path):
+def test_who_trained_a_bundle_is_not_tested_at_another_visit(study, tmp_path, monkeypatch):
     model, out = tmp_path / "m.rtmodel", tmp_path / "v.rtmodel"
     options = {"target": ["depression"], "visit": "baseline", "label": ["PHQ-9>=10"], "workers": 1}
     rtscreen_offline.train(study.folder, "covariance", model, **options)
@@ -84,6 +87,8 @@ def test_who_trained_a_bundle_is_not_tested_at_another_visit(study, tmp_path):
     *trained, new = study_table(study.folder, out=tmp_path / "t.csv", model=model).rows
     assert all("was trained on this person" in row["depression_note"] for row in trained)
     assert new["depression_verdict"] == "unvalidated"
+    monkeypatch.setattr(results, "_compute", None)  # nothing is scored twice
+    assert study_table(study.folder, out=tmp_path / "u.csv", model=model).rows[-1] == new
 
 
 def test_recorded_ratings_label_their_blocks(study):

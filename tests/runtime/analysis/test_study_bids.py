@@ -46,7 +46,7 @@ def test_it_holds_the_counted_takes_and_the_values(exported):
     repeated = open_recording(study.folder.parent / "7.edf")
     ours, theirs = (each.contents.values(0, 500)[:, 0] for each in (copy, repeated))
     assert np.corrcoef(ours, theirs)[0, 1] > 0.9999
-    assert study.uses()[-1].participants == ("P-1", "P2")
+    assert set(study.uses()[-1].participants) == {"P-1", "P2"}
     with pytest.raises(rtscreen.UserError, match="exists"):
         rtscreen.export(study.folder, "bids", root)
 
