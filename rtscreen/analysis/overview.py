@@ -93,7 +93,8 @@ def sections(visits: Sequence[VisitResult], grouping: Grouping) -> Iterator[Sect
                     section.lacking.append(TITLES[name].lower())
             if not any(each.people for each in section.reliabilities):
                 section.reliabilities.clear()
-            yield section
+            if section.distributions:  # a phase without any is among the faults of quality
+                yield section
 
 
 def _add(section: Section, name: str, found: list[Reading], grouping: Grouping) -> None:
@@ -109,7 +110,7 @@ def _add(section: Section, name: str, found: list[Reading], grouping: Grouping) 
         note += f"; left out, from other electrodes: {others}"
     section.distributions.append(_distribution(TITLES[name], note, name, ordered))
     pairs = repeats(alike, name)
-    few = too_few(len(pairs), "with two visits")
+    few = too_few(len(pairs), "people came twice")
     error = few or error_text(name, retest_error(pairs))
     section.reliabilities.append(
         Reliability(TITLES[name], len(pairs), None if few else icc(pairs), error)

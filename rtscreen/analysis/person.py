@@ -83,8 +83,8 @@ def _point(
     change = math.log(now.value / first.value) if name in RATIOS else now.value - first.value
     text = change_text(name, change) + f" since {first.visit.visit}" * (first is not mine[0])
     pairs = repeats(alike, name)
-    if few := too_few(len(pairs), "others came twice"):
-        return point._replace(change=f"{text}; not judged. {few}")
+    if few := too_few(len(pairs), "repeats"):
+        return point._replace(change=f"{text}, not judged. {few}")
     error = retest_error(pairs)
     exceeds = abs(change) > error
     verdict = "exceeds" if exceeds else "within"

@@ -79,7 +79,7 @@ def repeats(found: Iterable[Reading], name: str) -> Array:
 
 def too_few(count: int, who: str) -> str:
     """Return why there is no figure, or nothing if there are enough people."""
-    return f"Too few: {count} {who}, and it takes {FEWEST_PEOPLE}." * (count < FEWEST_PEOPLE)
+    return f"Too few {who}: {count} of {FEWEST_PEOPLE}" * (count < FEWEST_PEOPLE)
 
 
 def phase_titles(visits: Iterable[VisitResult]) -> dict[str, str]:

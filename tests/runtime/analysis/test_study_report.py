@@ -45,7 +45,7 @@ def test_a_change_is_judged_by_the_other_people(study):
 
 def test_too_few_people_give_no_figure(study):
     withdraw(study, "P10", "P11", "P12")
-    assert "Too few: 9 with two visits" in text_of(study_report(study.folder))
+    assert "Too few people came twice: 9 of 10" in text_of(study_report(study.folder))
     peak = alpha_peak(study_report(study.folder, "P1"))
     assert "not judged" in peak
     assert not re.search("Above|exceeds", peak)
