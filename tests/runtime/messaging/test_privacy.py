@@ -31,7 +31,7 @@ STRANGER, NURSE, WATCHERS = 61001, 61002, 61003
 
 # It changes user after its imports, since Python itself may be in root's home.
 WATCH = """
-import encodings.idna, os, sys, zmq, zmq.auth
+import encodings.ascii, encodings.idna, os, sys, zmq, zmq.auth
 from rtscreen import UserError, monitor
 user, group, address, keys = *map(int, sys.argv[1:3]), sys.argv[3], sys.argv[4] or None
 context = zmq.Context()

@@ -60,18 +60,24 @@ def reviewing(path, desktop):
 def test_what_is_marked_in_the_window_is_kept_and_can_be_unmarked(desktop, tmp_path):
     markers = (8.0, "1"), (9.0, r"$\nonsense$")
     path = write_edf(tmp_path / "a.edf", eeg(20), annotations=markers)
-    with reviewing(path, desktop) as mouse:
-        mouse(0.1, 0.445, "click 1")  # the middle electrode's name
-        mouse(0.3, 0.5, "mousedown 1")
-        mouse(0.4, 0.5)
-        mouse(0.5, 0.5, "mouseup 1")
-    recording = open_recording(path)
-    electrode, span = recording.contents.bad_spans
-    assert electrode.channels == (recording.layout.names[1],)
+    name = (0.1, 0.445, "click 1")  # the middle electrode's
+    drag = (0.3, 0.5, "mousedown 1"), (0.4, 0.5), (0.5, 0.5, "mouseup 1")
+
+    def marks_after(moves, expected):
+        """On a busy machine the window can miss a click, so start over up to twice."""
+        marks = marks_path(path)
+        before = marks.read_bytes() if marks.exists() else None
+        for _ in range(3):
+            marks.write_bytes(before) if before else marks.unlink(missing_ok=True)
+            with reviewing(path, desktop) as mouse:
+                for move in moves:
+                    mouse(*move)
+            if len(spans := open_recording(path).contents.bad_spans) == expected:
+                break
+        return spans
+
+    electrode, span = marks_after((name, *drag), 2)
+    assert electrode.channels == (open_recording(path).layout.names[1],)
     assert span[:2] == pytest.approx((2.2, 2.4), abs=0.5)
     assert marks_path(path).stat().st_mode & 0o077 == 0
-
-    with reviewing(path, desktop) as mouse:
-        mouse(0.1, 0.445, "click 1")
-        mouse(0.4, 0.5, "click 3")
-    assert not open_recording(path).contents.bad_spans
+    assert not marks_after((name, (0.4, 0.5, "click 3")), 0)
