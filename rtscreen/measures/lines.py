@@ -58,7 +58,7 @@ class Lines:
                 round(start, 3),
                 round(end - start, 3),
                 "line",
-                tuple(self._names[row] for row in np.flatnonzero(electrodes)),
+                tuple(self._names[row] for row in np.flatnonzero(electrodes).tolist()),
                 float(HZ[at]),
             )
             for at, (start, end, electrodes) in (*self._ended, *self._open.items())

@@ -59,7 +59,7 @@ class Segmenter:
         codes, self._codes = np.concatenate((self._codes, codes)), codes[-1:].copy()
         if len(codes) < SECONDS:
             return artefacts, None
-        clean = ~(codes[:-1, :, EDGE:].any(axis=2) | codes[1:, :, :-EDGE].any(axis=2))
+        clean = ~np.asarray(codes[:-1, :, EDGE:].any(axis=2) | codes[1:, :, :-EDGE].any(axis=2))
         clean[[window.reason == "rate" for window in windows[first + 1 : -1]]] = False
         views = sliding_window_view(signal[:, first * SFREQ : -SFREQ], SECONDS * SFREQ, axis=1)
         segments = views[:, ::SFREQ].swapaxes(0, 1)[clean]
