@@ -10,7 +10,7 @@ from typer.main import get_command
 import rtscreen
 import rtscreen_offline
 from rtscreen.cli import app
-from rtscreen.session.guided.plan import load_phases
+from rtscreen.session.guided.plan import lesson_of, load_phases, load_plan
 
 ROOT = Path(__file__).parents[3]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -39,6 +39,11 @@ def test_the_example_plan_loads(tmp_path):
         "break",
         "eyes closed",
     ]
+
+
+def test_the_example_calibration_loads(tmp_path):
+    (file := tmp_path / "plan.toml").write_text(blocks("calibration.md", "toml")[0])
+    assert lesson_of(load_plan(file, "P2"), file).target == "reading"
 
 
 def anchors(page):
