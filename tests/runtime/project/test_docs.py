@@ -2,6 +2,7 @@ import re
 import shlex
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,7 @@ import rtscreen
 import rtscreen_offline
 from rtscreen.cli import app
 from rtscreen.session.guided.plan import lesson_of, load_phases, load_plan
+from rtscreen_offline.recipes.recipe import load_recipe
 
 ROOT = Path(__file__).parents[3]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -44,6 +46,13 @@ def test_the_example_plan_loads(tmp_path):
 def test_the_example_calibration_loads(tmp_path):
     (file := tmp_path / "plan.toml").write_text(blocks("calibration.md", "toml")[0])
     assert lesson_of(load_plan(file, "P2"), file).target == "reading"
+
+
+@pytest.mark.parametrize("page", ["training.md", "models/emotion.md"])
+def test_the_example_recipes_load(page, tmp_path):
+    (file := tmp_path / "recipe.toml").write_text(text := blocks(page, "toml")[0])
+    changed, base = load_recipe(file), load_recipe(tomllib.loads(text)["base"])
+    assert (changed.graph, changed.features) != (base.graph, base.features)
 
 
 def anchors(page):
