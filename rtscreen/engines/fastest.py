@@ -3,7 +3,6 @@
 import hashlib
 import os
 import platform
-import statistics
 import time
 import timeit
 from collections.abc import Sequence
