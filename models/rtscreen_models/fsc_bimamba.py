@@ -45,7 +45,8 @@ class Tfme(nn.Module):
         weighted = maps * weights[:, :, None, None]  # (4)
         encoded = self.encoder(weighted.contiguous(memory_format=torch.channels_last))
         bands = self.bands @ encoded  # (5)
-        return (self.band_attention(bands).softmax(1) * bands).sum(1)  # (6), (7)
+        attention = self.band_attention(bands.flatten(0, 1)).view(-1, 1, len(self.bands))
+        return (attention.softmax(2) @ bands).flatten(1)  # (6), (7)
 
 
 class BiMamba(nn.Module):
@@ -58,13 +59,23 @@ class BiMamba(nn.Module):
         self.dropout = nn.Dropout(dropout)
 
     def forward(self, tokens: Tensor, mask: Tensor) -> Tensor:
-        both = torch.stack((tokens, tokens.flip(1)))
+        """It gathers rather than flips, and projects plain rows: that exports to a faster graph."""
+        length = tokens.shape[1]
+        forwards = torch.arange(length, device=tokens.device)
+        backwards = length - 1 - forwards
+
+        def both_ways(values: Tensor) -> Tensor:
+            gathered = values.index_select(1, torch.cat((forwards, backwards)))
+            return gathered.unflatten(1, (2, length)).transpose(0, 1)
+
+        both = both_ways(tokens)
         normed = functional.layer_norm(both, (WIDTH,)) * self.gain + self.bias
-        masks = torch.stack((mask, mask.flip(1)))[..., None]
-        forwards, backwards = both + self.mamba(normed, masks)  # (15), (16)
-        joined = torch.cat((forwards, backwards.flip(1)), dim=-1)
-        context, gate = self.projection_and_gate(joined).chunk(2, dim=-1)
-        return tokens + gate.sigmoid() * self.dropout(context)  # (17)
+        passed = both + self.mamba(normed, both_ways(mask[..., None]))  # (15), (16)
+        side_by_side = torch.stack((forwards, length + backwards), 1).flatten()
+        joined = passed.transpose(0, 1).flatten(1, 2).index_select(1, side_by_side)
+        context, gate = self.projection_and_gate(joined.view(-1, 2 * WIDTH)).chunk(2, dim=-1)
+        rows = tokens.flatten(0, 1) + gate.sigmoid() * self.dropout(context)  # (17)
+        return rows.view_as(tokens)
 
 
 class FscBiMamba(Network):
@@ -101,5 +112,6 @@ class FscBiMamba(Network):
         if self.bimamba is not None:
             tokens = self.bimamba(tokens, mask)
         attention = (self.block_attention(tokens) + mask[..., None].log()).softmax(1)
-        block = self.block_head((attention * tokens).sum(1))
-        return Logits(self.window_head(tokens).unflatten(-1, (-1, 2)), block.unflatten(-1, (-1, 2)))
+        block = self.block_head((attention * tokens).sum(1)).unflatten(-1, (-1, 2))
+        windows = self.window_head(tokens.flatten(0, 1)).view(*tokens.shape[:2], *block.shape[1:])
+        return Logits(windows, block)

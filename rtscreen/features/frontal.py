@@ -48,7 +48,8 @@ class Frontal(FeatureSettings, frozen=True, tag="frontal"):
         maps = MorletMaps(sfreq, samples, self.power_scale)
         descriptors = Descriptors(sfreq, samples)
         hz = np.arange(samples) * sfreq / (2 * samples)
-        kept = None if self.band_hz is None else (self.band_hz[0] <= hz) & (hz <= self.band_hz[1])
+        band = self.band_hz
+        kept = None if band is None else ((band[0] <= hz) & (hz <= band[1])).astype(float)
 
         def extract(windows: Array) -> dict[str, Array]:
             scaled = zscore(windows if kept is None else band_only(windows, kept))

@@ -54,11 +54,13 @@ class Mamba(nn.Module):
     ) -> tuple[Tensor, MambaState]:
         length, kernel = tokens.shape[2], self.taps.shape[1]
         x, gate = _project(tokens, self.into).chunk(2, dim=-1)
-        x = x * mask
-        x = torch.cat((state.recent, x), 2) if state else functional.pad(x, (0, 0, kernel - 1, 0))
+        before = state.recent if state else x.new_zeros(*x.shape[:2], kernel - 1, x.shape[3])
+        x = torch.cat((before, x * mask), 2)
         recent = x[:, :, length:]
-        spans = x[:, :, torch.arange(length)[:, None] + torch.arange(kernel)]
-        x = functional.silu((spans * self.taps[:, None, None]).sum(3) + self.tap_bias) * mask
+        places = torch.arange(x.shape[2], device=x.device)
+        lags = (places[:kernel, None] + places[:length]).flatten()
+        spans = x.index_select(2, lags).unflatten(2, (kernel, length))
+        x = functional.silu((spans * self.taps[:, None, :, None]).sum(2) + self.tap_bias) * mask
         low, b, c = _project(x, self.select).split(self._splits, dim=-1)
         # Softplus, spelt out: ONNX Runtime's own is scalar code.
         step = ((_project(low, self.to_step) + self.step_bias).exp() + 1).log()
