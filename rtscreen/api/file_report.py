@@ -4,6 +4,7 @@ import re
 from hashlib import sha256
 from pathlib import Path
 
+from rtscreen.api.blinding import is_blind
 from rtscreen.api.screen import screen
 from rtscreen.events import Notice, Started
 from rtscreen.files.recording import Recording
@@ -11,6 +12,7 @@ from rtscreen.layout.header import Overrides
 from rtscreen.reporting.page import recording_seconds
 from rtscreen.reporting.session_summary import SessionSummary
 from rtscreen.scoring.model import Models
+from rtscreen.verdicts import blind
 
 NO_DATE = "1985-01-01"  # what an anonymous EDF file states
 SAMPLED = 4096  # samples from the middle, by which a recording is known again
@@ -40,7 +42,11 @@ def summarise_file(
     named = re.compile(  # the file, or one beside it that shares its name
         rf"({re.escape(str(path.parent))}[/\\])?(?<!\w)({re.escape(path.name)}|{stem}(\.\w+)+)"
     )
-    for event in screen(path, model, setup=setup, participant=participant, overrides=overrides):
+    if is_blind(path):
+        summary.add([Notice(blind.NOTICE, blind.MESSAGE)])
+    for event in screen(
+        path, model, setup=setup, participant=participant, overrides=overrides, unblind=True
+    ):
         if isinstance(event, Notice):
             event.message = named.sub("the file", event.message)
         summary.add([event])

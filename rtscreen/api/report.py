@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from rtscreen.api.blinding import is_blind
 from rtscreen.api.file_report import file_subject, summarise_file
 from rtscreen.api.session_report import complete
 from rtscreen.atomic import write_whole
@@ -63,7 +64,8 @@ def report(
         remarks = complete(source, record, summary, model)
     else:
         recording = open_recording(source, overrides)
-        subject, beside = file_subject(recording), source.with_name(f"{source.name}.{REPORT}")
+        name = UNBLINDED if unblind and is_blind(source) else REPORT
+        subject, beside = file_subject(recording), source.with_name(f"{source.name}.{name}")
         path = destination(out, beside, subject)
         summary = summarise_file(source, recording, model, setup, participant, overrides)
         remarks = list(summary.notices)

@@ -10,14 +10,17 @@ from typing import overload
 
 from msgspec import DecodeError
 
+from rtscreen.api.blinding import is_blind
 from rtscreen.api.screen_table import Table, check_table, write_table
 from rtscreen.blas import one_blas_thread
 from rtscreen.errors import UserError
 from rtscreen.events import LOG, Event, Notice, Started, decode
-from rtscreen.files import open_recording
+from rtscreen.exporting.copies import exports_among
+from rtscreen.files import SESSION_RECORDING, open_recording
 from rtscreen.files.recording import Recording
 from rtscreen.files.search import find_recordings
 from rtscreen.layout.header import NO_OVERRIDES, Overrides
+from rtscreen.layout.remarks import some_of
 from rtscreen.scoring.default_model import load_or_default, to_run
 from rtscreen.scoring.measurer import Measurer
 from rtscreen.scoring.model import Model, Models
@@ -28,6 +31,7 @@ from rtscreen.session.calibration.takeover import Takeover
 from rtscreen.session.own_bundles import telling_other_bundles
 from rtscreen.stages.fitted_state import FittedState
 from rtscreen.stages.timeline import Timeline
+from rtscreen.verdicts.blind import blinded
 from rtscreen.verdicts.setups import Declaration
 
 
@@ -41,6 +45,7 @@ def screen(
     participant: str | None = None,
     engine: str = "auto",
     show_unvalidated: bool = False,
+    unblind: bool = False,
     overrides: Overrides = NO_OVERRIDES,
     tell: Callable[[str], object] = ...,
 ) -> Iterator[Event]: ...
@@ -54,6 +59,7 @@ def screen(
     participant: str | None = None,
     engine: str = "auto",
     show_unvalidated: bool = False,
+    unblind: bool = False,
     overrides: Overrides = NO_OVERRIDES,
     tell: Callable[[str], object] = ...,
 ) -> Table: ...
@@ -66,6 +72,7 @@ def screen(
     participant: str | None = None,
     engine: str = "auto",
     show_unvalidated: bool = False,
+    unblind: bool = False,
     overrides: Overrides = NO_OVERRIDES,
     tell: Callable[[str], object] = lambda _: None,
 ) -> Iterator[Event] | Table:
@@ -74,6 +81,7 @@ def screen(
     Without `model`, the shipped one runs if it fits. The measures come with or without one.
     A session that calibrated is scored by the model that it made, from the same sample on.
     A session keeps the set-up and the participant that it was run with, unless others are given.
+    A blind session gives only the signal's quality, unless `unblind`.
     Of several files, one that is refused gives no events, and its error is raised after the rest.
 
     With `out`, write and return a table instead. Scores without grounds are empty in it, unless
@@ -84,13 +92,35 @@ def screen(
     named = [file] if isinstance(file, str | PathLike) else file
     if out is not None:
         check_table(Path(out))
-    files, models = find_recordings(named, tell), load_or_default(model, engine)
+    files, models = _once_each(named, overrides, tell), load_or_default(model, engine)
+    blind = set() if unblind else set(filter(is_blind, files))
+    if blind:
+        tell(
+            f"Blind, so no result is shown: {some_of([f.name for f in files if f in blind])}. "
+            "Whoever may know adds --unblind."
+        )
     if out is not None:
         codes = {f: participant or getattr(read_started(f), "participant", None) for f in files}
-        return write_table(codes, one, models, Path(out), show_unvalidated)
+        return write_table(codes, one, models, Path(out), show_unvalidated, blind)
+
+    def shown(file: Path) -> Iterator[Event]:
+        events = one(file, models)
+        return filter(None, map(blinded, events)) if file in blind else events
+
     if single and files == [Path(named[0])]:
-        return one(files[0], models)
-    return _each(files, partial(one, models=models))
+        return shown(files[0])
+    return _each(files, shown)
+
+
+def _once_each(
+    named: Sequence[str | Path], overrides: Overrides, tell: Callable[[str], object]
+) -> list[Path]:
+    """Find the recordings, less the exports of others among them that only a search has found."""
+    files = find_recordings(named, tell)
+    exports = [f for f in exports_among(files, overrides) if f not in map(Path, named)]
+    if exports:
+        tell(f"Left out, as exports of other recordings: {some_of([f.name for f in exports])}.")
+    return [file for file in files if file not in exports]
 
 
 def screen_one(
@@ -102,6 +132,7 @@ def screen_one(
     overrides: Overrides = NO_OVERRIDES,
 ) -> Iterator[Event]:
     """Return the events of one recording or session, under models that are loaded."""
+    file = file.parent if file.name == SESSION_RECORDING and read_started(file) else file
     recording = open_recording(file, overrides)
     declared = Declaration(setup, participant)
     if started := read_started(file):
@@ -112,7 +143,7 @@ def screen_one(
     fitted, markers = FittedState(file), recording.contents.markers
     bad_spans = recording.contents.bad_spans
     started, models, calibration, takeovers = with_calibration(file, started, models)
-    models, notices = to_run(models, recording.layout)
+    models, notices = to_run(models, recording.layout, declared)
     layout = recording.layout
     scorer = partial(
         Scorer,
@@ -134,6 +165,7 @@ def screen_one(
 
 def read_started(folder: Path) -> Started | None:
     """Return a session's first event, or None if its log is missing or damaged."""
+    folder = folder.parent if folder.name == SESSION_RECORDING else folder
     with suppress(OSError, DecodeError), (folder / LOG).open("rb") as log:
         event = decode(log.readline())
         return event if isinstance(event, Started) else None

@@ -1,6 +1,6 @@
 """Screening many recordings into one table."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -9,6 +9,7 @@ from typing import NamedTuple
 from rich.console import Console
 from rich.progress import track
 
+from rtscreen.api.blinding import quality_only
 from rtscreen.atomic import atomic_path
 from rtscreen.errors import UserError
 from rtscreen.events import Event
@@ -41,13 +42,15 @@ def write_table(
     models: list[Model],
     out: Path,
     show_unvalidated: bool,
+    blind: Container[Path],
 ) -> Table:
     """Write the rows of each recording, which `participants` lists with its person's code."""
     make_private(out.parent)
     with atomic_path(out, overwrite=False) as temporary:
         results = screen_rows(list(participants), screen, models, show_unvalidated)
         rows = [
-            {"file": str(file), "participant": participant} | row
+            {"file": str(file), "participant": participant}
+            | (quality_only(row) if file in blind else row)
             for file, participant in participants.items()
             for row in results[file]
         ]

@@ -72,7 +72,9 @@ def complete(
     remarks += (_obey_marks if marked else _recover)(folder, record, session, given)
     if not session.measures:
         try:
-            measured = [e for e in screen(folder, NONE) if isinstance(e, Artefact | Measures)]
+            measured = [
+                e for e in screen(folder, NONE, unblind=True) if isinstance(e, Artefact | Measures)
+            ]
             session.artefacts.clear()  # an interrupted session has some of them already
             session.add(measured)
             remarks.append(MEASURED)
@@ -140,7 +142,9 @@ def _obey_marks(
         models = []
         remarks.append(NOT_RESCORED)
     session.forget_results()
-    session.add(e for e in screen(folder, models) if not isinstance(e, Notice | Gap | Mark))
+    session.add(
+        e for e in screen(folder, models, unblind=True) if not isinstance(e, Notice | Gap | Mark)
+    )
     session.warnings += remarks[1:]
     return remarks
 
@@ -172,7 +176,7 @@ def _identity(event: Event) -> Hashable:
 def _missing(folder: Path, record: Record, models: Models, session_id: str) -> list[Event]:
     """Screen the recording, and return the events that the record lacks."""
     known, stored, missing = Counter(map(_identity, record)), stored_scores(record), []
-    for event in screen(folder, models):
+    for event in screen(folder, models, unblind=True):
         if isinstance(event, Window) and differs(event, stored):
             raise NotAtHandError(
                 f"the model {event.model} does not give the scores that it gave in {folder}. "

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import msgspec
 
 from rtscreen.atomic import atomic_path
-from rtscreen.bundle.manifest import FORMAT, Manifest
+from rtscreen.bundle.manifest import FORMAT, Manifest, Setup
 from rtscreen.errors import UserError
 
 SUFFIX = ".rtmodel"
@@ -65,12 +65,35 @@ def read_bundle(model: str | Path) -> Bundle:
                     f"{FORMAT}). Upgrade rtscreen."
                 )
             manifest = msgspec.json.decode(text, type=Manifest)
+            manifest = _with_amplifier_ranges(manifest)
             prints = archive.read(FINGERPRINTS) if version > 1 else b""
             return Bundle(path.stem, manifest, archive.read(GRAPH), archive.read(WEIGHTS), prints)
     except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, RuntimeError, EOFError) as error:
         raise UserError(
             f"{path} is damaged, or no rtscreen bundle ({error}). Copy or train it again."
         ) from error
+
+
+def _with_amplifier_ranges(manifest: Manifest) -> Manifest:
+    """Complete the ranges of a set-up that was stored before the amplifier had any.
+
+    They describe a cohort's signal, not a model. Where those that it has are exactly a shipped
+    set-up's, it is that cohort, and the shipped one has the rest.
+    """
+    if not any(map(lacks_amplifier, manifest.setups)):
+        return manifest
+    known = [s.signal_ranges for name in shipped() for s in read_bundle(name).manifest.setups]
+    setups = list(manifest.setups)
+    for at, setup in enumerate(setups):
+        for ranges in known:
+            if lacks_amplifier(setup) and setup.signal_ranges.items() <= ranges.items():
+                setups[at] = msgspec.structs.replace(setup, signal_ranges=ranges)
+    return msgspec.structs.replace(manifest, setups=tuple(setups))
+
+
+def lacks_amplifier(setup: Setup) -> bool:
+    """Whether its check on the signal is blind to the amplifier, as in a bundle of format 1."""
+    return bool(setup.signal_ranges) and "floor" not in setup.signal_ranges
 
 
 def refuse_existing(path: Path) -> None:

@@ -17,6 +17,7 @@ from rtscreen.errors import UserError
 from rtscreen.files.recording import Contents, Recording
 from rtscreen.layout.bad_spans import BadSpan
 from rtscreen.layout.chunk import Marker
+from rtscreen.layout.header import Layout
 from rtscreen.stages.markers import MarkerTimes
 from rtscreen.stages.timeline import Timeline
 
@@ -38,7 +39,7 @@ class _Span(msgspec.Struct, forbid_unknown_fields=True):
 
 class _Stored(msgspec.Struct, forbid_unknown_fields=True):
     version: Literal[1]
-    recording: str  # its fingerprint
+    recording: str | None  # its fingerprint; none while a session is still recording it
     sfreq: Annotated[float, msgspec.Meta(gt=0)]  # at which the times hold
     columns: dict[str, int]  # of the electrodes named below, as --channels may rename them
     bad_electrodes: list[str]
@@ -99,12 +100,19 @@ def described(spans: Sequence[BadSpan]) -> str:
 
 
 def store_marks(recording: Recording, stored: Path, spans: Sequence[BadSpan]) -> None:
+    store_marks_ahead(recording.layout, stored, spans, _fingerprint(recording))
+
+
+def store_marks_ahead(
+    layout: Layout, stored: Path, spans: Sequence[BadSpan], fingerprint: str | None = None
+) -> None:
+    """Store marks for samples that are yet to be recorded, so that a crash does not lose them."""
     named = {name for span in spans for name in span.channels}
     marks = _Stored(
         1,
-        _fingerprint(recording),
-        recording.layout.sfreq,
-        {e.name: e.column for e in recording.layout.eeg if e.name in named},
+        fingerprint,
+        layout.sfreq,
+        {e.name: e.column for e in layout.eeg if e.name in named},
         bad_electrodes(spans),
         [_Span(*span) for span in spans if math.isfinite(span.seconds)],
     )
@@ -117,7 +125,7 @@ def _load(recording: Recording, stored: Path) -> list[BadSpan]:
         marks = msgspec.json.decode(str(decode(stored.read_bytes())), type=_Stored)
     except msgspec.DecodeError as error:
         raise UserError(f"the marks in {stored} cannot be read: {error}. {remedy}") from error
-    if marks.recording != _fingerprint(recording):
+    if marks.recording not in (None, _fingerprint(recording)):
         raise UserError(
             f"the marks in {stored} were made on other samples than the recording now holds. "
             "Move them to their own recording, or delete them and review this one."

@@ -12,7 +12,7 @@ from typing import Self
 from rtscreen.errors import UserError
 from rtscreen.events import LOG, Event, Notice, Started
 from rtscreen.files import SESSION_RECORDING, marks_path, open_recording
-from rtscreen.files.bad_marks import store_marks
+from rtscreen.files.bad_marks import MARKS, store_marks, store_marks_ahead
 from rtscreen.files.xdf.writer import Recorder
 from rtscreen.layout.chunk import Marker
 from rtscreen.messaging.publisher import Publisher
@@ -81,7 +81,7 @@ class Session:
         conditions = tuple(dict.fromkeys(p.condition or p.name for p in phases if p.scored))
         declared = Declaration(settings.setup, settings.participant, conditions, header.serial)
         fitted, infos = FittedState(writable=True), []
-        models, notices = to_run(models, layout)
+        models, notices = to_run(models, layout, declared)
         bad_spans = self._bad_spans = source.bad_spans if isinstance(source, Playback) else ()
         measurer = Measurer(layout, bad_spans=bad_spans, live=True)
         self._workers = [Worker("Measuring", RingReader(ring, layout), measurer, urgent=False)]
@@ -116,6 +116,8 @@ class Session:
             self.address, self.listening = publisher.address, publisher.listening
             fitter = stack.enter_context(closing(Fitter(self._stop))) if lesson else None
             self.folder = fitted.folder = make_folder(self.id, settings.out, settings.sessions)
+            if bad_spans:  # so that the session screens as it ran
+                store_marks_ahead(layout, self.folder / (SESSION_RECORDING + MARKS), bad_spans)
             if lesson and fitter:
                 reader = RingReader(ring, layout)
                 order = Order(self.folder, lesson, settings.participant or "")
@@ -240,7 +242,7 @@ class Session:
         log.queue.put(None)
 
     def _conclude(self) -> None:
-        if self._bad_spans and self._checks.seconds:  # so that the session screens as it ran
+        if self._bad_spans and self._checks.seconds:  # tie them to the finished recording
             store_marks(open_recording(self.folder), marks_path(self.folder), self._bad_spans)
         self._log.emit_each(Notice("error", str(error)) for error in self._errors[:1])
         for worker in self._workers:

@@ -41,6 +41,12 @@ class SessionSettings:
         if not self.give_up > 0:
             raise UserError(f"--give-up must be above 0 seconds, not {self.give_up:g}.")
         check_code(self.participant)
+        for option in ("publish", "publish_scores"):
+            if isinstance(name := getattr(self, option), str):
+                raise UserError(
+                    f"{option} is True or False. To name the stream, give {option}=True, "
+                    f"name={name!r}."
+                )
         if self.calibrate and self.phases:
             raise UserError("--calibrate has phases of its own. Leave out --phases.")
         if self.calibrate and self.participant is None:

@@ -3,15 +3,14 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from rtscreen.analysis.dictionary import describe
 from rtscreen.analysis.results import VisitResult
+from rtscreen.api.blinding import blind_site, quality_only
 from rtscreen.api.screen import read_started
 from rtscreen.api.study.results import current_visits, rows_of
 from rtscreen.events import Started
 from rtscreen.layout.remarks import some_of
 from rtscreen.reporting.rows import Row
 from rtscreen.scoring.model import Model
-from rtscreen.settings_file import read_toml
 from rtscreen.stages.phases import condition_key
 from rtscreen.studies.records import Headset
 from rtscreen.studies.study import PERSON, Study, values_at
@@ -63,7 +62,7 @@ def gather(
         for name, digest, targets in scored:
             if (digest, take.participant) in trained:
                 rows = [_without_scores(row, name, targets) for row in rows]
-        rows = list(map(_quality_only, rows)) if blind else rows
+        rows = list(map(quality_only, rows)) if blind else rows
         own = imported(take.participant, take.visit)
         found[take.participant, take.visit] = _result(take, started, rows, own)
 
@@ -78,14 +77,7 @@ def gather(
 
 def _is_blind(study: Study, sessions: Iterable[Started | None]) -> bool:
     """One blind session is enough: the others' results would give its group away."""
-    site = read_toml(study.site, "the site file") if study.site else {}
-    stated = [str(value).casefold() for key, value in site.items() if key.casefold() == "blind"]
-    by_site = any(value not in ("false", "no", "off", "0") for value in stated)
-    return by_site or any(started and started.blind for started in sessions)
-
-
-def _quality_only(row: Row) -> Row:
-    return {name: row[name] for name in row if describe(name).source in ("study", "quality")}
+    return blind_site(study.site) or any(started and started.blind for started in sessions)
 
 
 def _without_scores(row: Row, model: str, targets: Iterable[str]) -> Row:

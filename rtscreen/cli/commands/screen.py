@@ -25,6 +25,7 @@ def screen(
     participant: shared.Participant = None,
     engine: shared.Engine = "auto",
     show_unvalidated: shared.ShowUnvalidated = False,
+    unblind: Annotated[bool, Option("--unblind", help="Show blind sessions' results.")] = False,
     json: shared.Json = False,
     overrides: "Overrides",
 ) -> None:

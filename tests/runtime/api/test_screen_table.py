@@ -64,7 +64,9 @@ def test_each_recording_is_found_once(tmp_path):
     told = []
     assert find_recordings([tmp_path, one], told.append) == [text, one, session, bids]
     assert all(name in " ".join(told) for name in ("labels.csv", "earlier.csv", "S10-eeg.edf"))
-    assert len(of(Measures, rtscreen.screen(tmp_path, "none"))) == 4
+    assert len(of(Measures, rtscreen.screen(tmp_path, "none"))) == 3  # less the BIDS export
+    assert len(of(Measures, rtscreen.screen([tmp_path, bids], "none"))) == 4
+    assert len(of(Measures, rtscreen.screen(tmp_path / "study", "none"))) == 1
     (empty := tmp_path / "empty").mkdir()
     with pytest.raises(rtscreen.UserError, match="no recording"):
         rtscreen.screen(empty, "none")

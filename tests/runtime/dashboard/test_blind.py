@@ -91,6 +91,34 @@ def test_the_report_is_blind_until_it_is_unblinded(blind, tmp_path):
     assert all("Artefacts by electrode" in page for page in pages)
 
 
+def test_screening_it_shows_no_result_until_it_is_unblinded(blind, edf, model, tmp_path):
+    folder = shutil.copytree(blind[0], tmp_path / "s")
+    export = rtscreen.export(folder)
+    for path in (folder, folder / "raw.xdf", export, tmp_path):
+        told = []
+        assert results_in(rtscreen.screen(path, model, tell=told.append)) == []
+        assert "--unblind" in told[-1]
+    assert "Theta/beta" not in rtscreen.report(export).read_text()
+    whole = list(rtscreen.screen(folder / "raw.xdf", model, unblind=True))
+    stored = of(Summary, Record(folder))[-1].targets["depression"]
+    assert whole[-1].targets["depression"].why == stored.why  # under the session's own set-up
+
+    hidden, shown = rtscreen.screen([folder, edf], "none", out=tmp_path / "both.csv").rows
+    assert hidden["clean_seconds"]
+    assert "theta_beta" in shown.keys() - hidden.keys()
+    (row,) = rtscreen.screen(folder, model, out=tmp_path / "all.csv", unblind=True).rows
+    assert row["depression_verdict"] == stored.verdict
+
+
+def test_a_blind_studys_added_files_are_blind_too(edf, tmp_path):
+    (site := tmp_path / "site.toml").write_text("blind = true")
+    rtscreen.study_new(study := tmp_path / "study", site=site)
+    rtscreen.study_add(study, edf, participant="P1", visit="1")
+    events = list(rtscreen.screen(study))
+    assert of(Summary, events)
+    assert results_in(events) == []
+
+
 @pytest.mark.parametrize("option", ["--show-unvalidated", "--publish-scores"])
 def test_what_would_unblind_it_is_refused(edf, tmp_path, option):
     done = cli("run", "--file", edf, "--out", tmp_path / "s", "--blind", option)

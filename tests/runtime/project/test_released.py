@@ -1,20 +1,24 @@
 """What users stored with the released version opens whole, and gives the scores that it gave."""
 
+import hashlib
 import json
 import re
 import shutil
 import subprocess
 import sys
 
+import mne
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 import rtscreen
+from rtscreen.bundle.archive import read_bundle, write_bundle
 from rtscreen.events import Notice, Settled, Started, Summary, Window, decode, encode
 from rtscreen.files import open_recording
 from rtscreen.reporting.event_log import Record
 from rtscreen.session.guided.plan import load_phases
-from tests.support.signals import assert_same_results, of
+from tests.support.signals import FRONTAL, assert_same_results, of, write_edf
 
 BUNDLES = {"plain": "depression", "guided": "depression", "killed": "depression", "with-ica": "own"}
 SESSIONS = [*BUNDLES, "record-only"]
@@ -120,6 +124,29 @@ def test_a_killed_session_is_reported_as_stored_until_its_bundle_is_given(
     assert (folder / "events.jsonl").read_bytes() == stored
     assert "not at hand" not in rtscreen.report(folder, model=bundles["depression"]).read_text()
     assert len(of(Summary, Record(folder))) == 1
+
+
+def test_the_released_model_turns_away_another_amplifier(data, bundles, tmp_path):
+    raw = mne.io.read_raw(data / "eegmat" / "Subject02_1.edf", preload=True, verbose="error")
+    samples = raw.resample(256, verbose="error").get_data([f"EEG {n}" for n in FRONTAL]).T * 1e6
+    file = write_edf(tmp_path / "a.edf", samples, [f"EEG {name}-LE" for name in FRONTAL])
+    *_, summary = rtscreen.screen(file, bundles["depression"], setup="mumtaz2016")
+    assert summary.targets["depression"].caveat == "signal unlike the set-up's"
+
+
+def test_a_bundle_whose_checks_cannot_be_completed_says_so(released, tmp_path):
+    def told(name, **changes):
+        write_bundle(tmp_path / name, bundle._replace(manifest=replace(manifest, **changes)))
+        options = {"setup": "mumtaz2016", "participant": "P11"}
+        events = rtscreen.screen(released / "recording.edf", tmp_path / name, **options)
+        return " ".join(n.message for n in of(Notice, events) if n.code == "older bundle")
+
+    manifest = (bundle := read_bundle(released / "depression.rtmodel")).manifest
+    assert not told("same.rtmodel")
+    site = replace(manifest.setups[0], signal_ranges={"peak": (-2.0, 1.0)})
+    assert "rtscreen validate" in told("site.rtmodel", setups=(site,))
+    key = hashlib.pbkdf2_hmac("sha256", b"p11", b"salt", 50_000).hex()
+    assert "P1-1 from P11" in told("own.rtmodel", person=f"salt:{key}")
 
 
 def test_the_plan_loads(released):

@@ -57,7 +57,9 @@ def test_measures_models_and_cohorts_obey_marks_until_they_are_removed(plain, mo
 def test_a_replayed_file_obeys_marks_and_hands_them_to_its_session(plain, model, tmp_path):
     mark(plain, SPANS)
     with rtscreen.run(file=plain, model=model, speed=40, out=tmp_path / "session") as session:
+        ahead = (session.folder / "raw.xdf.marks.json").read_bytes()
         live = list(session)
+    marks_path(session.folder).write_bytes(ahead)  # as a crash would leave them
     assert "marked" in {window.reason for window in of(Window, live)}
     assert_same_results(list(rtscreen.screen(session.folder, model)), live)
 

@@ -109,6 +109,12 @@ def test_the_model_takes_over_at_a_fixed_sample_and_follows_the_person(sitting):
     assert "Calibration of effort: passed" in (folder / "report.html").read_text("utf-8")
 
 
+def test_a_table_has_the_live_score_on_no_row_of_the_calibrations_blocks(sitting, tmp_path):
+    rows = rtscreen.screen(sitting[0], out=tmp_path / "table.csv").rows
+    assert {row["phase"] for row in rows} == {"rest", "sums", "live"}
+    assert [row["phase"] for row in rows if row.get("effort_score") is not None] == ["live"]
+
+
 def test_a_moved_folder_screens_and_reports_as_it_ran(sitting, tmp_path):
     folder, live = shutil.copytree(sitting[0], tmp_path / "moved"), sitting[1]
     again = list(rtscreen.screen(folder))
