@@ -47,6 +47,9 @@ def _read(path: Path, ini: Ini) -> Contents:
     labels, references, resolutions, units = zip(
         *(_fields(infos[f"ch{i + 1}"], 4) for i in range(count)), strict=True
     )
+    last = infos[f"ch{count}"]
+    if ini.unended.endswith(f"={last}") and _is_cut(last, infos["ch1"]):
+        raise ValueError("its header ends within the last channel's entry")
     data, marker_file = _parts(path, ini)
     samples, values, notices = _samples(data, ini, np.array([float(r or 1) for r in resolutions]))
     notices += borrowed(path, data, marker_file)
@@ -58,6 +61,13 @@ def _read(path: Path, ini: Ini) -> Contents:
     header = Header(path.name, sfreq, columns, recorded=date)
     header = referenced(header, references, comment[1] if comment else None)
     return annotated(header, samples, values, notes, notices)
+
+
+def _is_cut(entry: str, first: str) -> bool:
+    """Whether a channel's entry stops short of the gain and unit that the first one has."""
+    return entry.count(",") < first.count(",") or (
+        first.endswith("V") and entry.endswith((",", ",µ", ",u", ",m", ",n", "\ufffd", "Â"))
+    )
 
 
 def _fields(entry: str, count: int) -> list[str]:
@@ -85,7 +95,15 @@ def _markers(path: Path, sfreq: float, notices: list[str]) -> tuple[list[Annotat
     notes, flawed = [], 0
     segments: list[tuple[int, float | None]] = []
     date = None
-    for _, entry in Ini(path, limited=False).pairs("marker infos"):
+    ini = Ini(path, limited=False)
+    entries = [entry for _, entry in ini.pairs("marker infos")]
+    whole = re.fullmatch(r"[^,]*(,[^,]*){3},\d+(,\d{20})?|\[Marker Infos\]", ini.unended)
+    cut = bool(ini.unended) and not whole and not ini.lines["marker user infos"]
+    if cut and entries and "=" in ini.unended and ini.unended.count(",") < 4:
+        entries.pop()  # its position or its length may lack digits
+    if cut or "marker infos" not in ini.sections:
+        notices.append(f"{path.name} seems cut short: later markers and pauses may be lost.")
+    for entry in entries:
         kind, description, position, size, _, stamp = _fields(entry, 6)
         if not position.isdecimal():
             flawed += 1

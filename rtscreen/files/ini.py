@@ -15,9 +15,13 @@ class Ini:
             check_header_size(path.name, path.stat().st_size)
         self.lines: dict[str, list[str]] = defaultdict(list)  # by section, in lower case
         section = ""
-        for line in map(str.strip, str(decode(path.read_bytes())).split("\n")):
+        self.sections: set[str] = set()  # empty ones too
+        lines = str(decode(path.read_bytes())).split("\n")
+        self.unended = lines[-1].strip()  # a last line without its line break, which may be cut
+        for line in map(str.strip, lines):
             if line.startswith("[") and line.endswith("]"):
                 section = line[1:-1].lower()
+                self.sections.add(section)
             elif line and not line.startswith(";"):
                 self.lines[section].append(line)
 

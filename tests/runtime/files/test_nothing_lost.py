@@ -2,6 +2,7 @@
 
 import gzip
 import os
+from contextlib import suppress
 
 import edfio
 import h5py
@@ -123,3 +124,26 @@ def test_an_accountants_negatives_are_named_as_the_cause(tmp_path, negative):
     (file := tmp_path / "a.csv").write_text("Fp1,Fp2\n" + f"1.5,{negative}\n" * 300)
     with pytest.raises(UserError, match="minus sign in front"):
         open_recording(file)
+
+
+def test_a_brainvision_header_or_marker_file_cut_within_a_line_is_noticed(tmp_path):
+    header = tmp_path / "a.vhdr"
+    exported(header, eeg(4), [(1.0, "one"), (2.0, "two")])
+    whole, markers = open_recording(header), header.with_suffix(".vmrk")
+    text = markers.read_bytes().rstrip()
+    for end in range(1, len(text) + 1):
+        markers.write_bytes(text[:end])
+        read = open_recording(header).contents
+        assert set(read.markers) <= set(whole.contents.markers)
+        between_lines = b"\n" in text[end - 1 : end + 2] or text[:end].endswith(b"000")
+        if not (between_lines or read.markers == whole.contents.markers):
+            assert "cut short" in " ".join(read.notices), text[:end]
+    assert not read.notices  # no line break at its end
+
+    text, samples = header.read_bytes(), microvolts(header)
+    last = text.rindex(b"\nCh")
+    for end in range(last, text.index(b"\n", last + 1) + 1):
+        header.write_bytes(text[:end])
+        with suppress(UserError):
+            assert np.array_equal(microvolts(header), samples)
+    assert open_recording(header).layout == whole.layout
