@@ -51,7 +51,8 @@ def judge(
         return outcome("insufficient_signal", why)
     call = calibration.call(*bounds)
     why = (
-        f"Over {clean:g} s of clean signal, the score's interval {_RELATION[call]} the band where "
-        "held-out people of both classes fall ({:.2f} to {:.2f}).".format(*calibration.band)
+        f"Over {clean:g} s of clean signal, the score's interval {_RELATION[call]} the range "
+        "({:.2f} to {:.2f}) in which the model's test could not tell people with the condition "
+        "from people without it.".format(*calibration.band)
     )
     return outcome(call, why, calibration)

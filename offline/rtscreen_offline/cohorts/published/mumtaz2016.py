@@ -15,8 +15,8 @@ CREDIT = (
 )
 CONFOUND = (
     "In Mumtaz2016 diagnosis is confounded with recording batch: most controls were recorded "
-    "before any patient, and with another number of channels. Folds of people do not remove "
-    "this, so accuracy on it overstates how well depression itself is detected."
+    "before any patient, and with another number of channels. A model can learn that instead, "
+    "so accuracy on it overstates how well depression itself is detected."
 )
 
 
