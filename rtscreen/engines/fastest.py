@@ -29,7 +29,7 @@ def fastest(engines: Sequence[Engine]) -> Engine:
         return timeit.timeit(lambda: engine.run(inputs), number=1)
 
     rounds = [list(map(seconds, engines)) for _ in range(ROUNDS)]
-    return engines[int(np.argmin(list(map(statistics.median, zip(*rounds, strict=True)))))]
+    return engines[int(np.median(rounds, axis=0).argmin())]
 
 
 class Winner:
