@@ -164,7 +164,7 @@ class Estimates:
         crest = np.r_[False, (own[1:-1] >= own[:-2]) & (own[1:-1] >= own[2:]), False]
         heights = np.where(crest & (hz >= ALPHA_HZ[0]) & (hz <= ALPHA_HZ[1]), own, 0)
         top = int(heights.argmax())
-        chance = 4 * np.log10(np.e) / np.sqrt(self._tally.counts[rows].min())  # four errors
+        chance = 4 / np.log(10) / np.sqrt(self._tally.counts[rows].min())  # four errors
         near = (np.abs(hz - hz[top]) <= 2.5) & (hz >= ALPHA_HZ[0] - 1)
         weights = np.maximum(flat[:, near] - flat[:, top, None] / 2, 1e-12)
         centres = weights @ hz[near] / (weights.sum(axis=1) + 1e-300)
