@@ -19,7 +19,7 @@ from rtscreen.user_dirs import make_private, new_private_file
 STEM = "recording"
 TRANSCRIBED = f"{STEM}.xdf"
 # Formats whose files are copied. The others keep a person's details where they cannot be blanked.
-_COPIED = re.compile(r"\.(edf|bdf|vhdr|xdfz|(xdf|csv|tsv|txt)(\.gz)?)$")
+_COPIED = re.compile(r"\.(edf|bdf|vhdr)$")
 _OF_SESSION = re.compile(rf"{LOG}|{SESSION_RECORDING}({MARKS})?|report\.html|.*\.npy")
 _EDF_PERSON, _EDF_OCCASION = slice(8, 88), slice(88, 168)
 

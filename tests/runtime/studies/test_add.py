@@ -14,6 +14,8 @@ from rtscreen.api.study import results
 from rtscreen.files import marks_path, open_recording
 from rtscreen.files.bad_marks import store_marks
 from rtscreen.layout.bad_spans import BadSpan
+from tests.support.signals import eeg, stamped, write_xdf
+from tests.support.sources import microvolts
 from tests.support.studies import contents, recording, small_study
 
 
@@ -36,7 +38,7 @@ def test_a_study_is_private(tmp_path):
     assert [path for path in paths if stat.S_IMODE(path.stat().st_mode) & 0o077] == []
 
 
-@pytest.mark.parametrize("suffix", [".edf", ".vhdr", ".set", "_raw.fif"])
+@pytest.mark.parametrize("suffix", [".edf", ".vhdr", ".set", "_raw.fif", ".csv"])
 def test_a_copy_reads_as_its_original_and_bears_no_name(tmp_path, suffix):
     plain = recording(tmp_path / "plain.edf", annotations=[(3.0, "cough")])
     (tmp_path / "in").mkdir()
@@ -47,6 +49,8 @@ def test_a_copy_reads_as_its_original_and_bears_no_name(tmp_path, suffix):
         named = edfio.read_edf(plain)
         named.patient = edfio.Patient(name="Quennell")
         named.write(file)
+    elif suffix == ".csv":
+        file.write_text("Patient: Quennell\n" + rtscreen.export(plain, "csv").read_text("utf-8"))
     elif suffix.endswith(".fif"):
         raw.save(file, verbose="error")
     else:
@@ -63,6 +67,16 @@ def test_a_copy_reads_as_its_original_and_bears_no_name(tmp_path, suffix):
     assert copy.layout == original.layout
     assert [(m.stamp, m.text[-5:]) for m in copy.contents.markers] == [(3.0, "cough")]
     assert b"Quennell" not in contents(study.folder)
+
+
+def test_a_copy_of_an_xdf_is_written_anew_without_its_streams_name(tmp_path):
+    file = write_xdf(tmp_path / "a.xdf", stamped(eeg(20)))
+    assert b"<name>recording</name>" not in file.read_bytes()
+    study = small_study(tmp_path, [])
+    rtscreen.study_add(study.folder, file, participant="P1", visit="baseline")
+    (take,) = study.visits()
+    assert np.array_equal(microvolts(take.recording), microvolts(file))
+    assert b"<name>recording</name>" in take.recording.read_bytes()
 
 
 def test_an_earlier_session_is_copied_whole_and_only_for_its_own_person(tmp_path):
