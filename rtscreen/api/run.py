@@ -4,10 +4,11 @@ import functools
 import inspect
 import warnings
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import ParamSpec
 
+from rtscreen.api.blinding import is_blind
 from rtscreen.api.study.recording import StudySession, admission_for, with_defaults
 from rtscreen.errors import UserError
 from rtscreen.files import open_recording
@@ -75,6 +76,8 @@ def run(settings: RunSettings) -> Session:
 
 
 def start_session(settings: RunSettings) -> Session:
+    if settings.file is not None and is_blind(Path(settings.file)):
+        settings = replace(settings, blind=True)  # or playing it again would show its results
     admission = admission_for(settings)
     if [settings.stream, settings.device, settings.file].count(None) != 2:
         raise UserError("give one source: --stream NAME, --device NAME or --file FILE.")

@@ -22,6 +22,7 @@ from rtscreen.stages.markers import MarkerTimes
 from rtscreen.stages.timeline import Timeline
 
 MARKS = ".marks.json"  # follows the recording's whole name
+LEFT_OUT = "Left out, as marked bad"  # begins the notice
 MARKED = "BAD_marked"
 AUTOMATIC = "BAD_auto_"  # then an artefact's kind; not obeyed, since the detector finds it again
 BAD_ELECTRODE = "rtscreen bad electrode: "  # not BAD_, for which MNE would drop every electrode
@@ -75,7 +76,7 @@ def with_marks(recording: Recording, stored: Path) -> Recording:
     else:
         spans = [BadSpan(0.0, math.inf, (n,)) for n in recording.layout.names if n in electrodes]
         spans, origin = spans + _annotated(recording), "in the file"
-    notices = [f"Left out, as marked bad {origin}: {described(spans)}."] if spans else []
+    notices = [f"{LEFT_OUT} {origin}: {described(spans)}."] if spans else []
     recording.contents = replace(contents, bad_spans=spans, notices=[*contents.notices, *notices])
     return recording
 

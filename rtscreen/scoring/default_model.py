@@ -28,7 +28,7 @@ def to_run(
     models: Sequence[Model], layout: Layout, declared: Declaration
 ) -> tuple[list[Model], list[Notice]]:
     """Return the models to run on this source, and notices of those left out or outdated."""
-    kept, notices = [], []
+    kept, notices = [], list[Notice]()
     for model in models:
         try:
             if isinstance(models, Unasked):

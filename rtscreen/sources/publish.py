@@ -3,9 +3,11 @@
 import threading
 from collections.abc import Callable
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from pathlib import Path
 
 from rtscreen.files import open_recording
+from rtscreen.files.bad_marks import LEFT_OUT, described
 from rtscreen.layout.chunk import Marker
 from rtscreen.layout.header import NO_OVERRIDES, Overrides
 from rtscreen.sources.devices import Connection, connection_to, open_device
@@ -62,7 +64,15 @@ def replay(
 ) -> None:
     """Publish a recording on LSL, once there is a consumer. Its file's name is not sent."""
     configure(network=network)
-    source = play(open_recording(file, overrides), speed, start, loop=loop)
+    recording = open_recording(file, overrides)
+    if spans := recording.contents.bad_spans:
+        notices = [text for text in recording.contents.notices if not text.startswith(LEFT_OUT)]
+        recording.contents = replace(recording.contents, notices=notices)
+        tell(
+            f"LSL carries no marks, so what is marked bad is sent too: {described(spans)}. "
+            "`rtscreen run --file` leaves it out."
+        )
+    source = play(recording, speed, start, loop=loop)
     publish(source, name or "replay", wait=True, stop=stop, tell=tell)
 
 

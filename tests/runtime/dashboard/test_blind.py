@@ -110,6 +110,12 @@ def test_screening_it_shows_no_result_until_it_is_unblinded(blind, edf, model, t
     assert row["depression_verdict"] == stored.verdict
 
 
+def test_playing_it_again_is_blind_too(blind, tmp_path):
+    with rtscreen.run(file=blind[0], speed=100, out=tmp_path / "s") as session:
+        assert results_in(session) == []
+    assert results_in(Record(session.folder))
+
+
 def test_a_blind_studys_added_files_are_blind_too(edf, tmp_path):
     (site := tmp_path / "site.toml").write_text("blind = true")
     rtscreen.study_new(study := tmp_path / "study", site=site)

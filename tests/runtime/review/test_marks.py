@@ -2,6 +2,7 @@
 
 import math
 import shutil
+import threading
 
 import mne
 import numpy as np
@@ -14,6 +15,7 @@ from rtscreen.files.bad_marks import store_marks
 from rtscreen.layout.bad_spans import BadSpan
 from rtscreen.scoring.windows import recording_windows
 from rtscreen_offline.cohorts.cohort import Entry
+from tests.support.processes import unique
 from tests.support.signals import FRONTAL, assert_same_results, eeg, of, write_edf
 
 NAMES = (*FRONTAL, "O1", "O2")
@@ -62,6 +64,13 @@ def test_a_replayed_file_obeys_marks_and_hands_them_to_its_session(plain, model,
     marks_path(session.folder).write_bytes(ahead)  # as a crash would leave them
     assert "marked" in {window.reason for window in of(Window, live)}
     assert_same_results(list(rtscreen.screen(session.folder, model)), live)
+
+
+def test_a_replay_over_lsl_says_that_it_sends_what_is_marked(plain):
+    told, stop = [], threading.Event()
+    stop.set()
+    rtscreen.replay(mark(plain, SPANS), unique(), stop=stop, tell=told.append)
+    assert "sent too: 3 spans (8.0 s), O1" in told[0]
 
 
 def test_marks_belong_to_their_recordings_samples(plain, tmp_path):
