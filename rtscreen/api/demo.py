@@ -58,7 +58,7 @@ def demo(duration: float = 106.0, out: str | Path | None = None) -> Iterator[Ses
             model=DEFAULT,
             calibrate=PLAN if calibrating else None,
             participant="SIMULATED-1" if calibrating else None,
-            show_unvalidated=not calibrating,
+            show_unvalidated=True,  # there is no person whom a score could mislead
         ) as session:
             wearer.session = session
             yield session
