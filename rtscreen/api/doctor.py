@@ -12,16 +12,13 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from rtscreen.errors import UserError
+from rtscreen.extras import EXTRAS
 from rtscreen.sources import liblsl
 from rtscreen.sources.devices import Check, driver_checks
 
 SPARE_BYTES = 2**30  # an hour of 64 channels at 500 Hz
 _FIRST_DRIVER = {12: "r525", 13: "r580"}  # by CUDA's major version
-_EXTRAS = {
-    "Training": ("train", ("torch", "sklearn", "onnx", "onnxscript", "safetensors")),
-    "BIDS": ("bids", ("mne_bids", "pybv")),
-    "Clusters": ("cluster", ("distributed",)),
-}
+_USES = {"Cohorts": "cohorts", "Training": "train", "BIDS": "bids", "Clusters": "cluster"}
 
 
 def doctor() -> list[Check]:
@@ -124,8 +121,8 @@ def _driver_cuda() -> int:
 
 
 def _extras() -> Iterator[Check]:
-    for name, (extra, modules) in _EXTRAS.items():
-        if missing := [module for module in modules if not find_spec(module)]:
+    for name, extra in _USES.items():
+        if missing := [module for module in EXTRAS[extra] if not find_spec(module)]:
             yield Check(name, False, f"lacks {', '.join(missing)}", f'pip install ".[{extra}]"')
         else:
             yield Check(name, True, "is installed")

@@ -14,20 +14,7 @@ import typer
 from rtscreen.cli import commands, standard_streams
 from rtscreen.errors import UserError
 from rtscreen.escaping import printable
-
-# The extra that brings each optional library.
-EXTRAS = {
-    module: extra
-    for extra, modules in {
-        "train": "torch sklearn joblib onnx onnxscript safetensors imblearn statsmodels captum",
-        "devices": "brainflow websockets",
-        "bids": "mne_bids",
-        "review": "matplotlib",
-        "cluster": "dask distributed",
-        "baselines": "transformers",
-    }.items()
-    for module in modules.split()
-}
+from rtscreen.extras import how_to_install
 
 app = typer.Typer(
     help="Screens for mental-health conditions from live EEG. A research aid, not a diagnosis.",
@@ -88,10 +75,9 @@ def main() -> None:
             sys.exit(1)
         _fail(f"{error.filename or 'a file'}: {error.strerror or error}.")
     except ModuleNotFoundError as error:
-        if error.name not in EXTRAS:
+        if not (remedy := how_to_install(error.name)):
             raise
-        extra = EXTRAS[error.name]
-        _fail(f'this needs {error.name}. In rtscreen\'s folder, run: pip install ".[{extra}]"')
+        _fail(f"this needs {error.name}. In rtscreen's folder, run: {remedy}")
 
 
 def _fail(message: str) -> None:
