@@ -10,13 +10,14 @@ def doctor(*, json: Json = False) -> None:
     from rtscreen.api.doctor import doctor
 
     checks = doctor()
+    width = max(len(check.name) for check in checks) + 2
     for check in checks:
         if json:
             print_json(check)
             continue
         state = "ok" if check.ok else "FAILED" if check.essential else "no"
-        print(printable(f"{state:<8}{check.name:<12}{check.detail}"))
+        print(printable(f"{state:<8}{check.name:<{width}}{check.detail}"))
         if check.remedy:
-            print(f"{'':<20}{check.remedy}")
+            print(f"{'':<{8 + width}}{check.remedy}")
     if any(check.essential and not check.ok for check in checks):
         raise Exit(1)

@@ -3,8 +3,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from rtscreen.cli.options.shared import with_overrides
-from rtscreen.cli.output import tell
+from rtscreen.cli.options.shared import Json, with_overrides
+from rtscreen.cli.output import print_json, tell
 from rtscreen.escaping import printable
 
 if TYPE_CHECKING:
@@ -23,9 +23,13 @@ def export(
     ] = None,
     participant: Annotated[str | None, Option(metavar="CODE", help="For BIDS.")] = None,
     overrides: "Overrides",
+    json: Json = False,
 ) -> None:
     """Write a session's EEG as EDF+, BDF+, BIDS or CSV, or a whole study as BIDS."""
     from rtscreen.exporting import export
 
     path = export(session, format, out, participant=participant, overrides=overrides, tell=tell)
-    print(printable(str(path)))
+    if json:
+        print_json({"type": "export", "path": str(path)})
+    else:
+        print(printable(str(path)))

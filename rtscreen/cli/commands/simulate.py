@@ -8,6 +8,7 @@ from rtscreen.cli.options.shared import Json
 from rtscreen.cli.output import print_json, tell
 
 TRIES = {
+    "covariance": "--target depression",
     "depression": "--epochs 3",
     "anxiety-small": "--epochs 2",
     "emotion": "--epochs 60 --participant SIM01",
