@@ -10,9 +10,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from rtscreen.cli.console_close import on_console_close
-from rtscreen.cli.output import print_event, tell
+from rtscreen.cli.output import print_json, print_lines, tell
 from rtscreen.cli.standard_streams import discard
 from rtscreen.dashboard.keyboard import keyboard
+from rtscreen.dashboard.plain_text import Transcript
 from rtscreen.errors import UserError
 from rtscreen.events import Calibrated, Event, Measures, Notice, Summary
 from rtscreen.reporting.page import REPORT
@@ -34,8 +35,9 @@ def attend(session: Session, *, json: bool) -> None:
             if json or not sys.stdout.isatty():
                 if session.asks_ratings and sys.stdin:
                     threading.Thread(target=_read_ratings, args=(session,), daemon=True).start()
+                transcript = None if json else Transcript(session.settings.show_unvalidated)
                 for event in session:
-                    _print(session, event, json=json)
+                    _print(session, event, transcript)
             else:
                 _with_dashboard(session)
     finally:
@@ -53,9 +55,13 @@ def _end(session: Session) -> None:
                 discard(stream)
 
 
-def _print(session: Session, event: Event, *, json: bool) -> None:
+def _print(session: Session, event: Event, transcript: Transcript | None) -> None:
+    """Print the event as lines of the transcript or, without one, as JSON."""
     try:
-        print_event(event, json=json, show_unvalidated=session.settings.show_unvalidated)
+        if transcript is None:
+            print_json(event)
+        elif lines := transcript.lines(event):
+            print_lines(lines)
     except OSError as error:
         discard(sys.stdout)
         tell(
@@ -78,18 +84,19 @@ def _read_ratings(session: Session) -> None:
 
 def _with_dashboard(session: Session) -> None:
     kept: list[Event] = []
+    transcript = Transcript(session.settings.show_unvalidated)
     command = [sys.executable, "-P", "-m", "rtscreen.dashboard", session.address]
     command += ["--show-unvalidated"] * session.settings.show_unvalidated
     try:
         with subprocess.Popen(command, stdin=subprocess.PIPE) as dashboard, _keys(session):
             for event in session:
                 if dashboard.poll():  # it was killed; the operator must still see what goes on
-                    _print(session, event, json=False)
+                    _print(session, event, transcript)
                 elif isinstance(event, Notice | Calibrated | Measures | Summary):
                     kept.append(event)
     finally:
         for event in kept:
-            _print(session, event, json=False)
+            _print(session, event, transcript)
 
 
 @contextmanager

@@ -27,7 +27,37 @@ from rtscreen.wording import FIT_ADVICE, SIMULATED, interval_text, measure_text
 
 
 def lines(event: Event, show_unvalidated: bool = False) -> list[str]:
-    return [printable(line) for line in _lines(event, show_unvalidated)]
+    return Transcript(show_unvalidated).lines(event)
+
+
+class Transcript:
+    """Follows one session, so as to say why a score has no grounds only when the reason changes."""
+
+    def __init__(self, show_unvalidated: bool) -> None:
+        self._show_unvalidated = show_unvalidated
+        self._told: dict[str, dict[str, str]] = {}  # each model's caveats, by target
+
+    def lines(self, event: Event) -> list[str]:
+        if isinstance(event, Window):
+            return [printable(self._window_line(event))]
+        if isinstance(event, Started):
+            self._told = {model.name: model.caveats for model in event.models}
+        return [printable(line) for line in _lines(event, self._show_unvalidated)]
+
+    def _window_line(self, window: Window) -> str:
+        told, texts = self._told.get(window.model, {}), {}
+        for target in window.scores:
+            score, caveat = window_score(window, target, self._show_unvalidated)
+            why = f" ({caveat})" if caveat and caveat != told.get(target) else ""
+            if score is not None:
+                texts[target] = f"{target} {score:.2f}" + f" {UNVALIDATED}{why}" * bool(caveat)
+            elif why:
+                texts[target] = f"{target} not shown{why}"
+        if window.scores:
+            self._told[window.model] = window.caveats
+        whose = "" if list(texts) == [window.model] else f"{window.model} "
+        state = "usable" if window.usable else f"unusable: {fault_text(window)}"
+        return f"{window.start:8.1f} s  {whose}{'  '.join(texts.values()) or state}"
 
 
 def fault_text(window: Window) -> str:
@@ -55,13 +85,6 @@ def _model_text(model: ModelInfo) -> str:
     return f"{text}; {SIMULATED}" if model.simulated else text
 
 
-def _window_text(window: Window, target: str, show_unvalidated: bool) -> str:
-    score, caveat = window_score(window, target, show_unvalidated)
-    if score is None:
-        return f"{target} not shown ({caveat})"
-    return f"{target} {score:.2f}" + (f" {UNVALIDATED} ({caveat})" if caveat else "")
-
-
 def _lines(event: Event, show_unvalidated: bool) -> list[str]:
     match event:
         case Started():
@@ -74,11 +97,6 @@ def _lines(event: Event, show_unvalidated: bool) -> list[str]:
                 for target, caveat in m.caveats.items()
             ]
             return [source, *models, *caveats, f"Recording in {event.folder}"]
-        case Window():
-            scores = "  ".join(_window_text(event, name, show_unvalidated) for name in event.scores)
-            whose = "" if list(event.scores) == [event.model] else f"{event.model} "
-            state = "usable" if event.usable else f"unusable: {fault_text(event)}"
-            return [f"{event.start:8.1f} s  {whose}{scores or state}"]
         case Fit():
             faults = [f"Fit check: {n} {f}: {FIT_ADVICE[f]}." for n, f in event.channels.items()]
             return faults or ["Fit check: passed."]

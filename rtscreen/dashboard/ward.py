@@ -2,12 +2,13 @@
 
 import re
 import time
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from rtscreen.dashboard.plain_text import lines
+from rtscreen.dashboard.plain_text import Transcript
 from rtscreen.escaping import printable
 from rtscreen.events import AnyEvent, Notice, Signal, Snapshot, Trend
 
@@ -98,12 +99,14 @@ class Ward:
 def plain_lines(events: Iterable[AnyEvent], show_unvalidated: bool = False) -> Iterator[str]:
     """Yield the events as text, each line after its bed's name. Snapshots show only changes."""
     known: dict[str, Snapshot] = {}
+    transcripts: dict[str, Transcript] = defaultdict(lambda: Transcript(show_unvalidated))
     for event in events:
-        texts = lines(event, show_unvalidated)
+        lines = transcripts[event.session].lines
+        texts = lines(event)
         if isinstance(event, Snapshot):
             before, known[event.session] = known.get(event.session), event
             if not before:
-                texts = [f"Session {event.session}", *lines(event.started, show_unvalidated)]
+                texts = [f"Session {event.session}", *lines(event.started)]
             if not before or before.state != event.state:
                 texts.append(f"{event.seconds:8.1f} s  {event.state}")
         name = _name(known[event.session]) if event.session in known else event.session

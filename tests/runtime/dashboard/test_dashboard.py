@@ -118,6 +118,18 @@ def test_an_outcome_without_grounds_takes_the_history_with_it():
     assert "".join(lines(summary, True)).count("UNVALIDATED score 0.94") == 3
 
 
+def test_plain_lines_give_the_reason_for_no_score_only_when_it_changes():
+    reasons = ["no set-up declared"] * 2 + ["another headset"] * 2
+    events = [window("depression", 1, {"depression": 0.87}, reason) for reason in reasons]
+    assert [text.split(" s  ")[1] for text in plain_lines(events)] == [
+        "depression not shown (no set-up declared)",
+        "depression usable",
+        "depression not shown (another headset)",
+        "depression usable",
+    ]
+    assert all("0.87 UNVALIDATED" in text for text in plain_lines(events, True))
+
+
 def test_plain_lines_withhold_a_score_unless_its_window_says_that_it_has_grounds():
     event = window("depression", 1, {"depression": 0.87}, "no set-up declared")
     assert "not shown (no set-up declared)" in next(plain_lines([event]))

@@ -277,5 +277,6 @@ def test_the_demo_calibrates_and_keeps_the_shipped_model(tmp_path, monkeypatch):
     with rtscreen.demo(out=tmp_path) as session:
         events = until(session, lambda event: isinstance(event, Calibrated))
         assert (events[-1].passed, events[-1].model.simulated) == (True, True)
+        assert session.settings.show_unvalidated
         session.stop()
         assert [summary.model for summary in of(Summary, session)] == ["workload", "depression"]
