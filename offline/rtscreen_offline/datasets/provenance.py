@@ -109,16 +109,28 @@ def unseen(
     )
     if not people:
         return dataset, people
-    places = range(len(dataset.recipe.targets))
-    sizes = [_smaller_class(kept, target) for target in places]
+    return without_trained(dataset, kept, people, other=False, at_least=at_least), people
+
+
+def without_trained(
+    dataset: Dataset,
+    kept: tuple[CachedRecording, ...],
+    people: Sequence[str],
+    *,
+    other: bool,
+    at_least: int,
+) -> Dataset:
+    """Keep only `kept`, or refuse. The model saw `people` in these recordings, or `other` ones."""
+    one, many = ("another", "other recordings") if other else ("a", "recordings")
+    sizes = [_smaller_class(kept, target) for target in range(len(dataset.recipe.targets))]
     if min(sizes) < 1 or max(sizes) < at_least:
         raise UserError(
-            f"the model was trained on recordings of {len(people)} of the people in "
+            f"the model was trained on {many} of {len(people)} of the people in "
             f"{dataset.cohort.name}: {some(people)}. Without them a class has {min(sizes)}, and "
             f"it takes {at_least}. Use people whom the model has not seen."
         )
-    reasons = (f"The model was trained on a recording of {code}." for code in people)
-    return replace(dataset, recordings=kept, left_out=(*dataset.left_out, *reasons)), people
+    reasons = (f"The model was trained on {one} recording of {code}." for code in people)
+    return replace(dataset, recordings=kept, left_out=(*dataset.left_out, *reasons))
 
 
 def _smaller_class(recordings: Iterable[CachedRecording], target: int) -> int:

@@ -6,17 +6,15 @@ other visits.
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 
 from rtscreen.bundle.archive import Bundle, bundle_digest
-from rtscreen.errors import UserError
 from rtscreen.studies.folder import SESSIONS
 from rtscreen.studies.records import UseKind
 from rtscreen.studies.study import Study
-from rtscreen_offline.cohorts.cohort import some
 from rtscreen_offline.datasets.dataset import Dataset
+from rtscreen_offline.datasets.provenance import without_trained
 
 
 def remember(kind: UseKind, path: Path, dataset: Dataset) -> None:
@@ -47,22 +45,8 @@ def untrained(
     if not people:
         return dataset, list(seen)
     kept = tuple(each for each in dataset.recordings if each.entry.participant not in people)
-    sizes = [
-        min(
-            len({r.entry.participant for r in kept if r.entry.labels[place] == label})
-            for label in (0, 1)
-        )
-        for place in range(len(dataset.recipe.targets))
-    ]
-    if min(sizes) < 1 or max(sizes) < at_least:
-        raise UserError(
-            f"the model was trained on other recordings of {len(people)} of the people in "
-            f"{dataset.cohort.name}: {some(people)}. Without them a class has {min(sizes)}, and "
-            f"it takes {at_least}. Use people whom the model has not seen."
-        )
-    reasons = (f"The model was trained on another recording of {code}." for code in people)
-    left_out = (*dataset.left_out, *reasons)
-    return replace(dataset, recordings=kept, left_out=left_out), [*seen, *people]
+    rest = without_trained(dataset, kept, people, other=True, at_least=at_least)
+    return rest, [*seen, *people]
 
 
 def _model_digest(bundle: Bundle) -> str:
