@@ -2,6 +2,7 @@
 
 from rtscreen.values import Value
 
+SIMULATOR = "rtscreen simulator"  # the device of the signals that rtscreen itself makes up
 SIMULATED_MARK = " (simulated)"  # ends the name of a device that a maker's software makes up
 
 

@@ -11,13 +11,13 @@ from rtscreen.bundle.metrics import PERSONAL, PersonalTest
 from rtscreen.bundle.person import seal, seal_serial
 from rtscreen.engines.onnx_runtime import OnnxRuntime
 from rtscreen.files.recording import Recording
+from rtscreen.layout.header import SIMULATOR
 from rtscreen.personal.examples import Trial
 from rtscreen.personal.learner import COVARIANCE, Exported, Learner
 from rtscreen.scoring.context import Context
 from rtscreen.scoring.self_test import measure
 from rtscreen.verdicts.own_signal import own_signal
 
-SIMULATOR = "rtscreen simulator"
 SETUP = "of the calibration"  # as in "the set-up of the calibration"
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.signal import butter
 
 from rtscreen.layout.chunk import Chunk
-from rtscreen.layout.header import Column, Header, Overrides
+from rtscreen.layout.header import SIMULATOR, Column, Header, Overrides
 from rtscreen.layout.resolve import resolve
 from rtscreen.sources.devices import Connection
 from rtscreen.sources.playback import Playback
@@ -69,7 +69,7 @@ class Headset(Playback):
         electrodes: Sequence[str] = ELECTRODES,
     ) -> None:
         columns = tuple(Column(name, "microvolts", "EEG") for name in electrodes)
-        header = Header("simulated headset", SFREQ, columns, "EEG", "rtscreen simulator")
+        header = Header("simulated headset", SFREQ, columns, "EEG", SIMULATOR)
         chunks = (
             Chunk(samples, second + np.arange(len(samples)) / SFREQ)
             for second, samples in enumerate(simulate(electrodes, SFREQ, effort=effort))

@@ -12,14 +12,13 @@ from rtscreen.api.study.add import study_add
 from rtscreen.errors import UserError
 from rtscreen.files.xdf.writer import Recorder
 from rtscreen.layout.chunk import Chunk
-from rtscreen.layout.header import Column, Header
+from rtscreen.layout.header import SIMULATOR, Column, Header
 from rtscreen.layout.resolve import resolve
 from rtscreen.participants import identity
 from rtscreen.sources import simulated
 from rtscreen.studies.study import Study
 from rtscreen.values import Array
 from rtscreen_offline.cohorts import table
-from rtscreen_offline.cohorts.cohort import SIMULATOR
 from rtscreen_offline.cohorts.published import deap
 
 ELECTRODES = tuple(deap.ELECTRODES.split())  # they include every named recipe's

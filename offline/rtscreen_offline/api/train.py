@@ -97,8 +97,10 @@ def train(
         without_verdicts=personal or any(target.kind == "state" for target in recipe.targets),
     )
     cautions = [*dataset.cohort.cautions, *evaluation.audit.findings, *validation.shortfalls]
-    if count := len(dataset.left_out):  # the card names nobody
-        cautions.append(f"Recordings left out: {count}. `rtscreen evaluate` lists them.")
+    if count := dataset.unfit:  # the card names nobody
+        cautions.append(
+            f"Recordings that could not be used: {count}. `rtscreen evaluate` lists them."
+        )
     credit = dataset.cohort.credit
     if origin:
         credit += f" Fine-tuned from a model of: {origin.manifest.card.data}"

@@ -18,7 +18,6 @@ from rtscreen.stages.phases import condition_key
 from rtscreen.stages.timeline import TOLERANCE
 
 POOLED = "all"  # the condition that stands for every one
-SIMULATOR = "rtscreen simulator"  # the device whose recordings make a cohort a simulated one
 NAMED = 12  # the most files, lines or people that a message lists
 
 

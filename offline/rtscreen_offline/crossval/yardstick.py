@@ -39,6 +39,8 @@ def beside_covariance(evaluation: Evaluation, pool: Pool) -> str:
         sentences.append(f"{target.name}: AUC {theirs:.2f}, against this model's {ours:.2f}.")
         if round(theirs, 2) > round(ours, 2):
             sentences.append("The linear model wins: consider --recipe covariance instead.")
+            if any(c.confounded and c.target == target.name for c in evaluation.audit.checks):
+                sentences.append("It may be seeing the confounds in the cautions, though.")
     return " ".join(sentences)
 
 

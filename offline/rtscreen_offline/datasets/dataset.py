@@ -9,7 +9,8 @@ import msgspec
 from threadpoolctl import threadpool_limits
 
 from rtscreen.errors import UserError
-from rtscreen_offline.cohorts.cohort import NAMED, SIMULATOR, Cohort, Entry, some
+from rtscreen.layout.header import SIMULATOR
+from rtscreen_offline.cohorts.cohort import NAMED, Cohort, Entry, some
 from rtscreen_offline.datasets.duplicates import duplicate_pairs
 from rtscreen_offline.datasets.feature_cache import Cache, CachedRecording
 from rtscreen_offline.datasets.montage import fit_montage
@@ -25,6 +26,7 @@ class Dataset:
     duplicates: int
     recipe: Recipe  # with the cohort's own targets and electrodes, where it takes them
     workers: int | None = None  # how many processes may read its files; None is one to a core
+    unfit: int = 0  # how many of `left_out` are neither duplicates nor already trained on
 
 
 def prepare(
@@ -65,6 +67,7 @@ def prepare(
     copies = list(_copies(recordings))
     dropped = {id(recording) for _, copied in copies for recording in copied}
     kept = tuple(recording for recording in recordings if id(recording) not in dropped)
+    unfit = len(left_out)
     left_out += [reason for reason, _ in copies]
     # While files are at fault, their labels still count: mending the files may be enough.
     entries = rows if faulty else [recording.entry for recording in kept]
@@ -85,7 +88,7 @@ def prepare(
     layouts = (recording.info.layout for recording in kept)
     if any(layout.simulated or layout.device == SIMULATOR for layout in layouts):
         cohort = replace(cohort, simulated=True, credit="Simulated: it says nothing about anybody.")
-    return Dataset(cohort, kept, tuple(left_out), len(dropped), recipe, workers)
+    return Dataset(cohort, kept, tuple(left_out), len(dropped), recipe, workers, unfit)
 
 
 def _label_problems(entries: Sequence[Entry], recipe: Recipe) -> Iterator[str]:

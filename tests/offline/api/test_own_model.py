@@ -83,7 +83,7 @@ def test_eegnet_is_trained_by_its_name_and_shown_beside_covariance(cohort, tmp_p
     manifest = train(cohort, slow, out, network="eegnet", epochs=1, workers=1).manifest
     assert "The linear model wins" in dict(card_lines(manifest))["Covariance model"]
     assert live_scores(cohort.parent / "p1.edf", out, "label")
-    assert "Recordings left out: 2." in dict(card_lines(manifest))["Cautions"]
+    assert "Recordings that could not be used: 2." in dict(card_lines(manifest))["Cautions"]
     with pytest.raises(UserError, match="as many targets"):
         train(cohort, None, tmp_path / "two.rtmodel", start=out, target=["a", "b"])
 
