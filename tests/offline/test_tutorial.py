@@ -49,11 +49,11 @@ def test_every_command_of_the_tutorial(tmp_path, monkeypatch):
     *_, withdrawal = said.values()
 
     ill = read("visitors/cohort.csv")[0]["depression"] == "1"
-    assert outcome_of("practice", "P100").verdict == ("positive" if ill else "negative")
+    assert outcome_of("practice", "SIM47").verdict == ("positive" if ill else "negative")
     tested = {row["participant"] for row in read("ward-people.csv")}
     assert tested == {f"SIM{n}" for n in range(25, 47)}
     scored = {row["participant"] for row in read("practice.csv") if row["depression_score"]}
-    assert scored == tested | {"P100", "P205"}
+    assert scored == tested | {"SIM47", "SIM48"}
     assert len(list(Path("practice-bids").glob("sub-*/ses-*"))) == 2 * 46 + 2
     for name in ("results", "first.rtmodel", "ward.rtmodel", "practice.csv", "practice-bids"):
         assert name in withdrawal
