@@ -184,9 +184,13 @@ def _joined(training: Dataset, tested: Dataset, *, different_people: bool) -> tu
         cautions=training.cohort.cautions + tested.cohort.cautions,
         simulated=training.cohort.simulated or tested.cohort.simulated,
     )
-    left_out = training.left_out + tested.left_out
-    duplicates = training.duplicates + tested.duplicates
     whole = Dataset(
-        cohort, renamed + tested.recordings, left_out, duplicates, training.recipe, training.workers
+        cohort,
+        renamed + tested.recordings,
+        training.left_out + tested.left_out,
+        training.duplicates + tested.duplicates,
+        training.recipe,
+        training.workers,
+        training.unfit + tested.unfit,
     )
     return whole, len(tested.recordings)

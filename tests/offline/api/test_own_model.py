@@ -160,3 +160,17 @@ def test_target_replaces_the_recipes_and_picks_among_a_data_sets():
     assert (one.entries, one.targets) == ((replace(entry, labels=(1,)),), targets[1:])
     with pytest.raises(UserError, match="can be: arousal, valence"):
         _only(both, ("fatigue",))
+
+
+def test_a_card_counts_duplicates_once_and_doubts_a_confounded_winner(tmp_path):
+    table = planted_cohort(tmp_path, people=20, seconds=20, names=EPOC)
+    (tmp_path / "copy.edf").write_bytes((tmp_path / "p0.edf").read_bytes())
+    header, *rows = [*table.read_text().splitlines(), "copy.edf,P0,0"]
+    table.write_text("\n".join([f"{header},site", *(f"{row},ward{row[-1]}" for row in rows)]))
+    (slow := tmp_path / "slow.toml").write_text('base = "covariance"\nfitting.learning_rate = 0.0')
+    bundle = train(table, slow, tmp_path / "m.rtmodel", network="eegnet", epochs=1, workers=1)
+    card = bundle.manifest.card
+    assert [text for text in card.cautions if text.startswith("Recordings")] == [
+        "Recordings left out as duplicates of others: 1."
+    ]
+    assert "may be seeing the confounds" in card.beside_covariance
