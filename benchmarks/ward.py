@@ -24,11 +24,10 @@ LIMIT_MS = 50
 
 
 class Bed:
-    def __init__(self, stack, folder):
-        self.sender, self.heard = outlet(name := unique("bed")), []
-        self.run = stack.enter_context(
-            started("run", "--stream", name, "--json", "--out", folder / name)
-        )
+    def __init__(self, stack, folder, name, sender):
+        self.sender, self.heard = sender, []
+        options = ("--json", "--give-up", 900, "--out", folder / name)
+        self.run = stack.enter_context(started("run", "--stream", name, *options))
         threading.Thread(target=self._listen, daemon=True).start()
         self.sent = 0
 
@@ -39,8 +38,11 @@ class Bed:
 
 
 def _admit(beds, count, stack, folder):
-    while len(beds) < count:
-        beds += [Bed(stack, folder) for _ in range(min(count - len(beds), 4))]
+    # All senders first: a bed that waits for signal searches LSL, and that borrows its ports.
+    names = [unique("bed") for _ in range(count - len(beds))]
+    senders = [(name, outlet(name)) for name in names]
+    for first in range(0, len(senders), 4):
+        beds += [Bed(stack, folder, *sender) for sender in senders[first : first + 4]]
         for bed in beds:
             assert bed.sender.wait_for_consumers(300), bed.run.stderr.read()
 

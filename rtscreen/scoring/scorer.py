@@ -1,5 +1,6 @@
 """Scores one source with one model: it takes contiguous samples and yields events."""
 
+import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
@@ -24,6 +25,7 @@ from rtscreen.verdicts.evidence import Evidence
 from rtscreen.verdicts.setups import UNDECLARED, Declaration
 
 BATCH_VALUES = 2**14  # signal values per batch of features; this many fit the CPU's cache
+WARM_UP_SECONDS = 0.005  # a model that takes longer is not warmed up
 
 
 class Scorer:
@@ -58,6 +60,9 @@ class Scorer:
         self._extract = manifest.features.build(settings.names, settings.sfreq, settings.samples)
         self._batch = max(1, BATCH_VALUES // (len(settings.names) * settings.samples))
         self._context = Context(model.engine, manifest.context)
+        self._spare_context = Context(model.engine, manifest.context)
+        self._last_signal: Array | None = None
+        self._quickest = 0.0  # of the warm-ups so far, in seconds
         self._evidence = Evidence(
             manifest, declared, layout, self._graph.names, self._windows.phases
         )
@@ -101,6 +106,17 @@ class Scorer:
                     yield from self._settle()
                     yield self._window_event(window, phase, {})
 
+    def warm_up(self) -> None:
+        """Score the last window again and drop the result, to bring the model back into the cache.
+
+        After two idle seconds a small model takes about twice as long. A large one gains little.
+        """
+        if self._last_signal is not None and self._quickest < WARM_UP_SECONDS:
+            start = time.thread_time()
+            self._spare_context.step(self._extract(self._last_signal[None]), 0)
+            taken = time.thread_time() - start
+            self._quickest = min(self._quickest or taken, taken)
+
     def finish(self) -> Iterator[Event]:
         self._windows.finish()
         yield from self._settle()
@@ -137,6 +153,7 @@ class Scorer:
                 f"the model {self.info.name} gave a score that is not a number. Train it again."
             )
         self._block.append((window, phase))
+        self._last_signal = window.signal
         yield self._window_event(
             window, phase, dict(zip(self._targets, self._block_scores[-1].tolist(), strict=True))
         )

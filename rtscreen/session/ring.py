@@ -81,6 +81,10 @@ class RingReader:
         early = due - round(EARLY_SECONDS * self.sfreq)
         return early if self._cursor < early else due
 
+    def is_near(self, due: int) -> bool:
+        """Whether a window that ends at `due` is about to end, and has not ended yet."""
+        return due - EARLY_SECONDS * self.sfreq - 1 <= self._cursor and self.ring.total < due
+
     def latency_ms(self, sample: int) -> float:
         """Return how long ago a sample of the latest stretch arrived."""
         arrival = self._arrivals[max(sample - self._cursor, -len(self._arrivals))]

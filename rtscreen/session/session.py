@@ -90,7 +90,9 @@ class Session:
             scorer = Scorer(
                 model, layout, name, declared, reader.latency_ms, fitted, bad_spans=bad_spans
             )
-            self._workers.append(Worker(f"The model {model.name}", reader, scorer))
+            self._workers.append(
+                Worker(f"The model {model.name}", reader, scorer, warm_up=scorer.warm_up)
+            )
             infos.append(scorer.info)
         guide = self._guide = Guide(phases, layout.sfreq)
         files = max((int(phase.audio) for phase in phases), default=0)
