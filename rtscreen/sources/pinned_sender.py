@@ -46,7 +46,7 @@ class Pin:
     def search(self, *, connected: bool) -> pylsl.StreamInlet | Stranger | None:
         """Return a new inlet on our sender, a stranger that has its name, or None if no news."""
         old, began = self.stream, pylsl.local_clock()
-        streams = [stream for stream in look() if stream.type() == old.type()]
+        streams = self._look()
         named = [stream for stream in streams if stream.name() == old.name()]
         ours = [stream for stream in named if stream.uid() == old.uid()]
         if connected:
@@ -54,8 +54,9 @@ class Pin:
             if ours:
                 self.held(began, spoke=True)
                 return None
-        peers = [s for s in named if s.hostname() == old.hostname()] if self._markers else streams
-        self._shared |= sum(stream.source_id() == old.source_id() for stream in peers) > 1
+        if not self._shared and self._id_taken_twice(streams):
+            # One look can hear a sender as it stops and then its restart, so look again.
+            self._shared = self._id_taken_twice(self._look())
         for stream in ours or named:
             if stream.uid() in self._strangers:
                 continue
@@ -73,6 +74,17 @@ class Pin:
                 return inlet
             self._strangers[stream.uid()] = stranger
         return next(filter(None, (self._strangers.get(stream.uid()) for stream in named)), None)
+
+    def _look(self) -> list[pylsl.StreamInfo]:
+        return [stream for stream in look() if stream.type() == self.stream.type()]
+
+    def _id_taken_twice(self, streams: list[pylsl.StreamInfo]) -> bool:
+        """Marker programs on other computers, or under other names, may share an id."""
+        old = self.stream
+        twins = [stream for stream in streams if stream.source_id() == old.source_id()]
+        if self._markers:
+            twins = [s for s in twins if (s.name(), s.hostname()) == (old.name(), old.hostname())]
+        return len(twins) > 1
 
     def _objection(self, stream: pylsl.StreamInfo, header: Header) -> Stranger | None:
         old, known = self.stream, self._header
