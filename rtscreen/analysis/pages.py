@@ -3,15 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-import jinja2
-
 from rtscreen.analysis import overview, person
 from rtscreen.analysis.groups import UNKNOWN, grouping
 from rtscreen.analysis.reliability import FEWEST_PEOPLE
 from rtscreen.analysis.results import VisitResult, figure, phase_titles
-from rtscreen.reporting.measure_table import sentence
 from rtscreen.reporting.rows import Row
-from rtscreen.wording import DISCLAIMER, clock
+from rtscreen.reporting.templates import template_environment
+from rtscreen.wording import clock
 
 
 def study_page(
@@ -84,21 +82,12 @@ def _render(
     blind: bool,
     facts: Mapping[str, object],
 ) -> bytes:
-    folders = [jinja2.PackageLoader(f"rtscreen.{each}", ".") for each in ("analysis", "reporting")]
-    environment = jinja2.Environment(
-        loader=jinja2.ChoiceLoader(folders),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters["sentence"] = sentence
+    environment = template_environment("rtscreen.analysis")
     page = environment.get_template(template).render(
         facts,
         name=name,
         stamp=stamp,
         blind=blind,
-        disclaimer=DISCLAIMER,
         fewest=FEWEST_PEOPLE,
         simulated=any("simulat" in visit.setup.casefold() for visit in visits),
         setups=list(dict.fromkeys(filter(None, (visit.setup for visit in visits)))),

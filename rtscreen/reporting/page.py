@@ -16,10 +16,11 @@ from rtscreen.reporting import charts, measure_table, scalp_maps, timeline
 from rtscreen.reporting.destination import stamp
 from rtscreen.reporting.plain_words import plain
 from rtscreen.reporting.session_summary import SessionSummary
+from rtscreen.reporting.templates import template_environment
 from rtscreen.stages.timeline import Timeline
 from rtscreen.verdicts.display import UNVALIDATED, has_grounds, score_text
 from rtscreen.verdicts.predictive_values import predictive_values
-from rtscreen.wording import DISCLAIMER, SIMULATED, clock
+from rtscreen.wording import SIMULATED, clock
 
 REPORT, UNBLINDED = "report.html", "report-unblinded.html"  # in a session's folder
 PREVALENCES = (0.05, 0.2, 0.5)  # shown where the site's is not known
@@ -120,20 +121,13 @@ def _figures(value: float) -> str:
 
 
 def _environment() -> jinja2.Environment:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("rtscreen.reporting", "."),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    environment = template_environment()
     environment.filters.update(
         percent=lambda share: f"{min(share, 0.99):.0%}",
         clock=clock,
         figures=_figures,
         plain=plain,
         css_text=lambda text: re.sub(r"[^\w -]", "", text),
-        sentence=measure_table.sentence,
     )
     environment.globals.update(
         has_grounds=has_grounds,
@@ -149,7 +143,6 @@ def _environment() -> jinja2.Environment:
         columns=timeline.COLUMNS,
         row_height=timeline.ROW,
         unvalidated=UNVALIDATED,
-        disclaimer=DISCLAIMER,
         simulated=SIMULATED,
     )
     return environment
