@@ -9,6 +9,7 @@ from rtscreen.values import Array, Value
 Extractor: TypeAlias = Callable[[Array], dict[str, Array]]
 """Turns (windows, electrodes, samples) in µV into the network's named float32 inputs."""
 
+# Stored bundles were trained on these edges, so they stay apart from the bands of the measures.
 BANDS = {
     "delta": (1.0, 4.0),
     "theta": (4.0, 8.0),
